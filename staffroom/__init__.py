@@ -1,0 +1,1 @@
+"""Staffroom for notebooks and scripts."""

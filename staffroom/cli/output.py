@@ -1,0 +1,81 @@
+"""What the commands print."""
+
+import json
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import files_under
+
+Item = TypeVar("Item")
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*("" if cell is None else str(cell) for cell in row))
+    # A pipe has no width to wrap at.
+    width = None if sys.stdout.isatty() else 10_000
+    if table.row_count:
+        Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
+    """The result of an evaluation."""
+    if as_json:
+        print_json(figures)
+    else:
+        rows = [(name, f"{value:.4f}" if isinstance(value, float) else value) for name, value in figures.items()]
+        print_table(["measure", "value"], rows)
+
+
+def complain(message: object) -> None:
+    print(" ".join(str(message).splitlines()), file=sys.stderr)
+
+
+class Batch:
+    """The FILE... of a command. One that cannot be used gets a line on standard error and the rest are still done.
+
+    Leaving the `with` block sets the exit status.
+    """
+
+    def __init__(self) -> None:
+        self.failed = False
+
+    def __enter__(self) -> "Batch":
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if self.failed and error_type is None:
+            raise typer.Exit(1)
+
+    def fail(self, error: UnusableFileError) -> None:
+        self.failed = True
+        complain(error)
+
+    def each(
+        self, paths: Iterable[str], suffixes: Collection[str], work: Callable[[str], Iterable[Item]]
+    ) -> Iterator[Item]:
+        """All that `work` yields for each file. A folder stands for its files with one of the `suffixes`."""
+        for path in paths:
+            files = files_under(path, suffixes) if Path(path).is_dir() else [path]
+            if not files:
+                self.fail(UnusableFileError(path, f"the folder has no file ending in {', '.join(sorted(suffixes))}"))
+            for file in files:
+                try:
+                    yield from work(file)
+                except UnusableFileError as error:
+                    self.fail(error)

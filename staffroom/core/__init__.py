@@ -1,0 +1,1 @@
+"""All of the logic, with no user interface."""

@@ -1,0 +1,1 @@
+"""Note heads and accidentals: finding, linking, training and evaluation."""

@@ -1,0 +1,55 @@
+"""Listing and writing files."""
+
+import os
+import re
+import uuid
+from collections.abc import Collection
+from pathlib import Path
+
+FilePath = str | os.PathLike[str]
+
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir"}
+
+
+def natural_order(path: FilePath) -> list[str | int]:
+    """A sort key that puts "page 2" before "page 10"."""
+    parts = re.split(r"(\d+)", os.fspath(path).casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
+
+
+def files_under(folder: FilePath, suffixes: Collection[str]) -> list[str]:
+    """Files at any depth whose suffix, in any letter case, is one of `suffixes`. Each starts with `folder` as given."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        found += [
+            os.path.join(parent, name)  # noqa: PTH118 - Path would rewrite "./scans"
+            for name in names
+            if not is_hidden(name) and Path(name).suffix.lower() in suffixes
+        ]
+    return sorted(found, key=natural_order)
+
+
+def subfolders(folder: FilePath) -> list[Path]:
+    """The visible folders directly inside `folder`: one per class or per writer."""
+    return sorted(
+        (sub for sub in Path(folder).iterdir() if sub.is_dir() and not is_hidden(sub.name)), key=natural_order
+    )
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave either the old file or the whole new one, even after a crash."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Few-shot recognition of drawn symbols."""

@@ -1,0 +1,1 @@
+"""Files become pages: reading, staff geometry and engraving."""

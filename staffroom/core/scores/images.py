@@ -1,0 +1,155 @@
+"""Image files as a viewer shows them, in grey."""
+
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import FilePath
+
+Grey = NDArray[np.uint8]
+
+MAX_PIXELS = 200_000_000
+IMAGE_SUFFIXES = frozenset(
+    {
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".jfif",
+        ".tif",
+        ".tiff",
+        ".webp",
+        ".bmp",
+        ".jp2",
+        ".j2k",
+        ".jpf",
+        ".jpx",
+        ".heic",
+        ".heif",
+    }
+)
+TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels a page"
+DAMAGED = "the file is cut off or damaged"
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "JPEG2000", "HEIF")
+_NEW_SUBFILE_TYPE = 254
+_THUMBNAIL_OR_MASK = 0b101
+
+pi_heif.register_heif_opener()
+# Pillow's own limit lies below ours.
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+def file_start(path: FilePath) -> bytes:
+    """The first bytes of a file, which tell its format whatever its name."""
+    try:
+        with Path(path).open("rb") as file:
+            start = file.read(1024)
+    except OSError as error:
+        raise UnusableFileError(path, (error.strerror or "cannot be opened").lower()) from error
+    if not start:
+        raise UnusableFileError(path, "the file is empty")
+    return start
+
+
+def read_image(path: FilePath) -> Grey:
+    """The first picture in a file."""
+    with ImageFile(path) as file:
+        return file.read(0)[0]
+
+
+class ImageFile:
+    """An open image file. Only a TIFF has several pages: other formats' extra frames are previews or depth maps."""
+
+    def __init__(self, path: FilePath) -> None:
+        self._path = path
+        self._start = file_start(path)
+        with self._named_errors():
+            self._image = Image.open(Path(path), formats=_FORMATS)
+        try:
+            with self._named_errors():
+                self._frames = self._page_frames()
+        except UnusableFileError:
+            self._image.close()
+            raise
+
+    def __enter__(self) -> "ImageFile":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._image.close()
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def read(self, index: int) -> tuple[Grey, None]:
+        with self._named_errors():
+            self._image.seek(self._frames[index])
+            if self._image.width * self._image.height > MAX_PIXELS:
+                raise UnusableFileError(self._path, f"{self._image.width} × {self._image.height} pixels is {TOO_LARGE}")
+            ImageOps.exif_transpose(self._image, in_place=True)
+            return to_grey(self._image), None
+
+    def _page_frames(self) -> list[int]:
+        image = self._image
+        if not isinstance(image, TiffImagePlugin.TiffImageFile):
+            return [image.tell()]
+        frames = []
+        size = Path(self._path).stat().st_size
+        for frame in range(image.n_frames):
+            image.seek(frame)
+            tags = image.tag_v2
+            strips = zip(
+                tags.get(TiffImagePlugin.STRIPOFFSETS, ()), tags.get(TiffImagePlugin.STRIPBYTECOUNTS, ()), strict=False
+            )
+            if any(offset + length > size for offset, length in strips):
+                raise UnusableFileError(self._path, DAMAGED)
+            if not tags.get(_NEW_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                frames.append(frame)
+        return frames or [0]
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        except Image.DecompressionBombError as error:
+            raise UnusableFileError(self._path, f"the image is {TOO_LARGE}") from error
+        except UnidentifiedImageError as error:
+            known = any(accept and accept(self._start) for _, accept in (Image.OPEN[name] for name in _FORMATS))
+            cause = (
+                DAMAGED if known else "not an image or PDF (PNG, JPEG, TIFF, WebP, BMP, JPEG 2000 and HEIC are read)"
+            )
+            raise UnusableFileError(self._path, cause) from error
+        except (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
+            raise UnusableFileError(self._path, DAMAGED) from error
+
+
+def to_grey(image: Image.Image) -> Grey:
+    """Eight-bit grey from any mode, with transparent parts as paper."""
+    if image.mode.startswith(("I", "F")):
+        return _to_eight_bits(np.asarray(image))
+    if image.mode == "LAB":
+        return np.asarray(image.getchannel("L"))
+    if not image.has_transparency_data:
+        return np.asarray(image.convert("L"))
+    grey, alpha = image.convert("RGBA").convert("LA").split()
+    visible = np.asarray(grey)[np.asarray(alpha) > 127]
+    only_light_ink = 0 < visible.size < grey.width * grey.height / 2 and visible.min() > 200
+    return np.asarray(Image.composite(grey, Image.new("L", grey.size, 0 if only_light_ink else 255), alpha))
+
+
+def _to_eight_bits(values: NDArray[np.integer | np.floating]) -> Grey:
+    brightest = float(values.max())
+    if values.dtype.kind == "f" and brightest <= 1:
+        return np.rint(values.clip(0, 1) * 255).astype(np.uint8)
+    # Scanners also put 10, 12 or 14 bits into a 16-bit file.
+    surplus_bits = max(0, int(brightest).bit_length() - 8)
+    return (values.clip(0) // 2**surplus_bits).astype(np.uint8)

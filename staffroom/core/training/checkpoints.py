@@ -1,0 +1,62 @@
+"""The state of an unfinished training run."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.training.model_files import load_model, save_model
+
+_KIND = "checkpoint"
+_OPTIMISER = "optimiser/"
+
+
+@dataclass
+class History:
+    """How far a run has come."""
+
+    seconds: float = 0.0
+    losses: list[float] = field(default_factory=list)
+
+    @property
+    def steps(self) -> int:
+        return len(self.losses)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    network: torch.nn.Module
+    optimiser: torch.optim.Optimizer
+    recipe: dict[str, Any]
+    """What must be equal for a run to count as the same one."""
+
+    def save(self, history: History) -> None:
+        tensors = dict(self.network.state_dict())
+        for index, state in self.optimiser.state_dict()["state"].items():
+            tensors |= {f"{_OPTIMISER}{index}/{name}": value for name, value in state.items()}
+        save_model(self.path, _KIND, tensors, {"recipe": self.recipe, "history": asdict(history)})
+
+    def restore(self) -> History:
+        """Put the network and the optimiser back where they were; with no file, the history is empty."""
+        if not self.path.exists():
+            return History()
+        saved = load_model(self.path, _KIND)
+        if saved.settings["recipe"] != self.recipe:
+            raise UnusableFileError(
+                self.path, "belongs to a run with other settings; delete it or choose another output"
+            )
+        weights = {}
+        state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, tensor in saved.tensors.items():
+            if key.startswith(_OPTIMISER):
+                _, index, name = key.split("/")
+                state[int(index)][name] = tensor
+            else:
+                weights[key] = tensor
+        replace(saved, tensors=weights).fill(self.network)
+        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
+        return History(**saved.settings["history"])

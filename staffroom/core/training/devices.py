@@ -1,0 +1,29 @@
+"""Where networks run, and in what precision."""
+
+import torch
+
+from staffroom.core.errors import StaffroomError
+
+
+def pick_device(name: str | None = None) -> torch.device:
+    """The named device, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if name is None:
+        return accelerator or torch.device("cpu")
+    available = ["cpu", *([accelerator.type] if accelerator else [])]
+    if name.partition(":")[0] not in available:
+        raise StaffroomError(f"There is no device '{name}' here. Choose from: {', '.join(available)}.")
+    return torch.device(name)
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Autocast to bfloat16 on hardware that computes in it; where it is emulated, float32 is faster."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(device.type if native else "cpu", torch.bfloat16, enabled=native)
+
+
+def device_of(network: torch.nn.Module) -> torch.device:
+    return next(network.parameters()).device

@@ -1,0 +1,136 @@
+"""The training loop of every model."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.training.checkpoints import Checkpoint, History
+from staffroom.core.training.devices import mixed_precision, pick_device
+
+CHECKPOINT_SECONDS = 30.0
+_WARM_UP = 0.03
+_MAX_GRADIENT_NORM = 5.0
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the user chooses about a training run."""
+
+    out: Path
+    steps: int
+    minutes: float | None = None
+    """A time budget. The learning rate anneals toward whichever of `steps` and `minutes` ends first."""
+    seed: int = 0
+    device: str | None = None
+
+    def part(self, name: str, share: float = 1.0) -> "Run":
+        """A stage or fold of this run, with its own checkpoint and its share of the budget."""
+        return replace(
+            self,
+            out=self.out.with_stem(f"{self.out.stem}-{name}"),
+            steps=max(1, round(self.steps * share)),
+            minutes=self.minutes and self.minutes * share,
+        )
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.out.with_suffix(".checkpoint")
+
+    def finish(self) -> None:
+        """Drop the checkpoint, once the model file is written."""
+        self.checkpoint.unlink(missing_ok=True)
+
+    def progress(self, history: History) -> float:
+        return max(history.steps / self.steps, history.seconds / (60 * self.minutes) if self.minutes else 0)
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a loss function gets. Draw all chance from `random` or from torch, so that a resumed run repeats exactly."""
+
+    random: np.random.Generator
+    device: torch.device
+    progress: float
+
+
+def train(
+    network: torch.nn.Module,
+    loss_at: Callable[[Step], torch.Tensor],
+    run: Run,
+    *,
+    learning_rate: float,
+    weight_decay: float = 0.01,
+    bfloat16: bool = True,
+) -> History:
+    """Train `network` in place with AdamW, warm-up and cosine decay, resuming from the run's checkpoint if it exists.
+
+    Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
+    """
+    device = pick_device(run.device)
+    network.to(device)
+    parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
+    recipe = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}
+    checkpoint = Checkpoint(run.checkpoint, network, optimiser, recipe)
+    history = checkpoint.restore()
+    # Saving now finds an output folder that cannot be written before any time is spent.
+    checkpoint.save(history)
+    network.train()
+    saved_at = history.seconds
+    with _progress_bar(run, device, history) as show:
+        while (progress := run.progress(history)) < 1:
+            started = time.monotonic()
+            random = np.random.default_rng([run.seed, history.steps])
+            torch.manual_seed(int(random.integers(2**63)))
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate * _rate(progress)
+            with mixed_precision(device) if bfloat16 else torch.autocast("cpu", enabled=False):
+                loss = loss_at(Step(random, device, progress))
+            if not math.isfinite(value := loss.item()):
+                raise StaffroomError(f"Training diverged at step {history.steps + 1}: the loss is {value}.")
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT_NORM)
+            optimiser.step()
+            history.losses.append(round(value, 5))
+            history.seconds += time.monotonic() - started
+            due = history.seconds - saved_at >= CHECKPOINT_SECONDS
+            if due or run.progress(history) >= 1:
+                checkpoint.save(history)
+                saved_at = history.seconds
+            show(due)
+    network.eval()
+    return history
+
+
+def _rate(progress: float) -> float:
+    return min(1.0, 0.05 + progress / _WARM_UP) * (1 + math.cos(math.pi * progress)) / 2
+
+
+@contextmanager
+def _progress_bar(run: Run, device: torch.device, history: History) -> Iterator[Callable[[bool], None]]:
+    console = Console(stderr=True, markup=False, highlight=False)
+    resumed = f", resuming after step {history.steps}" if history.steps else ""
+    console.print(f"Training {run.out.stem} on {device}{resumed}")
+    with Progress(
+        BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "{task.description}", console=console
+    ) as bar:
+        task = bar.add_task("", total=1, completed=run.progress(history))
+
+        def show(at_checkpoint: bool) -> None:
+            status = f"step {history.steps}, loss {fmean(history.losses[-100:]):.4f}"
+            bar.update(task, completed=run.progress(history), description=status)
+            if at_checkpoint and not console.is_terminal:
+                console.print(f"{run.progress(history):.0%} after {history.seconds:.0f} s: {status}")
+
+        yield show

@@ -1,0 +1,1 @@
+"""One folder that keeps uploads, labels and hands."""

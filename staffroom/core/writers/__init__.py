@@ -1,0 +1,1 @@
+"""Who wrote a page, from per-patch votes."""

@@ -1,0 +1,1 @@
+"""The Streamlit server: launcher, navigation, access control and components."""

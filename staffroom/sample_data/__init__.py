@@ -1,0 +1,1 @@
+"""Synthetic pages and drawings that the project generates itself."""
