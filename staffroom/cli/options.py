@@ -13,6 +13,15 @@ StaffSpace = Annotated[
     float | None, typer.Option(help="Pixels from one staff line to the next. By default measured on each page.")
 ]
 
+Workspace = Annotated[
+    Path | None,
+    typer.Option(
+        file_okay=False, help="The workspace folder. By default $STAFFROOM_WORKSPACE, or one in your data folder."
+    ),
+]
+# Scripts may pass --workspace to every command, also to those that store nothing.
+IgnoredWorkspace = Annotated[Path | None, typer.Option(hidden=True)]
+
 Out = Annotated[
     Path, typer.Option(dir_okay=False, help="The model file to write. An interrupted run resumes from beside it.")
 ]
@@ -24,3 +33,15 @@ Seed = Annotated[int, typer.Option(min=0, help="Seed of all chance.")]
 def data_folder(description: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(exists=True, file_okay=False, help=description)
     return option
+
+
+def require_any(**folders: Path | None) -> None:
+    if not any(folders.values()):
+        raise typer.BadParameter(f"give at least one of {', '.join('--' + name.replace('_', '-') for name in folders)}")
+
+
+Muscima = Annotated[Path | None, data_folder("MUSCIMA++: the MuNG files of handwritten pages.")]
+CvcMuscima = Annotated[Path | None, data_folder("CVC-MUSCIMA: the images of handwritten pages.")]
+Kern = Annotated[Path | None, data_folder("Humdrum files to engrave as printed pages.")]
+Fonts = Annotated[Path | None, data_folder("Text fonts for titles, words and fingerings. By default one plain font.")]
+EngravedPages = Annotated[int, typer.Option(min=1, help="How many pages to engrave.")]

@@ -1,18 +1,23 @@
 """What the commands print."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 from rich import box
 from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn
 from rich.table import Table
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
+
+if TYPE_CHECKING:
+    from staffroom.core.scores.page import Page
 
 Item = TypeVar("Item")
 
@@ -21,12 +26,14 @@ def print_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(value), flush=True)
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """A column of nothing but None is left out."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for column in columns:
-        table.add_column(column, overflow="fold")
+    shown = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]
+    for index in shown:
+        table.add_column(columns[index], overflow="fold")
     for row in rows:
-        table.add_row(*("" if cell is None else str(cell) for cell in row))
+        table.add_row(*("" if row[index] is None else _printable(row[index]) for index in shown))
     # A pipe has no width to wrap at.
     width = None if sys.stdout.isatty() else 10_000
     if table.row_count:
@@ -43,7 +50,12 @@ def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
 
 
 def complain(message: object) -> None:
-    print(" ".join(str(message).splitlines()), file=sys.stderr)
+    print(_printable(message), file=sys.stderr)
+
+
+def _printable(value: object) -> str:
+    """One line, with no character that would steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", str(value))
 
 
 class Batch:
@@ -79,3 +91,18 @@ class Batch:
                     yield from work(file)
                 except UnusableFileError as error:
                     self.fail(error)
+
+    def pages(self, paths: Iterable[str], staff_space: float | None, *, show_progress: bool) -> Iterator["Page"]:
+        """Every page that can be read."""
+        from staffroom.core.scores.reader import SCORE_SUFFIXES, read_pages
+
+        console = Console(stderr=True)
+        columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
+        hidden = not (show_progress and console.is_terminal)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
+            task = progress.add_task("Reading")
+            for page in self.each(
+                paths, SCORE_SUFFIXES, lambda file: read_pages(file, staff_space=staff_space, on_error=self.fail)
+            ):
+                progress.update(task, description=f"{_printable(page.file)}, page {page.number}")
+                yield page

@@ -1,6 +1,7 @@
 """Errors whose message is written for the user."""
 
 import os
+from collections.abc import Callable
 
 
 class StaffroomError(Exception):
@@ -14,3 +15,10 @@ class UnusableFileError(StaffroomError):
         super().__init__(f"{os.fspath(file)}: {cause}")
         self.file = os.fspath(file)
         self.cause = cause
+
+
+OnError = Callable[[UnusableFileError], None]
+
+
+def raise_error(error: UnusableFileError) -> None:
+    raise error

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
@@ -144,6 +145,14 @@ def to_grey(image: Image.Image) -> Grey:
     visible = np.asarray(grey)[np.asarray(alpha) > 127]
     only_light_ink = 0 < visible.size < grey.width * grey.height / 2 and visible.min() > 200
     return np.asarray(Image.composite(grey, Image.new("L", grey.size, 0 if only_light_ink else 255), alpha))
+
+
+def to_jpeg(pixels: Grey, longest_side: int) -> bytes:
+    """A picture of a page for the screen."""
+    shrink = min(1.0, longest_side / max(pixels.shape))
+    size = [max(1, round(side * shrink)) for side in pixels.shape[::-1]]
+    small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 def _to_eight_bits(values: NDArray[np.integer | np.floating]) -> Grey:

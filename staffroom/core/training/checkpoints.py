@@ -54,7 +54,9 @@ class Checkpoint:
         for key, tensor in saved.tensors.items():
             if key.startswith(_OPTIMISER):
                 _, index, name = key.split("/")
-                state[int(index)][name] = tensor
+                # The fused optimiser needs its state in the parameter's memory layout.
+                parameter = self.optimiser.param_groups[0]["params"][int(index)]
+                state[int(index)][name] = tensor if name == "step" else torch.empty_like(parameter.data).copy_(tensor)
             else:
                 weights[key] = tensor
         replace(saved, tensors=weights).fill(self.network)

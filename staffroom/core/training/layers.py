@@ -1,6 +1,12 @@
-"""The convolution block that every network here is built from."""
+"""Parts that the networks share."""
 
-from torch import nn
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 
@@ -23,3 +29,27 @@ def fold_batch_norms(network: nn.Module) -> None:
             convolution, norm, _ = block
             if isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
                 block[0], block[1] = fuse_conv_bn_eval(convolution, norm), nn.Identity()
+
+
+class CosineClassifier(nn.Module):
+    """CosFace's loss (Wang et al. 2018), which trains features to be compared by their cosine."""
+
+    def __init__(self, features: int, classes: int, *, scale: float, margin: float) -> None:
+        super().__init__()
+        self.centres = nn.Parameter(0.1 * torch.randn(classes, features))
+        self.scale = scale
+        self.margin = margin
+
+    def forward(self, features: Tensor, classes: Tensor) -> Tensor:
+        cosines = (functional.normalize(features) @ functional.normalize(self.centres).T).float()
+        logits = cosines.scatter_add(1, classes[:, None], cosines.new_full((len(classes), 1), -self.margin))
+        return functional.cross_entropy(self.scale * logits, classes)
+
+
+def image_batch(images: Sequence[NDArray[np.float32]] | NDArray[np.float32], device: torch.device) -> Tensor:
+    """`(n, 1, height, width)`, laid out channels-last, in which convolutions run fastest."""
+    return torch.from_numpy(np.asarray(images)[..., None]).to(device).permute(0, 3, 1, 2)
+
+
+def channels_last(network: nn.Module, device: torch.device) -> None:
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -16,6 +16,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from staffroom.core.errors import StaffroomError
 from staffroom.core.training.checkpoints import Checkpoint, History
 from staffroom.core.training.devices import mixed_precision, pick_device
+from staffroom.core.training.layers import channels_last
 
 CHECKPOINT_SECONDS = 30.0
 _WARM_UP = 0.03
@@ -32,6 +33,9 @@ class Run:
     """A time budget. The learning rate anneals toward whichever of `steps` and `minutes` ends first."""
     seed: int = 0
     device: str | None = None
+
+    def __post_init__(self) -> None:
+        pick_device(self.device)  # A wrong name should fail before any data is loaded.
 
     def part(self, name: str, share: float = 1.0) -> "Run":
         """A stage or fold of this run, with its own checkpoint and its share of the budget."""
@@ -77,7 +81,7 @@ def train(
     Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
     """
     device = pick_device(run.device)
-    network.to(device)
+    channels_last(network, device)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
     recipe = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}

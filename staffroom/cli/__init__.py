@@ -1,0 +1,52 @@
+"""The command line. Commands import the core when they run, so that `--help` loads no torch."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from staffroom.cli import accidentals, gauge, notes, options, writers
+from staffroom.cli.output import complain
+from staffroom.core.errors import StaffroomError
+from staffroom.core.workspace.location import VARIABLE
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+train = typer.Typer(help="Train a model.", no_args_is_help=True)
+evaluate = typer.Typer(help="Measure a model on data that it did not train on.", no_args_is_help=True)
+
+for name, job in {"accidentals": accidentals, "writers": writers, "notes": notes}.items():
+    app.add_typer(job.app, name=name)
+    train.command(name)(job.train)
+    evaluate.command(name)(job.evaluate)
+train.command("pages")(gauge.train)
+app.add_typer(train, name="train")
+app.add_typer(evaluate, name="evaluate")
+
+
+@app.callback(invoke_without_command=True)
+def dashboard(
+    context: typer.Context,
+    workspace: options.Workspace = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in your browser.")] = True,
+) -> None:
+    """Find accidentals, identify writers and teach new symbols. Without a command, open the dashboard."""
+    if workspace:
+        os.environ[VARIABLE] = str(workspace)
+    if context.invoked_subcommand is None:
+        from staffroom.dashboard.launcher import launch
+
+        launch(port, open_browser=browser)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name in any script must not stop a console that cannot show it.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except (StaffroomError, OSError) as error:
+        complain(error)
+        sys.exit(1)

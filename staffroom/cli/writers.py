@@ -1,0 +1,9 @@
+import typer
+
+app = typer.Typer()
+
+
+def train() -> None: ...
+
+
+def evaluate() -> None: ...

@@ -1,0 +1,64 @@
+"""The symbols found on a page."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from staffroom.core import palette
+from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import LABELS, Symbol
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+COLOURS = dict(
+    zip(
+        LABELS,
+        (palette.SKY, palette.VERMILION, palette.BLUE, palette.GREEN, palette.ORANGE, palette.PURPLE),
+        strict=True,
+    )
+)
+
+
+def symbols_frame(symbols: Iterable[Symbol]) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = ["id", "label", "x", "y", "width", "height", "score", "note_head", "key_signature"]
+    rows = [(s.id, s.label, *s.box, s.score, s.note_head, s.key_signature) for s in symbols]
+    return pd.DataFrame(rows, columns=columns).astype({"note_head": "Int64"})
+
+
+@dataclass(frozen=True)
+class Detection:
+    page: Page
+    model: str
+    symbols: tuple[Symbol, ...] = ()
+    reason: str | None = None
+    """Why there are no symbols."""
+
+    def counts(self) -> Counter[str]:
+        """Symbols by label. Accidentals in key signatures count under "key_signature" only."""
+        return Counter("key_signature" if symbol.key_signature else symbol.label for symbol in self.symbols)
+
+    def to_json(self) -> dict[str, Any]:
+        symbols = [symbol.to_json() for symbol in self.symbols]
+        reason = {"reason": self.reason} if self.reason else {}
+        return {**self.page.to_json(), "model": self.model, "symbols": symbols, **reason}
+
+    def to_frame(self) -> "pd.DataFrame":
+        return symbols_frame(self.symbols)
+
+    def figure(self) -> "Figure":
+        """The boxes over the page."""
+        from staffroom.core.charts import outlines, page_figure
+
+        figure = page_figure(self.page.pixels)
+        for label, colour in COLOURS.items():
+            if boxes := [symbol.box for symbol in self.symbols if symbol.label == label]:
+                line = {"color": colour, "width": 1.5}
+                figure.add_scatter(
+                    **outlines(boxes), mode="lines", line=line, name=label.replace("_", " "), hoverinfo="name"
+                )
+        return figure

@@ -1,0 +1,65 @@
+"""What the jobs' Plotly figures share."""
+
+import base64
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from staffroom.core.scores.images import Grey, to_jpeg
+from staffroom.core.text import plotly_text
+
+_PREVIEW_SIDE = 2000
+_LONGEST_TICK = 32
+
+
+def ranked_bars(entries: Sequence[tuple[str, float]], colours: Sequence[str], title: str, style: str) -> go.Figure:
+    """Named values as level bars, the first on top. `style` is the values' number format."""
+    names = [name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…" for name, _ in entries]
+    values = [value for _, value in entries]
+    bars = go.Bar(
+        x=values,
+        orientation="h",
+        marker_color=list(colours[: len(entries)]),
+        text=[format(value, style) for value in values],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[plotly_text(name) for name, _ in entries],
+        hoverinfo="text",
+    )
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plotly_text(name) for name in names]}
+    return go.Figure(bars).update_layout(
+        height=90 + 34 * len(entries),
+        margin={"l": 0, "r": 36, "t": 8, "b": 0},
+        xaxis={"title": title, "tickformat": style, "fixedrange": True},
+        yaxis={**ticks, "autorange": "reversed", "automargin": True, "fixedrange": True},
+    )
+
+
+def page_figure(pixels: Grey) -> go.Figure:
+    """The page as a backdrop, on axes in its own pixels."""
+    height, width = pixels.shape
+    source = "data:image/jpeg;base64," + base64.b64encode(to_jpeg(pixels, _PREVIEW_SIDE)).decode()
+    place = {"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": width, "sizey": height}
+    return go.Figure().update_layout(
+        images=[{"source": source, "layer": "below", "sizing": "stretch", **place}],
+        xaxis={"range": [0, width], "visible": False, "constrain": "domain"},
+        yaxis={
+            "range": [height, 0],
+            "visible": False,
+            "scaleanchor": "x",
+            "constrain": "domain",
+            "constraintoward": "top",
+        },
+        height=min(900, 60 + round(720 * height / width)),
+        margin={"l": 0, "r": 0, "t": 36, "b": 0},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        plot_bgcolor="rgba(0,0,0,0)",
+    )
+
+
+def outlines(boxes: Sequence[Sequence[float]]) -> dict[str, list[float | None]]:
+    """`x` and `y` of one trace that draws all the boxes."""
+    return {
+        "x": [value for x, _, width, _ in boxes for value in (x, x + width, x + width, x, x, None)],
+        "y": [value for _, y, _, height in boxes for value in (y, y, y + height, y + height, y, None)],
+    }

@@ -1,0 +1,137 @@
+"""A drawn symbol, freed of its position, size, pen width and ink colour."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from staffroom.core.files import FilePath
+from staffroom.core.notes.strokes import read_strokes
+from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, read_image
+
+DRAWING_SUFFIXES = IMAGE_SUFFIXES | {".txt"}
+SIDE = 80
+"""Pixels of a drawing's square."""
+
+_SPAN = 66
+_PEN = 4
+_TAP = 6
+"""Strokes that stay within this many of their own pixels are a dot, and are not enlarged."""
+_MIN_CONTRAST = 24
+_LARGEST_IMAGE = 800
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    ink: Grey
+    """`(SIDE, SIDE)`, 255 where the pen was."""
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.ink.any()
+
+    @property
+    def picture(self) -> Grey:
+        """Black on white, to show."""
+        return 255 - self.ink
+
+    @classmethod
+    def from_strokes(cls, strokes: Iterable[ArrayLike]) -> "Drawing":
+        """From strokes that are each a sequence of (x, y) points."""
+        lines = [line for stroke in strokes if len(line := np.asarray(stroke, np.float64).reshape(-1, 2))]
+        ink = np.zeros((2 * SIDE, 2 * SIDE), np.uint8)
+        if lines:
+            points = np.concatenate(lines)
+            low, high = points.min(0), points.max(0)
+            extent = (high - low).max()
+            scale = 2 * _SPAN / extent if extent > _TAP else 1
+            # Repeating the last point makes a tap visible.
+            placed = [np.rint((np.vstack([line, line[-1]]) - (low + high) / 2) * scale + SIDE) for line in lines]
+            cv2.polylines(ink, [line.astype(np.int32) for line in placed], False, 255, 2 * _PEN - 1)
+        return cls(np.asarray(cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA)))
+
+    @classmethod
+    def from_image(cls, grey: Grey) -> "Drawing":
+        """From a grey picture of one symbol, dark on light or light on dark."""
+        mask = _ink_mask(grey)
+        x, y, width, height = cv2.boundingRect(mask)
+        if not width:
+            return cls(np.zeros((SIDE, SIDE), np.uint8))
+        mask = np.pad(mask[y : y + height, x : x + width], 1)
+        depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
+        pen = 2 * float(np.median(depth[(depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3))))]))
+        scale = min(_SPAN / max(max(width, height) - pen, 2 * pen), (SIDE - 2) / max(mask.shape))
+        size = [max(1, round(side * scale)) for side in mask.shape[::-1]]
+        scaled = cv2.resize(mask, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        ink = np.zeros((SIDE, SIDE), np.uint8)
+        left, top = ((SIDE - side) // 2 for side in size)
+        ink[top : top + size[1], left : left + size[0]] = scaled > 127 * min(1.0, pen * scale / 2)
+        return cls(_with_standard_pen(ink, pen * scale))
+
+
+def read_drawing(path: FilePath) -> Drawing:
+    """An image file, or a HOMUS stroke file (`.txt`)."""
+    if Path(path).suffix.lower() == ".txt":
+        return Drawing.from_strokes(read_strokes(path).strokes)
+    return Drawing.from_image(read_image(path))
+
+
+def _ink_mask(grey: Grey) -> Grey:
+    if (shrink := _LARGEST_IMAGE / max(grey.shape)) < 1:
+        size = [max(1, round(side * shrink)) for side in grey.shape[::-1]]
+        grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
+    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    paper = float(np.median(edge))
+    if int(grey.max()) - paper > paper - int(grey.min()):
+        grey = 255 - grey
+    # Closing follows the paper through shadows.
+    reach = max(grey.shape) // 2 | 1
+    padded = np.pad(grey, 1, constant_values=int(np.median(grey[[0, -1]])))
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+    darkness = cv2.subtract(closed, padded)
+    if darkness.max() < _MIN_CONTRAST:
+        darkness = cv2.subtract(np.full_like(padded, padded[0, 0]), padded)
+    if darkness.max() < _MIN_CONTRAST:
+        return np.zeros_like(grey)
+    mask = cv2.threshold(darkness, 0, 255, cv2.THRESH_OTSU)[1]
+    # A speck of dust far from the symbol would shift and shrink it.
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(mask)
+    areas = stats[:, cv2.CC_STAT_AREA]
+    keep = (areas >= 0.005 * areas[1:].sum()).astype(np.uint8) * 255
+    keep[0] = 0
+    return np.asarray(keep[parts], np.uint8)
+
+
+def _with_standard_pen(mask: Grey, pen: float) -> Grey:
+    """Redraw the centre lines with the standard pen. What is wider than the pen, like a filled head, stays filled."""
+    filled = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > max(pen / 2 + 1.5, 3)
+    centre = _thin(mask) | filled
+    if not centre.any():
+        centre = mask > 0
+    distance = cv2.distanceTransform((~centre).astype(np.uint8), cv2.DIST_L2, 3)
+    return np.asarray((_PEN / 2 + 0.5 - distance).clip(0, 1) * 255, np.uint8)
+
+
+def _removable(second_pass: bool) -> Grey:
+    """Guo and Hall's thinning rule for each of the 256 neighbourhoods."""
+    n, ne, e, se, s, sw, w, nw = ((np.arange(256) >> bit) & 1 for bit in range(8))
+    crossings = ((1 - n) & (ne | e)) + ((1 - e) & (se | s)) + ((1 - s) & (sw | w)) + ((1 - w) & (nw | n))
+    pairs = np.minimum((nw | n) + (ne | e) + (se | s) + (sw | w), (n | ne) + (e | se) + (s | sw) + (w | nw))
+    side = (n | ne | (1 - se)) & e if second_pass else (s | sw | (1 - nw)) & w
+    return np.asarray((crossings == 1) & (pairs >= 2) & (pairs <= 3) & (side == 0), np.uint8)
+
+
+_NEIGHBOUR_BITS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
+_KEEP = (1 - _removable(False), 1 - _removable(True))
+
+
+def _thin(mask: Grey) -> np.typing.NDArray[np.bool_]:
+    before = None
+    while (count := cv2.countNonZero(mask)) != before:
+        before = count
+        for keep in _KEEP:
+            mask = mask & np.asarray(cv2.LUT(cv2.filter2D(mask, -1, _NEIGHBOUR_BITS), keep), np.uint8)
+    return mask > 0

@@ -1,0 +1,38 @@
+"""Telling ink from paper."""
+
+import cv2
+import numpy as np
+
+from staffroom.core.scores.images import Grey
+
+_FAINTEST_INK = 0.2
+"""Contrast is stretched at most by the inverse of this, so that a blank page's grain stays faint."""
+
+
+def rescale(image: Grey, factor: float) -> Grey:
+    size = [max(1, round(side * factor)) for side in image.shape[::-1]]
+    # OpenCV averages areas far faster by whole factors.
+    while image.shape[1] >= 3 * size[0] and image.shape[0] >= 3 * size[1]:
+        half = [-(-side // 2) for side in image.shape[::-1]]
+        image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_LINEAR))
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC))
+
+
+def has_light_ink(grey: Grey) -> bool:
+    """Ink is what differs from its surroundings in thin strokes, however much dark border there is."""
+    small = rescale(grey, min(1.0, (400_000 / grey.size) ** 0.5))
+    difference = small.astype(np.float32) - cv2.medianBlur(small, 31)
+    return float((difference * difference * difference).sum()) > 0
+
+
+def lift_ink(grey: Grey, widest_stroke: int) -> Grey:
+    """Dark ink as 255 and paper as 0, whatever the light. Dark areas wider than a stroke are borders, not ink."""
+    closed = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((widest_stroke | 1,) * 2, np.uint8))
+    ink = np.asarray(cv2.divide(cv2.subtract(closed, grey), closed, scale=255), np.uint8)
+    ink[closed < 0.25 * np.percentile(closed[::8, ::8], 90)] = 0
+    sample = ink[::3, ::3]
+    grain = float(np.median(sample))
+    inked = sample[sample > grain + 25]
+    full = max(float(np.percentile(inked, 95)) - grain if inked.size else 0, 255 * _FAINTEST_INK)
+    levels = ((np.arange(256) - grain) * 255 / full).clip(0, 255).astype(np.uint8)
+    return np.asarray(cv2.LUT(ink, levels), np.uint8)

@@ -1,0 +1,1 @@
+"""Labelled pages to train and measure on: handwritten, engraved, and without music."""

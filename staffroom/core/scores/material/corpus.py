@@ -1,0 +1,120 @@
+"""The mixture of pages that the page models train on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from staffroom.core.errors import StaffroomError, UnusableFileError
+from staffroom.core.files import files_under
+from staffroom.core.scores.material.engraving import MUSIC_FONTS, engrave
+from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.material.lettering import any_font, page_without_music, random_words, write
+from staffroom.core.scores.material.muscima import find_labelled_sheets
+
+MAZURKAS = frozenset({"006", "007", "017", "024", "030", "033", "041", "050", "056", "059", "063", "067", "068", "MEG"})
+"""Left out of training, because scans of them are the test of printed music."""
+
+_LONGEST_PIECE_BYTES = 80_000
+_TRANSPOSITIONS = ("", "", "", "", "A1", "-A1", "m2", "-m2", "M2", "-M2", "M3", "-M3")
+
+
+@dataclass(frozen=True)
+class Sources:
+    muscima: Path | None = None
+    cvc_muscima: Path | None = None
+    kern: Path | None = None
+    fonts: Path | None = None
+    engraved_pages: int = 400
+
+
+@dataclass(frozen=True)
+class Corpus:
+    handwritten: list[LabelledPage]
+    handwritten_without_staves: list[LabelledPage]
+    engraved: list[LabelledPage]
+    without_music: list[LabelledPage]
+
+    def pick(self, random: np.random.Generator, weights: tuple[float, float, float, float]) -> LabelledPage:
+        """A page from one of the four groups, which are weighted in their order above."""
+        groups = (self.handwritten, self.handwritten_without_staves, self.engraved, self.without_music)
+        chances = np.cumsum([weight * bool(group) for weight, group in zip(weights, groups, strict=True)])
+        group = groups[int(np.searchsorted(chances, random.random() * chances[-1], side="right"))]
+        return group[random.integers(len(group))]
+
+
+def build_corpus(sources: Sources, seed: int) -> Corpus:
+    if bool(sources.muscima) != bool(sources.cvc_muscima):
+        raise StaffroomError("MUSCIMA++ holds the labels and CVC-MUSCIMA the images: give both or neither.")
+    random = np.random.default_rng(seed)
+    fonts = [Path(font) for font in files_under(sources.fonts, {".ttf", ".otf"})] if sources.fonts else []
+    sheets = []
+    if sources.muscima and sources.cvc_muscima:
+        sheets = [
+            sheet.labelled_pages() for sheet in find_labelled_sheets(sources.muscima, sources.cvc_muscima, "train")
+        ]
+    engraved = _engrave_pieces(sources.kern, sources.engraved_pages, fonts, random) if sources.kern else []
+    return Corpus(
+        [pages[0] for pages in sheets],
+        [page for pages in sheets for page in pages[1:]],
+        engraved,
+        [page_without_music(random, fonts) for _ in range(min(250, len(sheets) + len(engraved)))],
+    )
+
+
+def _engrave_pieces(folder: Path, count: int, fonts: Sequence[Path], random: np.random.Generator) -> list[LabelledPage]:
+    pieces = [
+        piece
+        for piece in map(Path, files_under(folder, {".krn"}))
+        if piece.name[:3] not in MAZURKAS and piece.stat().st_size <= _LONGEST_PIECE_BYTES
+    ]
+    if not pieces:
+        raise UnusableFileError(folder, f"no Humdrum files (.krn) of up to {_LONGEST_PIECE_BYTES // 1000} kB")
+    order = cycle(random.permutation(len(pieces)))
+    pages = islice((page for index in order for page in _engrave_piece(pieces[index], fonts, random)), count)
+    return list(track(pages, "Engraving", total=count, console=Console(stderr=True)))
+
+
+def _engrave_piece(piece: Path, fonts: Sequence[Path], random: np.random.Generator) -> list[LabelledPage]:
+    options = {
+        "font": str(random.choice(MUSIC_FONTS, p=[0.3, 0.25, 0.15, 0.2, 0.1])),
+        "pageHeight": 1800,
+        "adjustPageHeight": True,
+        "spacingLinear": random.uniform(0.1, 0.28),
+        "spacingStaff": int(random.integers(4, 12)),
+        "staffLineWidth": random.uniform(0.1, 0.3),
+        "stemWidth": random.uniform(0.12, 0.35),
+        "ledgerLineThickness": random.uniform(0.2, 0.5),
+        "graceFactor": random.uniform(0.58, 0.8),
+        # Remote keys bring the double sharps and flats that are otherwise rare.
+        "transpose": str(random.choice(_TRANSPOSITIONS)),
+    }
+    font = any_font(random, fonts)
+    try:
+        music = piece.read_text(encoding="utf-8-sig", errors="replace")
+        staves = random.random() > 0.1
+        pages = list(
+            islice(engrave(music, options, staves=staves, text_fonts=[font] if font else [], random=random), 2)
+        )
+    except StaffroomError as error:
+        raise UnusableFileError(piece, str(error)) from error
+    for page in pages:
+        _annotate(page, fonts, random)
+    return pages
+
+
+def _annotate(page: LabelledPage, fonts: Sequence[Path], random: np.random.Generator) -> None:
+    """Fingerings and words close to the notes, as editions have them."""
+    space = page.staff_space
+    for x, y in random.permutation(page.centres)[: random.integers(10, 70)]:
+        fingering = random.random() < 0.7
+        text = str(random.integers(1, 6)) if fingering else random_words(random, 1)
+        size = space * (random.uniform(1.2, 1.9) if fingering else random.uniform(1.6, 3))
+        at = np.array([x - size / 4, y + random.choice([-1, 1]) * random.uniform(1.5, 5) * space - size / 2]).clip(0)
+        apart = np.abs(page.centres - at - [size * len(text) / 4, size / 2])
+        if not (apart < [size * len(text) / 4 + space, size / 2 + space]).all(1).any():
+            write(page.ink, text, (at[0], at[1]), size, any_font(random, fonts), random.choice([0, 0.6]))

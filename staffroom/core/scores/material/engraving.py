@@ -1,0 +1,121 @@
+"""Printed pages with exact boxes, engraved by Verovio."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import resvg_py
+import verovio
+from lxml import etree
+from PIL import ImageFont
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
+
+MUSIC_FONTS = ("Leipzig", "Bravura", "Gootville", "Leland", "Petaluma")
+
+_STAFF_SPACE = 18
+_UNITS_PER_PIXEL = 10
+_MARGIN = 50
+_ACCIDENTALS = {"E260": "flat", "E261": "natural", "E262": "sharp", "E263": "double_sharp", "E264": "double_flat"}
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_DATA = files("verovio") / "data"
+
+
+def engrave(
+    music: str,
+    options: Mapping[str, Any] | None = None,
+    *,
+    zoom: float = 1.0,
+    staves: bool = True,
+    text_fonts: Sequence[Path] = (),
+    random: np.random.Generator | None = None,
+) -> Iterator[LabelledPage]:
+    """The pages of Humdrum, MEI, MusicXML or ABC text, with Verovio's `options`.
+
+    With `random`, they come in any order, and their glyphs get the proportions of some other engraver's punches.
+    """
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(_DATA))
+    settings = {"font": "Leipzig", "header": "none", "footer": "none", "breaks": "auto", **(options or {})}
+    toolkit.setOptions(settings)
+    if not toolkit.loadData(music) or not toolkit.getPageCount():
+        raise StaffroomError("Verovio cannot read this music.")
+    numbers = list(range(1, toolkit.getPageCount() + 1))
+    for number in random.permutation(numbers).tolist() if random else numbers:
+        svg = etree.fromstring(toolkit.renderToSVG(number).encode(), etree.XMLParser(resolve_entities=False))
+        if not staves:
+            for line in svg.findall(".//{*}g[@class='staff']/{*}path"):
+                line.set("visibility", "hidden")
+        symbols = _place_symbols(svg, settings["font"], zoom, random)
+        png = resvg_py.svg_to_bytes(
+            etree.tostring(svg, encoding="unicode"),
+            background="white",
+            zoom=zoom,
+            skip_system_fonts=True,
+            font_files=[str(font) for font in text_fonts],
+            serif_family=ImageFont.truetype(text_fonts[0]).getname()[0] if text_fonts else None,
+        )
+        grey = np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
+        yield LabelledPage(255 - grey, _STAFF_SPACE * zoom, symbols)
+
+
+@cache
+def _glyph_boxes(font: str) -> dict[str, Box]:
+    """In font units, with y upward. A glyph that a font lacks comes from Leipzig."""
+    boxes = {} if font == "Leipzig" else _glyph_boxes("Leipzig")
+    glyphs = etree.fromstring((_DATA / f"{font}.xml").read_bytes()).findall("g")
+    return boxes | {glyph.get("c", ""): Box(*(float(glyph.get(side, "0")) for side in "xywh")) for glyph in glyphs}
+
+
+def _classes(element: etree._Element | None) -> list[str]:
+    return [] if element is None else element.get("class", "").split()
+
+
+def _place_symbols(
+    svg: etree._Element, font: str, zoom: float, random: np.random.Generator | None
+) -> tuple[Symbol, ...]:
+    """Read the boxes off the SVG. With `random`, stretch the glyphs in it first."""
+    stretches: dict[str, Any] = defaultdict(lambda: random.uniform((0.8, 0.85), 1.15) if random else (1, 1))
+    symbols: list[Symbol] = []
+    head_at: dict[tuple[int, int], int] = {}
+    head_of: dict[etree._Element, int] = {}
+    accidentals = []
+    for use in svg.iterfind(".//{*}use"):
+        code, group = use.get(_HREF, "")[1:5], use.getparent()
+        is_head = "notehead" in _classes(group)
+        hidden = any(parent.get("visibility") == "hidden" for parent in use.iterancestors())
+        if hidden or not (is_head or code in _ACCIDENTALS) or code not in _glyph_boxes(font):
+            continue
+        glyph = _glyph_boxes(font)[code]
+        x, y, wide, tall = map(float, re.findall(r"-?[\d.]+", use.get("transform", "")))
+        across, upward = stretches[code]
+        if is_head:
+            tall *= upward**0.7  # A narrower head would leave its stem.
+        else:
+            x += (1 - across) * wide * glyph.width + (random.uniform(-15, 35) if random else 0)
+            wide, tall = wide * across, tall * upward
+        use.set("transform", f"translate({x}, {y}) scale({wide}, {tall})")
+        left, top = x + glyph.x * wide, y - (glyph.y + glyph.height) * tall
+        sides = np.array([left, top, glyph.width * wide, glyph.height * tall]) / _UNITS_PER_PIXEL
+        box = Box(*((sides + np.array([_MARGIN, _MARGIN, 0, 0])) * zoom).tolist())
+        note = next((parent for parent in use.iterancestors() if "note" in _classes(parent)), None)
+        if not is_head:
+            accidentals.append((_ACCIDENTALS[code], box, note, "keyAccid" in _classes(group)))
+        elif note is not None:
+            # Two voices in unison share one head.
+            head_of[note] = head_at.setdefault((round(x), round(y)), len(symbols))
+            if head_of[note] == len(symbols):
+                symbols.append(Symbol(len(symbols), NOTE_HEAD, box))
+    for label, box, note, in_key in accidentals:
+        head = None if note is None else head_of.get(note)
+        symbols.append(Symbol(len(symbols), label, box, note_head=head, key_signature=in_key))
+    return tuple(symbols)

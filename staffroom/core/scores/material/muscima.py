@@ -1,0 +1,108 @@
+"""CVC-MUSCIMA's pages and MUSCIMA++'s labels, in their publishers' layouts."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lxml import etree
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import files_under
+from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, read_image
+from staffroom.core.scores.ink import has_light_ink
+from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
+
+STAFF_SPACE = 28.9
+TEST_WRITERS = frozenset({12, 13, 15, 28, 30, 31, 39})
+"""The writers of MUSCIMA++'s writer-independent test set."""
+VALIDATION_WRITERS = frozenset({4, 20, 37})
+
+_ACCIDENTALS = {
+    "accidentalSharp": "sharp",
+    "accidentalFlat": "flat",
+    "accidentalNatural": "natural",
+    "accidentalDoubleSharp": "double_sharp",
+    "accidentalDoubleFlat": "double_flat",
+}
+_WITH_STAVES = {"image", "PNG_GT_BW"}
+_WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One piece as one writer copied it."""
+
+    writer: int
+    piece: int
+    with_staves: Path
+    without_staves: Path | None = None
+    labels: Path | None = None
+
+    @property
+    def split(self) -> str:
+        return "test" if self.writer in TEST_WRITERS else "validation" if self.writer in VALIDATION_WRITERS else "train"
+
+    def labelled_pages(self) -> list[LabelledPage]:
+        """With its staves, then without them where that image exists."""
+        symbols = read_mung(self.labels) if self.labels else ()
+        files = [file for file in (self.with_staves, self.without_staves) if file]
+        return [LabelledPage(read_ink(file), STAFF_SPACE, symbols) for file in files]
+
+
+def read_ink(file: Path) -> Grey:
+    grey = read_image(file)
+    return grey if has_light_ink(grey) else 255 - grey
+
+
+def find_sheets(folder: Path) -> list[Sheet]:
+    """The undistorted pages of either CVC-MUSCIMA download, whole or partial."""
+    with_staves, without_staves = {}, {}
+    for file in map(Path, files_under(folder.resolve(), IMAGE_SUFFIXES)):
+        writer = re.fullmatch(r"w-(\d+)", file.parent.name) or re.fullmatch(r"w-(\d+)", file.parents[1].name)
+        piece = re.fullmatch(r"p(\d+)", file.stem)
+        kinds = set(file.parts[-3:-1])
+        distorted = kinds & {"image", "symbol"} and file.parents[2].name != "ideal"
+        if writer and piece and not distorted:
+            if kinds & _WITH_STAVES:
+                with_staves[int(writer[1]), int(piece[1])] = file
+            elif kinds & _WITHOUT_STAVES:
+                without_staves[int(writer[1]), int(piece[1])] = file
+    if not with_staves:
+        raise UnusableFileError(folder, "no CVC-MUSCIMA pages; expected ideal/w-NN/image/pNNN.png")
+    return [Sheet(*key, file, without_staves.get(key)) for key, file in sorted(with_staves.items())]
+
+
+def find_labelled_sheets(labels: Path, images: Path, split: str) -> list[Sheet]:
+    """The sheets of one split ("train", "validation" or "test") that have both an image and a MuNG file."""
+    files = {}
+    for file in map(Path, files_under(labels, {".xml"})):
+        if match := re.fullmatch(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-ideal", file.stem):
+            files[int(match[1]), int(match[2])] = file
+    sheets = [replace(sheet, labels=files.get((sheet.writer, sheet.piece))) for sheet in find_sheets(images)]
+    if not (sheets := [sheet for sheet in sheets if sheet.labels and sheet.split == split]):
+        raise UnusableFileError(labels, f"no MUSCIMA++ file of the {split} writers has its page in {images}")
+    return sheets
+
+
+def read_mung(file: Path) -> tuple[Symbol, ...]:
+    """The note heads and accidentals of a MuNG file, with their links."""
+    try:
+        nodes = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities=False)).findall("Node")
+        symbols, owners = [], {}
+        for node in nodes:
+            number, name = int(node.findtext("Id", "")), node.findtext("ClassName", "").strip()
+            is_head = name.startswith("notehead")
+            if is_head or name == "keySignature":
+                owners |= {int(link): number if is_head else None for link in node.findtext("Outlinks", "").split()}
+            if is_head or name in _ACCIDENTALS:
+                box = Box(*(int(node.findtext(side, "")) for side in ("Left", "Top", "Width", "Height")))
+                symbols.append(Symbol(number, _ACCIDENTALS.get(name, NOTE_HEAD), box))
+    except (etree.XMLSyntaxError, ValueError) as error:
+        raise UnusableFileError(file, f"not a MuNG file: {error}") from error
+    return tuple(
+        replace(symbol, note_head=owners[symbol.id], key_signature=owners[symbol.id] is None)
+        if symbol.is_accidental and symbol.id in owners
+        else symbol
+        for symbol in symbols
+    )

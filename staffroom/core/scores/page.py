@@ -1,0 +1,58 @@
+"""One page of a score."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.gauge import shipped_gauge
+from staffroom.core.scores.images import Grey
+from staffroom.core.scores.survey import Survey, survey_page
+
+STAFF_SPACE_RANGE = (3.0, 500.0)
+
+
+def check_staff_space(staff_space: float | None) -> None:
+    least, most = STAFF_SPACE_RANGE
+    if staff_space is not None and not least <= staff_space <= most:
+        raise StaffroomError(f"The staff space must be between {least:g} and {most:g} pixels.")
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    pixels: Grey = field(repr=False)
+    """`(height, width)`, in grey, as a viewer shows the page. All boxes refer to these pixels."""
+    file: str = ""
+    number: int = 1
+    dpi: float | None = None
+    """The resolution at which a PDF page was read."""
+    given_staff_space: float | None = None
+
+    def __post_init__(self) -> None:
+        check_staff_space(self.given_staff_space)
+
+    @property
+    def width(self) -> int:
+        return int(self.pixels.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.pixels.shape[0])
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey_page(self.pixels, shipped_gauge(), self.given_staff_space)
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys that every result about a page starts with."""
+        survey = self.survey
+        return {
+            "file": self.file,
+            "page": self.number,
+            "width": self.width,
+            "height": self.height,
+            **({"dpi": self.dpi} if self.dpi else {}),
+            "staff_space": survey.staff_space and round(survey.staff_space, 2),
+            "skew": round(survey.skew, 2),
+            "staves": len(survey.staves),
+        }

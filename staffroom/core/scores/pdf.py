@@ -1,0 +1,114 @@
+"""PDF pages as pixels, one at a time."""
+
+import math
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import FilePath
+from staffroom.core.scores.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey
+
+_POINTS_PER_INCH = 72
+_VECTOR_DPI = 300
+_LONGEST_VECTOR_SIDE = 7000
+_SCAN_COVER = 0.1
+"""Pictures that cover less of the page than this are logos or stamps."""
+
+# PDFium must not run in two threads at once, even on different files.
+_PDFIUM = threading.Lock()
+
+
+class PdfFile:
+    """An open PDF. A page's size in pixels depends on the file alone."""
+
+    def __init__(self, path: FilePath) -> None:
+        self._path = path
+        if _is_cut_off(Path(path)):
+            raise UnusableFileError(path, DAMAGED)
+        with self._pdfium():
+            self._document = pdfium.PdfDocument(Path(path))
+            self._length = len(self._document)
+
+    def __enter__(self) -> "PdfFile":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._pdfium():
+            self._document.close()
+
+    def __len__(self) -> int:
+        return self._length
+
+    def read(self, index: int) -> tuple[Grey, float]:
+        """The page's pixels, and how many of them make an inch."""
+        with self._pdfium():
+            with closing(self._document[index]) as page:
+                pixels, scale = self._render(page, index)
+            if index % 8 == 7:
+                # PDFium keeps every picture that it has parsed until the document closes.
+                self._document.close()
+                self._document = pdfium.PdfDocument(Path(self._path))
+        return pixels, round(scale * _POINTS_PER_INCH, 1)
+
+    def _render(self, page: pdfium.PdfPage, index: int) -> tuple[Grey, float]:
+        pictures = [_measure(picture) for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+        scale = _pixels_per_point(page.get_size(), pictures)
+        width, height = (max(1, round(side * scale)) for side in page.get_size())
+        if max([width * height, *(pixels for pixels, _ in pictures)]) > MAX_PIXELS:
+            raise UnusableFileError(self._path, f"page {index + 1} is {TOO_LARGE}")
+        # `page.render` rounds the size up, which would resample a scan by one pixel.
+        with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
+            bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+            raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, raw.FPDF_RENDER_LIMITEDIMAGECACHE)
+            return np.array(bitmap.to_numpy()).reshape(height, width), scale
+
+    @contextmanager
+    def _pdfium(self) -> Iterator[None]:
+        try:
+            with _PDFIUM:
+                yield
+        except pdfium.PdfiumError as error:
+            locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+            cause = "the PDF is encrypted; save a copy without its password" if locked else DAMAGED
+            raise UnusableFileError(self._path, cause) from error
+
+
+def _is_cut_off(path: Path) -> bool:
+    """PDFium opens some cut-off files and shows their missing pages as blank."""
+    with path.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 2**16))
+        _, marker, after = file.read().rpartition(b"%%EOF")
+    return not marker or b" obj" in after
+
+
+def _measure(picture: pdfium.PdfImage) -> tuple[int, float]:
+    """A picture's number of pixels, and its area on the page in square points."""
+    area = 1.0
+    placed = picture
+    while placed is not None:
+        a, b, c, d, _, _ = placed.get_matrix().get()
+        area *= abs(a * d - b * c)
+        placed = placed.container
+    return math.prod(picture.get_px_size()), area
+
+
+def _pixels_per_point(size: tuple[float, float], pictures: list[tuple[int, float]]) -> float:
+    """The resolution of the page's scan, which may be stored in strips or layers; without a scan, 300 dpi."""
+    vector = min(_VECTOR_DPI / _POINTS_PER_INCH, _LONGEST_VECTOR_SIDE / max(size))
+    covers: dict[float, float] = {}
+    for pixels, area in pictures:
+        if area > 0:
+            scale = math.sqrt(pixels / area)
+            scale = next((known for known in covers if math.isclose(known, scale, rel_tol=0.02)), scale)
+            covers[scale] = covers.get(scale, 0) + area / math.prod(size)
+    scans = [scale for scale, cover in covers.items() if cover >= _SCAN_COVER]
+    # Beside a small picture, behind a layered scan's mask, or over a coarse backdrop there is finer detail.
+    only_a_scan = 0.5 <= sum(covers.values()) < 1.9 and scans and max(scans) * max(size) >= 700
+    return max(scans) if only_a_scan else max([vector, *scans])

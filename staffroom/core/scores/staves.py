@@ -1,0 +1,137 @@
+"""Finding five-line staves, their spacing and their skew.
+
+The page is cut into narrow vertical strips. In a strip, a staff is five evenly spaced peaks of ink however faint,
+skewed or bent it is. Such sightings that line up across many strips are a staff.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.scores.images import Grey
+from staffroom.core.scores.ink import lift_ink, rescale
+from staffroom.core.scores.symbols import Box
+
+Floats = NDArray[np.float32]
+
+MAX_SKEW = 12.0
+
+_WORKING_PIXELS = 5_000_000
+_STRIP = 16
+_SPACES = (5, 130)
+_FAINTEST_LINE = 0.012
+_SHORTEST_STAFF = 7
+"""In staff spaces. Ledger lines and beams make shorter ones."""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """The staves of a page, top to bottom. `skew` is in degrees, positive where they fall to the right."""
+
+    staff_space: float
+    skew: float
+    staves: tuple[Box, ...]
+
+
+def find_ruling(grey: Grey) -> Ruling | None:
+    """The ruling of a page of dark ink, in its own pixels, or None where it has no staves."""
+    scale = min(2.0, (_WORKING_PIXELS / grey.size) ** 0.5)
+    ink = lift_ink(rescale(grey, scale), widest_stroke=31)
+    strips = ink.shape[1] // _STRIP
+    if strips < 3 or len(ink) < 6 * _SPACES[0]:
+        return None
+    means = cv2.resize(ink[:, : strips * _STRIP].astype(np.float32), (strips, len(ink)), interpolation=cv2.INTER_AREA)
+    profiles = np.asarray(means / 255, np.float32)
+    best, best_support = None, 0.0
+    for space in _likely_spaces(profiles):
+        x, y, strength = _sightings(profiles, space)
+        if len(x) < 3:
+            continue
+        slope = _slope(x, y, strength, space)
+        staves, support = _line_up(x, y - slope * x, strength, space, slope)
+        if support > best_support:
+            boxes = tuple(Box(*(round(value / scale) for value in staff)) for staff in staves)
+            best, best_support = Ruling(space / scale, math.degrees(math.atan(slope)), boxes), support
+    return best
+
+
+def _likely_spaces(profiles: Floats) -> list[float]:
+    """The strongest periods down the strips."""
+    ridges = np.sqrt(profiles[:, ::2])
+    ridges = (ridges - cv2.blur(ridges, (1, 15))).clip(0, 0.15)
+    ridges = cv2.blur(ridges - ridges.mean(0), (1, 2))
+    length = cv2.getOptimalDFTSize(len(ridges) + 4 * _SPACES[1])
+    power = (np.abs(np.fft.rfft(ridges, length, axis=0)) ** 2).sum(1)
+    fine = 8
+    correlation = np.fft.irfft(power, fine * length)
+    lags = np.arange(fine * _SPACES[0], fine * min(_SPACES[1], len(profiles) // 5))
+    # A staff repeats at one to four spaces, and has gaps halfway between.
+    fit = sum((5 - k) * (correlation[k * lags] - correlation[k * lags - lags // 2]) for k in range(1, 5))
+    fit = np.asarray(fit)
+    peaks = np.flatnonzero((fit[1:-1] > fit[:-2]) & (fit[1:-1] >= fit[2:])) + 1
+    return [float(lags[peak] / fine) for peak in peaks[np.argsort(-fit[peaks])][:3]]
+
+
+def _shifted(values: Floats, rows: float) -> Floats:
+    """`result[y] = values[y + rows]`, zero outside."""
+    shift = round(rows)
+    padded = np.pad(values, ((max(0, -shift), max(0, shift)), (0, 0)))
+    return padded[max(0, shift) :][: len(values)]
+
+
+def _sightings(profiles: Floats, space: float) -> tuple[Floats, Floats, Floats]:
+    """Where a strip shows five thin lines and no sixth: x, the middle line's y, and the strength."""
+    gaps = np.maximum(_shifted(profiles, -0.4 * space), _shifted(profiles, 0.4 * space))
+    slack = np.ones((max(1, round(space / 12)) * 2 + 1, 1), np.uint8)
+    lines = np.asarray(cv2.dilate((profiles - gaps).clip(0), slack), np.float32)
+    five = np.minimum.reduce([_shifted(lines, k * space) for k in range(-2, 3)])
+    five -= 0.7 * np.maximum(_shifted(lines, -3 * space), _shifted(lines, 3 * space))
+    five = cv2.blur(five.clip(0), (1, 3))
+    # The tiny ramp leaves one peak on each plateau.
+    ranked = five + np.arange(len(five), dtype=np.float32)[:, None] % 1024 * 1e-7
+    peaks = ranked == cv2.dilate(ranked, np.ones((round(4 * space) | 1, 1), np.uint8))
+    y, strip = np.nonzero(peaks & (five > _FAINTEST_LINE))
+    return ((strip + 0.5) * _STRIP).astype(np.float32), y.astype(np.float32), np.sqrt(five[y, strip])
+
+
+def _slope(x: Floats, y: Floats, strength: Floats, space: float) -> float:
+    """The slope along which the sightings pile up most sharply."""
+
+    def sharpness(slope: float, width: float) -> float:
+        rows = (y - slope * x) / width
+        piles = np.bincount((rows - rows.min()).astype(np.int64), strength)
+        return float((np.convolve(piles, [1, 2, 1]) ** 2).sum())
+
+    def best(slopes: NDArray[np.float64], width: float) -> float:
+        return float(max(sorted(slopes, key=abs), key=lambda slope: sharpness(slope, width)))
+
+    steepest = math.tan(math.radians(MAX_SKEW))
+    rough = best(np.linspace(-steepest, steepest, 97), space / 2)
+    return best(rough + np.linspace(-0.006, 0.006, 49), space / 8)
+
+
+def _line_up(
+    x: Floats, level: Floats, strength: Floats, space: float, slope: float
+) -> tuple[list[tuple[float, float, float, float]], float]:
+    """Boxes of the staves, and how much evidence they hold. `level` is y with the skew taken out."""
+    top = float(level.min())
+    piles = np.bincount((level - top).astype(np.int64), strength).astype(np.float32)
+    piles = cv2.GaussianBlur(piles[:, None], (0, 0), space / 3, borderType=cv2.BORDER_CONSTANT)[:, 0]
+    staves, support = [], 0.0
+    while piles[row := int(piles.argmax())] > 0:
+        piles[max(0, round(row - 5 * space)) : round(row + 5 * space)] = 0
+        near = np.abs(level - top - row) < 1.5 * space
+        order = np.argsort(x[near])
+        xs, levels = x[near][order], level[near][order]
+        # A sighting counts when the next strip sees the same staff.
+        steady = (np.diff(xs) <= _STRIP) & (np.abs(np.diff(levels)) < 0.2 * space)
+        if steady.sum() * _STRIP < _SHORTEST_STAFF * space:
+            continue
+        left, right = float(xs[:-1][steady][0] - _STRIP / 2), float(xs[1:][steady][-1] + _STRIP / 2)
+        highest = top + row + min(slope * left, slope * right) - 2 * space
+        staves.append((left, max(0, highest), right - left, 4 * space + abs(slope) * (right - left)))
+        support += float(steady.sum())
+    return sorted(staves, key=lambda staff: staff[1] + staff[3] / 2), support

@@ -1,0 +1,71 @@
+"""Boxes and symbols: the one type for what is found, engraved, labelled or stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+NOTE_HEAD = "note_head"
+ACCIDENTALS = ("sharp", "flat", "natural", "double_sharp", "double_flat")
+LABELS = (NOTE_HEAD, *ACCIDENTALS)
+
+
+class Box(NamedTuple):
+    """In pixels of the page as a viewer shows it."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+
+@dataclass(frozen=True)
+class Symbol:
+    id: int
+    label: str
+    box: Box
+    score: float = 1.0
+    note_head: int | None = None
+    """The id of an accidental's note head."""
+    key_signature: bool = False
+
+    @property
+    def is_accidental(self) -> bool:
+        return self.label != NOTE_HEAD
+
+    def to_json(self) -> dict[str, Any]:
+        link = {"note_head": self.note_head, "key_signature": self.key_signature} if self.is_accidental else {}
+        return {"id": self.id, "label": self.label, "box": list(self.box), "score": self.score, **link}
+
+
+def box_array(symbols: Sequence[Symbol]) -> NDArray[np.float64]:
+    """`(n, 4)`."""
+    return np.array([symbol.box for symbol in symbols], np.float64).reshape(-1, 4)
+
+
+def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Intersection over union of each pair of `(n, 4)` and `(m, 4)` boxes, as `(n, m)`."""
+    a, b = first[:, None], second[None]
+    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(0).prod(-1)
+    return np.asarray(shared / np.maximum(a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared, 1e-9))
+
+
+def match_boxes(first: Sequence[Symbol], second: Sequence[Symbol], least_overlap: float = 0.5) -> dict[int, int]:
+    """One-to-one pairs of indices, the largest overlaps first."""
+    overlap = overlaps(box_array(first), box_array(second))
+    rows, columns = np.nonzero(overlap >= least_overlap)
+    pairs: dict[int, int] = {}
+    taken = set()
+    for index in np.argsort(-overlap[rows, columns], kind="stable"):
+        row, column = int(rows[index]), int(columns[index])
+        if row not in pairs and column not in taken:
+            pairs[row] = column
+            taken.add(column)
+    return pairs

@@ -1,0 +1,40 @@
+"""Running a fully convolutional network over a whole page."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from staffroom.core.training.devices import device_of, mixed_precision, pick_device
+from staffroom.core.training.layers import channels_last, fold_batch_norms, image_batch
+from staffroom.core.training.model_files import ModelFile, Network
+
+_MULTIPLE = 16
+_MARGIN = 128
+"""Pixels of context around a band; more than any of the networks sees."""
+_BAND_PIXELS = 5_000_000
+
+
+def ready_network(file: ModelFile, build: Callable[[], Network], device: str | None = None) -> Network:
+    """A network with the file's weights, set up to answer quickly."""
+    network = file.fill(build())
+    fold_batch_norms(network)
+    channels_last(network, pick_device(device))
+    return network
+
+
+@torch.inference_mode()
+def map_page(network: torch.nn.Module, ink: NDArray[np.uint8], stride: int) -> torch.Tensor:
+    """The network's `(channels, height / stride, width / stride)` output, computed in bands to bound the memory."""
+    device = device_of(network)
+    ink = np.pad(ink, [(0, -side % _MULTIPLE) for side in ink.shape])
+    band = max(2 * _MARGIN, _BAND_PIXELS // ink.shape[1] // _MULTIPLE * _MULTIPLE)
+    outputs = []
+    for top in range(0, len(ink), band):
+        start = max(0, top - _MARGIN)
+        pixels = ink[None, start : top + band + _MARGIN] / np.float32(255)
+        with mixed_precision(device):
+            output = network(image_batch(pixels, device))[0]
+        outputs.append(output[:, (top - start) // stride :][:, : band // stride].float().cpu())
+    return torch.cat(outputs, dim=1)

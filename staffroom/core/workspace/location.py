@@ -1,0 +1,16 @@
+"""Where the workspace is."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from staffroom.core.files import FilePath
+
+VARIABLE = "STAFFROOM_WORKSPACE"
+
+
+def workspace_folder(folder: FilePath | None = None) -> Path:
+    """`folder`, or else the one that the environment names, or else one in the user's data folder."""
+    chosen = folder or os.environ.get(VARIABLE) or platformdirs.user_data_path("staffroom", False) / "workspace"
+    return Path(chosen).expanduser().absolute()
