@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from staffroom.core.scores.images import Grey, to_jpeg
+from staffroom.core.scores.page import Page
 from staffroom.core.text import plotly_text
 
 _PREVIEW_SIDE = 2000
@@ -35,10 +35,10 @@ def ranked_bars(entries: Sequence[tuple[str, float]], colours: Sequence[str], ti
     )
 
 
-def page_figure(pixels: Grey) -> go.Figure:
+def page_figure(page: Page) -> go.Figure:
     """The page as a backdrop, on axes in its own pixels."""
-    height, width = pixels.shape
-    source = "data:image/jpeg;base64," + base64.b64encode(to_jpeg(pixels, _PREVIEW_SIDE)).decode()
+    width, height = page.width, page.height
+    source = "data:image/jpeg;base64," + base64.b64encode(page.preview(_PREVIEW_SIDE)).decode()
     place = {"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": width, "sizey": height}
     return go.Figure().update_layout(
         images=[{"source": source, "layer": "below", "sizing": "stretch", **place}],

@@ -54,7 +54,7 @@ class Detection:
         """The boxes over the page."""
         from staffroom.core.charts import outlines, page_figure
 
-        figure = page_figure(self.page.pixels)
+        figure = page_figure(self.page)
         for label, colour in COLOURS.items():
             if boxes := [symbol.box for symbol in self.symbols if symbol.label == label]:
                 line = {"color": colour, "width": 1.5}

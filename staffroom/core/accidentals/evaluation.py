@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
+import pandas as pd
+
 from staffroom.core.accidentals.finder import Finder
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.material.muscima import Sheet, read_mung
@@ -64,7 +66,12 @@ def evaluate_counts(finder: Finder, folder: Path, split: str) -> dict[str, float
 
 def _read_counts(path: Path) -> list[tuple[str, dict[str, int]]]:
     try:
-        rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
-        return [(row["file"], {label: int(row[label]) for label in LABELS}) for row in rows]
-    except (KeyError, ValueError, TypeError) as error:
-        raise UnusableFileError(path, f"expected the comma-separated columns file,{','.join(LABELS)}") from error
+        table = pd.read_csv(path, sep=None, engine="python", skipinitialspace=True, encoding="utf-8-sig")
+        table = table.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
+        counts = table[list(LABELS)].astype(int).to_numpy().tolist()
+        return [
+            (str(file), dict(zip(LABELS, row, strict=True))) for file, row in zip(table["file"], counts, strict=True)
+        ]
+    except (KeyError, ValueError, csv.Error) as error:
+        expected = f"expected the header file,{','.join(LABELS)} over whole numbers"
+        raise UnusableFileError(path, f"{expected} ({error})") from error

@@ -122,4 +122,5 @@ def _loss(maps: Maps, centres: Tensor, boxes: Tensor, classes: Tensor, roles: Te
     class_error = functional.cross_entropy(maps.classes, classes, reduction="none")
     role_error = functional.cross_entropy(maps.roles, roles, reduction="none", ignore_index=-1)
     link_error = (maps.links - links).abs().sum(1) * (roles == TIED)
-    return per_kind.sum() + ((class_error + 0.6 * role_error + 0.4 * link_error) * weights[:, 1]).sum() / totals[1]
+    accidental_error = (class_error + 0.6 * role_error + 0.4 * link_error) * weights[:, 1]
+    return torch.add(per_kind.sum(), accidental_error.sum() / totals[1])

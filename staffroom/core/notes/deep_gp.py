@@ -33,19 +33,22 @@ class DeepGaussianProcess(DeepGP):  # type: ignore[misc]
         super().__init__()
         self.layers = torch.nn.ModuleList(_Layer(features, inducing_points) for _ in range(layers))
 
+    def _strategies(self) -> list[gpytorch.variational.VariationalStrategy]:
+        return [layer.variational_strategy for layer in self.layers]
+
     def place_inducing_points(self, points: Tensor) -> None:
         with torch.no_grad():
-            for layer in self.layers:
-                layer.variational_strategy.inducing_points.copy_(points)
+            for strategy in self._strategies():
+                strategy.inducing_points.copy_(points)
 
     def kl_divergence(self) -> Tensor:
-        return torch.stack([layer.variational_strategy.kl_divergence().sum() for layer in self.layers]).sum()
+        return torch.stack([strategy.kl_divergence().sum() for strategy in self._strategies()]).sum()
 
     def forward(self, features: Tensor) -> Tensor:
         """`(n, features)` to `(n, features)`."""
-        for layer in self.layers:
+        for strategy in self._strategies():
             # Called directly, the strategy computes the shared kernel once instead of once per output.
-            change = layer.variational_strategy(features)
+            change = strategy(features)
             noise = change.variance.sqrt() * torch.randn_like(change.mean) if self.training else 0
             features = features + (change.mean + noise).T
         return features

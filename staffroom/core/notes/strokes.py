@@ -36,7 +36,7 @@ def read_strokes(path: FilePath) -> StrokeFile:
     except UnicodeDecodeError as error:
         raise UnusableFileError(path, "not UTF-8 text; save the stroke file as UTF-8") from error
     lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    label = lines.pop(0)[1] if lines and not _POINT.match(lines[0][1]) else None
+    label = lines.pop(0)[1] if lines and not _POINT.search(lines[0][1][:200]) else None
     if not lines:
         raise UnusableFileError(path, "no strokes; expected one stroke a line, as x,y;x,y;...")
     return StrokeFile(label, tuple(_parse_stroke(path, number, line) for number, line in lines))

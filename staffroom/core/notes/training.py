@@ -93,7 +93,7 @@ def _train_gps(model: DGPMN, sets: Sequence[DrawingSet], run: Run) -> None:
         gp.place_inducing_points(torch.from_numpy(centres))
 
     def loss_at(step: Step) -> Tensor:
-        index = step.random.integers(len(sets))
+        index = int(step.random.integers(len(sets)))
         ways, shots = min(_WAYS, len(sets[index].members)), int(step.random.choice([1, 1, 3]))
         support, queries = sets[index].episode(step.random, ways, shots)
         answers = torch.arange(ways)

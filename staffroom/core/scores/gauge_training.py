@@ -30,7 +30,8 @@ def train_gauge(corpus: Corpus, run: Run) -> None:
         logits, spaces = network(image_batch(inks, step.device)).float().unbind(1)
         misfit = functional.binary_cross_entropy_with_logits(logits, wanted.clamp(0), wanted != _UNCLEAR)
         notes = wanted == _NOTE
-        return 3 * misfit + ((spaces - size[:, None, None]).abs() * notes).sum() / (notes.sum() + 1)
+        loss: Tensor = 3 * misfit + ((spaces - size[:, None, None]).abs() * notes).sum() / (notes.sum() + 1)
+        return loss
 
     train(network, loss_at, run, learning_rate=4e-3, weight_decay=0.05)
     save_model(run.out, KIND, network.state_dict(), {})

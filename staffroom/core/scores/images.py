@@ -3,10 +3,9 @@
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
@@ -72,20 +71,17 @@ class ImageFile:
     def __init__(self, path: FilePath) -> None:
         self._path = path
         self._start = file_start(path)
-        with self._named_errors():
-            self._image = Image.open(Path(path), formats=_FORMATS)
-        try:
-            with self._named_errors():
-                self._frames = self._page_frames()
-        except UnusableFileError:
-            self._image.close()
-            raise
+        with ExitStack() as stack, self._named_errors():
+            # Given a path, Pillow maps an uncompressed TIFF into memory and garbles it if it is also turned.
+            self._image = Image.open(stack.enter_context(Path(path).open("rb")), formats=_FORMATS)
+            self._frames = self._page_frames()
+            self._resources = stack.pop_all()
 
     def __enter__(self) -> "ImageFile":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._image.close()
+        self._resources.close()
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -147,18 +143,10 @@ def to_grey(image: Image.Image) -> Grey:
     return np.asarray(Image.composite(grey, Image.new("L", grey.size, 0 if only_light_ink else 255), alpha))
 
 
-def to_jpeg(pixels: Grey, longest_side: int) -> bytes:
-    """A picture of a page for the screen."""
-    shrink = min(1.0, longest_side / max(pixels.shape))
-    size = [max(1, round(side * shrink)) for side in pixels.shape[::-1]]
-    small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
-
-
 def _to_eight_bits(values: NDArray[np.integer | np.floating]) -> Grey:
     brightest = float(values.max())
     if values.dtype.kind == "f" and brightest <= 1:
-        return np.rint(values.clip(0, 1) * 255).astype(np.uint8)
+        return np.asarray(np.rint(values.clip(0, 1) * 255), np.uint8)
     # Scanners also put 10, 12 or 14 bits into a 16-bit file.
     surplus_bits = max(0, int(brightest).bit_length() - 8)
-    return (values.clip(0) // 2**surplus_bits).astype(np.uint8)
+    return np.asarray(values.clip(0) // 2**surplus_bits, np.uint8)

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import cv2
+
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.gauge import shipped_gauge
 from staffroom.core.scores.images import Grey
+from staffroom.core.scores.ink import dark_on_light, rescale
 from staffroom.core.scores.survey import Survey, survey_page
 
 STAFF_SPACE_RANGE = (3.0, 500.0)
@@ -42,6 +45,11 @@ class Page:
     @cached_property
     def survey(self) -> Survey:
         return survey_page(self.pixels, shipped_gauge(), self.given_staff_space)
+
+    def preview(self, longest_side: int) -> bytes:
+        """A JPEG for the screen. A negative is shown as a positive, on which coloured marks stand out."""
+        small = rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape)))
+        return cv2.imencode(".jpg", dark_on_light(small), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
     def to_json(self) -> dict[str, Any]:
         """The keys that every result about a page starts with."""

@@ -18,6 +18,7 @@ from staffroom.core.scores.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey
 _POINTS_PER_INCH = 72
 _VECTOR_DPI = 300
 _LONGEST_VECTOR_SIDE = 7000
+_INSET = 0.05
 _SCAN_COVER = 0.1
 """Pictures that cover less of the page than this are logos or stamps."""
 
@@ -63,10 +64,14 @@ class PdfFile:
         width, height = (max(1, round(side * scale)) for side in page.get_size())
         if max([width * height, *(pixels for pixels, _ in pictures)]) > MAX_PIXELS:
             raise UnusableFileError(self._path, f"page {index + 1} is {TOO_LARGE}")
-        # `page.render` rounds the size up, which would resample a scan by one pixel.
+        # PDFium rounds a picture's edges outward, so the least excess would resample a scan by one pixel.
+        across, down = (
+            (pixels - 2 * _INSET) / points for pixels, points in zip((width, height), page.get_size(), strict=True)
+        )
+        matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _INSET, _INSET), raw.FS_RECTF(0, 0, width, height)
         with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-            raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, raw.FPDF_RENDER_LIMITEDIMAGECACHE)
+            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, raw.FPDF_RENDER_LIMITEDIMAGECACHE)
             return np.array(bitmap.to_numpy()).reshape(height, width), scale
 
     @contextmanager

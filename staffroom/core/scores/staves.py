@@ -45,9 +45,10 @@ def find_ruling(grey: Grey) -> Ruling | None:
         return None
     means = cv2.resize(ink[:, : strips * _STRIP].astype(np.float32), (strips, len(ink)), interpolation=cv2.INTER_AREA)
     profiles = np.asarray(means / 255, np.float32)
+    unbroken = _unbroken(ink, strips)
     best, best_support = None, 0.0
     for space in _likely_spaces(profiles):
-        x, y, strength = _sightings(profiles, space)
+        x, y, strength = _sightings(profiles, unbroken, space)
         if len(x) < 3:
             continue
         slope = _slope(x, y, strength, space)
@@ -56,6 +57,13 @@ def find_ruling(grey: Grey) -> Ruling | None:
             boxes = tuple(Box(*(round(value / scale) for value in staff)) for staff in staves)
             best, best_support = Ruling(space / scale, math.degrees(math.atan(slope)), boxes), support
     return best
+
+
+def _unbroken(ink: Grey, strips: int) -> Floats:
+    """The faintest point of what crosses each strip at each height. Lines of text have gaps, staff lines do not."""
+    thickened = cv2.dilate(ink[:, : strips * _STRIP], np.ones((5, 2), np.uint8))
+    faintest = cv2.erode(thickened, np.ones((1, _STRIP), np.uint8))[:, _STRIP // 2 :: _STRIP]
+    return np.asarray(faintest / 255, np.float32)
 
 
 def _likely_spaces(profiles: Floats) -> list[float]:
@@ -82,11 +90,11 @@ def _shifted(values: Floats, rows: float) -> Floats:
     return padded[max(0, shift) :][: len(values)]
 
 
-def _sightings(profiles: Floats, space: float) -> tuple[Floats, Floats, Floats]:
+def _sightings(profiles: Floats, unbroken: Floats, space: float) -> tuple[Floats, Floats, Floats]:
     """Where a strip shows five thin lines and no sixth: x, the middle line's y, and the strength."""
     gaps = np.maximum(_shifted(profiles, -0.4 * space), _shifted(profiles, 0.4 * space))
     slack = np.ones((max(1, round(space / 12)) * 2 + 1, 1), np.uint8)
-    lines = np.asarray(cv2.dilate((profiles - gaps).clip(0), slack), np.float32)
+    lines = np.asarray(cv2.dilate(np.minimum(profiles - gaps, 2 * unbroken).clip(0), slack), np.float32)
     five = np.minimum.reduce([_shifted(lines, k * space) for k in range(-2, 3)])
     five -= 0.7 * np.maximum(_shifted(lines, -3 * space), _shifted(lines, 3 * space))
     five = cv2.blur(five.clip(0), (1, 3))
@@ -118,8 +126,8 @@ def _line_up(
 ) -> tuple[list[tuple[float, float, float, float]], float]:
     """Boxes of the staves, and how much evidence they hold. `level` is y with the skew taken out."""
     top = float(level.min())
-    piles = np.bincount((level - top).astype(np.int64), strength).astype(np.float32)
-    piles = cv2.GaussianBlur(piles[:, None], (0, 0), space / 3, borderType=cv2.BORDER_CONSTANT)[:, 0]
+    counts = np.bincount((level - top).astype(np.int64), strength).astype(np.float32)
+    piles = cv2.GaussianBlur(counts[:, None], (0, 0), space / 3, borderType=cv2.BORDER_CONSTANT)[:, 0]
     staves, support = [], 0.0
     while piles[row := int(piles.argmax())] > 0:
         piles[max(0, round(row - 5 * space)) : round(row + 5 * space)] = 0

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from staffroom.core.scores.gauge import STRIDE, Gauge, Reading
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.ink import has_light_ink
+from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.staves import find_ruling
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.view import MAX_VIEW_PIXELS, STAFF_SPACE, View
@@ -45,7 +45,7 @@ class Survey:
 
 
 def survey_page(pixels: Grey, gauge: Gauge, staff_space: float | None = None) -> Survey:
-    grey = 255 - pixels if has_light_ink(pixels) else pixels
+    grey = dark_on_light(pixels)
     ruling = find_ruling(grey)
     if not ruling and len((find_ruling(np.ascontiguousarray(grey.T)) or Survey()).staves) > 1:
         return Survey(reason=SIDEWAYS)

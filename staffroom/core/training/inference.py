@@ -33,7 +33,7 @@ def map_page(network: torch.nn.Module, ink: NDArray[np.uint8], stride: int) -> t
     outputs = []
     for top in range(0, len(ink), band):
         start = max(0, top - _MARGIN)
-        pixels = ink[None, start : top + band + _MARGIN] / np.float32(255)
+        pixels = np.divide(ink[None, start : top + band + _MARGIN], 255, dtype=np.float32)
         with mixed_precision(device):
             output = network(image_batch(pixels, device))[0]
         outputs.append(output[:, (top - start) // stride :][:, : band // stride].float().cpu())

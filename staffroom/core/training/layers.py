@@ -40,10 +40,10 @@ class CosineClassifier(nn.Module):
         self.scale = scale
         self.margin = margin
 
-    def forward(self, features: Tensor, classes: Tensor) -> Tensor:
+    def forward(self, features: Tensor, classes: Tensor, log_priors: Tensor | float = 0) -> Tensor:
         cosines = (functional.normalize(features) @ functional.normalize(self.centres).T).float()
         logits = cosines.scatter_add(1, classes[:, None], cosines.new_full((len(classes), 1), -self.margin))
-        return functional.cross_entropy(self.scale * logits, classes)
+        return functional.cross_entropy(self.scale * logits + log_priors, classes)
 
 
 def image_batch(images: Sequence[NDArray[np.float32]] | NDArray[np.float32], device: torch.device) -> Tensor:

@@ -129,7 +129,7 @@ def _progress_bar(run: Run, device: torch.device, history: History) -> Iterator[
     with Progress(
         BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "{task.description}", console=console
     ) as bar:
-        task = bar.add_task("", total=1, completed=run.progress(history))
+        task = bar.add_task("", total=1)
 
         def show(at_checkpoint: bool) -> None:
             status = f"step {history.steps}, loss {fmean(history.losses[-100:]):.4f}"

@@ -51,7 +51,7 @@ def cut(
     # Wear happens at a scanner's resolution, here twice the crop's. OpenCV puts pixel centres at whole numbers.
     fine = 2 * matrix
     fine[:, 2] += fine[:, :2].sum(1) / 2 - 0.5
-    warped = cv2.warpAffine(ink, fine, (2 * size[0], 2 * size[1])).astype(np.float32) / 255
+    warped = np.divide(cv2.warpAffine(ink, fine, (2 * size[0], 2 * size[1])), 255, dtype=np.float32)
     small = cv2.resize(_worn(warped, random, wear), size, interpolation=cv2.INTER_AREA)
     return Crop(_scanned(np.asarray(small, np.float32), random), matrix)
 

@@ -33,11 +33,11 @@ def write(ink: Grey, text: str, at: tuple[float, float], size: float, font: Path
     if area.size:
         image = Image.fromarray(area.copy())
         ImageDraw.Draw(image).text((bold, bold), text, 255, face, stroke_width=bold)
-        area[:] = image
+        area[:] = np.asarray(image)
 
 
 def any_font(random: np.random.Generator, fonts: Sequence[Path]) -> Path | None:
-    return fonts[random.integers(len(fonts))] if fonts else None
+    return fonts[int(random.integers(len(fonts)))] if fonts else None
 
 
 def page_without_music(random: np.random.Generator, fonts: Sequence[Path]) -> LabelledPage:
@@ -73,7 +73,7 @@ def _add_picture(ink: Grey, random: np.random.Generator) -> None:
     height, width = (int(side) for side in random.integers(60, 450, 2))
     kind = random.integers(4)
     if kind == 0:
-        grain = random.random((max(2, height // random.integers(2, 30)), max(2, width // random.integers(2, 30))))
+        grain = random.random([side // int(random.integers(2, 30)) for side in (height, width)])
         texture = cv2.resize(grain, (width, height), interpolation=cv2.INTER_CUBIC)
         picture = np.asarray(((texture - random.uniform(0.3, 0.9)) * random.choice([2, 20])).clip(0, 1) * 255, np.uint8)
     else:

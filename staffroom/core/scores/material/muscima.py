@@ -8,8 +8,8 @@ from lxml import etree
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
-from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, read_image
-from staffroom.core.scores.ink import has_light_ink
+from staffroom.core.scores.images import IMAGE_SUFFIXES, read_image
+from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
 
@@ -47,12 +47,7 @@ class Sheet:
         """With its staves, then without them where that image exists."""
         symbols = read_mung(self.labels) if self.labels else ()
         files = [file for file in (self.with_staves, self.without_staves) if file]
-        return [LabelledPage(read_ink(file), STAFF_SPACE, symbols) for file in files]
-
-
-def read_ink(file: Path) -> Grey:
-    grey = read_image(file)
-    return grey if has_light_ink(grey) else 255 - grey
+        return [LabelledPage(255 - dark_on_light(read_image(file)), STAFF_SPACE, symbols) for file in files]
 
 
 def find_sheets(folder: Path) -> list[Sheet]:
@@ -89,7 +84,8 @@ def read_mung(file: Path) -> tuple[Symbol, ...]:
     """The note heads and accidentals of a MuNG file, with their links."""
     try:
         nodes = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities=False)).findall("Node")
-        symbols, owners = [], {}
+        symbols = []
+        owners: dict[int, int | None] = {}
         for node in nodes:
             number, name = int(node.findtext("Id", "")), node.findtext("ClassName", "").strip()
             is_head = name.startswith("notehead")

@@ -1,0 +1,25 @@
+"""Showing users' text. Streamlit's own headings and alerts would read it as Markdown."""
+
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+
+def notice(text: str, kind: Literal["error", "success", "info"] = "info") -> None:
+    role = "alert" if kind == "error" else "status"
+    st.html(f'<div class="staffroom-notice staffroom-{kind}" role="{role}">{escape(text)}</div>')
+
+
+def verdict(caption: str, text: str, detail: str = "") -> None:
+    """An answer in large type."""
+    parts = f"<small>{escape(caption)}</small><strong>{escape(text)}</strong><small>{escape(detail)}</small>"
+    st.html(f'<div class="staffroom-verdict" role="status">{parts}</div>')
+
+
+def name_line(name: str, detail: str = "") -> None:
+    st.html(f'<div class="staffroom-name"><strong>{escape(name)}</strong> <small>{escape(detail)}</small></div>')
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

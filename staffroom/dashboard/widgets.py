@@ -1,0 +1,130 @@
+"""Parts that several pages share."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.scores.page import STAFF_SPACE_RANGE
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.workspace.location import workspace_folder
+from staffroom.core.workspace.workspace import Workspace
+from staffroom.dashboard.text import notice
+from staffroom.dashboard.workspaces import open_workspace, sample_folder
+
+FORMATS = "PDF, PNG, JPEG, TIFF, WebP, BMP, JPEG 2000 or HEIC."
+CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+PLAIN_CHART = {"displayModeBar": False}
+
+
+def showing_samples() -> bool:
+    return "samples" in st.query_params
+
+
+def open_job(title: str, purpose: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
+    """Draw the page's heading, and return the workspace that it works in."""
+    heading, switch = st.columns([4, 1], vertical_alignment="center")
+    heading.header(title, anchor=False)
+    with switch.container(horizontal_alignment="right"):
+        if not showing_samples():
+            st.button("Try the samples", on_click=st.query_params.update, args=({"samples": "1"},))
+        else:
+            st.button("Use my own", type="primary", on_click=st.query_params.clear)
+    if not showing_samples():
+        st.caption(purpose)
+        return open_workspace(workspace_folder())
+    st.markdown(":orange-badge[Synthetic samples] :small[What you change here stays out of your own workspace.]")
+    return _samples(title, fill_with_samples)
+
+
+@st.cache_resource(show_spinner="Generating the samples…")
+def _samples(job: str, _fill: Callable[[Workspace], None]) -> Workspace:
+    workspace = open_workspace(sample_folder(job))
+    _fill(workspace)
+    return workspace
+
+
+def store_uploads(workspace: Workspace, uploads: Sequence[UploadedFile]) -> tuple[list[StoredPage], list[str]]:
+    """The pages of the uploads, and a message for each file that cannot be used."""
+    pages, problems = [], []
+    bar = st.progress(0.0)
+    for number, upload in enumerate(uploads, 1):
+
+        def show(done: int, total: int, number: int = number) -> None:
+            bar.progress(done / total, f"Reading file {number} of {len(uploads)}, page {done} of {total}")
+
+        try:
+            pages += workspace.library.add_upload(upload.name, upload.getvalue(), show)
+        except UnusableFileError as error:
+            problems.append(str(error))
+    bar.empty()
+    return pages, problems
+
+
+def choose_page(workspace: Workspace, pages: list[StoredPage]) -> StoredPage | None:
+    """A choice among `pages`, and an uploader. The choice is kept in the URL, so it survives a reload."""
+    page = None
+    with st.container(horizontal=True, vertical_alignment="center", key="page_bar" if pages else None):
+        if pages:
+            page = _page_selector(pages)
+            _staff_space_setting(workspace, page)
+        uploads_key = f"upload{st.session_state.setdefault('upload_round', 0)}"
+        uploads = not showing_samples() and st.file_uploader(
+            f"Drop scores here: {FORMATS}",
+            accept_multiple_files=True,
+            key=uploads_key,
+            label_visibility="collapsed" if pages else "visible",
+            width=130 if pages else "stretch",
+        )
+    if uploads:
+        added, st.session_state["upload_problems"] = store_uploads(workspace, uploads)
+        if added:
+            _go_to(added[0].id)
+        # A new key empties the uploader.
+        st.session_state["upload_round"] += 1
+        st.rerun()
+    for problem in st.session_state.pop("upload_problems", []):
+        notice(problem, "error")
+    return page
+
+
+def _go_to(page_id: int) -> None:
+    st.query_params["page"] = str(page_id)
+
+
+def _page_selector(pages: list[StoredPage]) -> StoredPage:
+    chosen = st.query_params.get("page")
+    position = next((index for index, page in enumerate(pages) if str(page.id) == chosen), 0)
+    # Different files may share a name.
+    titles = {page.id: f"{page.id}. {page.title}" for page in pages}
+    st.session_state["page_choice"] = pages[position].id
+    st.selectbox(
+        "Page",
+        list(titles),
+        format_func=titles.__getitem__,
+        key="page_choice",
+        on_change=lambda: _go_to(st.session_state["page_choice"]),
+        label_visibility="collapsed",
+    )
+    for label, side, target in (("Previous page", "left", position - 1), ("Next page", "right", position + 1)):
+        neighbour = pages[target % len(pages)]
+        missing = not 0 <= target < len(pages)
+        st.button(label, icon=f":material/chevron_{side}:", disabled=missing, on_click=_go_to, args=(neighbour.id,))
+    return pages[position]
+
+
+def _staff_space_setting(workspace: Workspace, page: StoredPage) -> None:
+    key, given = f"staff_space_{page.file}_{page.number}", page.given_staff_space
+
+    def store(*, measure: bool = False) -> None:
+        if measure:
+            st.session_state[key] = None
+        workspace.library.set_staff_space(page, st.session_state[key])
+
+    least, most = STAFF_SPACE_RANGE
+    st.session_state[key] = given
+    with st.popover(f"Staff space: {f'{given:g} px' if given else 'automatic'}", icon=":material/straighten:"):
+        label = "Pixels from one staff line to the next"
+        st.number_input(label, least, most, None, 0.5, key=key, placeholder="Measured on the page", on_change=store)
+        st.button("Measure it again", disabled=not given, on_click=store, kwargs={"measure": True})

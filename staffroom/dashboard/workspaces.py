@@ -1,0 +1,44 @@
+"""The workspaces of a running server: the user's, and a temporary one for each job's samples."""
+
+import atexit
+import hashlib
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from staffroom.core.workspace.location import workspace_folder
+
+if TYPE_CHECKING:
+    from staffroom.core.workspace.workspace import Workspace
+
+_sample_folders: list[Path] = []
+
+
+@cache
+def sample_folder(job: str) -> Path:
+    folder = tempfile.mkdtemp(prefix=f"staffroom-{job.lower()}-samples-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    _sample_folders.append(Path(folder))
+    return Path(folder)
+
+
+@cache
+def open_workspace(folder: Path) -> "Workspace":
+    # Imported late, so that the home page does not wait for torch.
+    from staffroom.core.workspace.workspace import Workspace
+
+    return Workspace(folder)
+
+
+def address_of(folder: Path) -> str:
+    """Names a workspace in URLs, so that edits waiting in a browser never reach another one on the same port."""
+    return hashlib.sha256(bytes(folder)).hexdigest()[:16]
+
+
+def workspace_at(address: str) -> "Workspace":
+    for folder in (workspace_folder(), *_sample_folders):
+        if address_of(folder) == address:
+            return open_workspace(folder)
+    raise LookupError(address)

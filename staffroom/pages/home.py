@@ -1,0 +1,39 @@
+"""What Staffroom does, and a way into each job."""
+
+import streamlit as st
+
+from staffroom.core.workspace.location import workspace_folder
+from staffroom.dashboard.navigation import PAGES, page
+from staffroom.dashboard.text import name_line
+
+JOBS = {
+    "accidentals": (
+        "For annotators",
+        "Find every note head and accidental on a printed or handwritten page, then check and correct the boxes.",
+        "Add my scores",
+    ),
+    "writers": (
+        "For musicologists",
+        "Enrol the hands you know from a page or two, and see who wrote another page, patch by patch.",
+        "Enrol my hands",
+    ),
+    "notes": (
+        "For educators",
+        "Teach a recogniser your own symbols from one drawing each, then draw again and see what it answers.",
+        "Draw my symbols",
+    ),
+}
+
+st.title("Staffroom", anchor=False)
+st.markdown("Three tools for pages of music. They run on this computer, and nothing that you add leaves it.")
+for column, (job, (audience, purpose, start)) in zip(st.columns(3, border=True), JOBS.items(), strict=True):
+    with column:
+        st.subheader(f":material/{PAGES[job]}: {job.title()}", anchor=False)
+        st.caption(audience)
+        st.container(height="stretch").markdown(purpose)
+        if st.button("Try it on samples", key=f"samples_{job}", type="primary", width="stretch"):
+            st.switch_page(page(job), query_params={"samples": "1"})
+        if st.button(start, width="stretch"):
+            st.switch_page(page(job))
+st.caption("The samples are synthetic: Staffroom generates them, and keeps them apart from your own pages and hands.")
+name_line("Your workspace", str(workspace_folder()))

@@ -1,0 +1,36 @@
+"""Filling a workspace with samples."""
+
+import cv2
+import numpy as np
+
+from staffroom.core.scores.images import Grey
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.workspace.sketchbook import Sketchbook
+from staffroom.core.workspace.workspace import Workspace
+from staffroom.sample_data.engraved import engraved_page
+from staffroom.sample_data.hands import HANDS, write_page
+from staffroom.sample_data.symbols import NAMES, on_canvas
+
+
+def add_pages(workspace: Workspace) -> None:
+    for seed in range(2):
+        _add(workspace, f"Synthetic engraving {seed + 1}", 255 - engraved_page(seed).ink)
+    _add(workspace, "Synthetic manuscript", write_page(next(iter(HANDS.values())), seed=50))
+
+
+def add_hands(workspace: Workspace) -> None:
+    """Each hand is enrolled from two pages, and has a third that is left in doubt."""
+    for number, (name, hand) in enumerate(HANDS.items()):
+        _add(workspace, f"Synthetic page in doubt {number + 1}", write_page(hand, seed=10 * number))
+        for copy in (1, 2):
+            workspace.hands.enrol(name, _add(workspace, f"{name}, sheet {copy}", write_page(hand, 10 * number + copy)))
+
+
+def add_drawings(sketchbook: Sketchbook) -> None:
+    random = np.random.default_rng(0)
+    for name in NAMES:
+        sketchbook.add(name, on_canvas(name, random))
+
+
+def _add(workspace: Workspace, name: str, pixels: Grey) -> StoredPage:
+    return workspace.library.add_upload(name, cv2.imencode(".png", pixels)[1].tobytes())[0]

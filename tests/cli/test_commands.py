@@ -1,0 +1,73 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+
+def test_help_loads_no_torch():
+    code = "import sys, staffroom.cli; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_detect_does_the_other_files_and_names_the_bad_ones(staffroom, score_file, blank_file, detection, tmp_path):
+    (tmp_path / "empty.png").touch()
+    run = staffroom("accidentals", "detect", tmp_path / "empty.png", score_file, "absent.pdf", blank_file, "--json")
+    assert run.status == 1
+    assert run.errors == [f"{tmp_path / 'empty.png'}: the file is empty", "absent.pdf: no such file or directory"]
+    score, blank = run.results
+    assert score == {**detection.to_json(), "file": str(score_file)}
+    assert {"page", "width", "height", "model"} < set(score)
+    assert {frozenset(symbol) - {"id", "label", "box", "score"} for symbol in score["symbols"]} == {
+        frozenset(),
+        frozenset({"note_head", "key_signature"}),
+    }
+    assert (blank["symbols"], blank["reason"]) == ([], "The page is blank.")
+
+
+def test_a_folder_gives_its_scores_in_order_under_the_path_as_given(staffroom, blank_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("scans").mkdir()
+    for name in ("p10.PNG", "p2.png", "._p2.png", "notes.doc"):
+        shutil.copy(blank_file, Path("scans", name))
+    run = staffroom("accidentals", "detect", "./scans", "--json")
+    assert [result["file"].replace("\\", "/") for result in run.results] == ["./scans/p2.png", "./scans/p10.PNG"]
+
+
+def test_the_table_shows_counts_and_names_as_text(staffroom, score_file, detection, tmp_path):
+    file = shutil.copy(score_file, tmp_path / "[bold]a[b].png")
+    run = staffroom("accidentals", "detect", file)
+    assert run.out.splitlines()[2].split()[:3] == [str(file), "1", str(detection.counts()["note_head"])]
+
+
+def test_enrolled_hands_are_kept_in_the_chosen_workspace(staffroom, hands_folder, tmp_path):
+    assert staffroom("writers", "enrol", "--folders", hands_folder / "known", "--workspace", tmp_path).status == 0
+    elsewhere = staffroom("writers", "identify", hands_folder / "doubt", "--json")
+    assert (elsewhere.status, elsewhere.results) == (1, [])
+    run = staffroom("--workspace", tmp_path, "writers", "identify", hands_folder / "doubt", "--json")
+    assert [result["writer"] for result in run.results] == ["Anna", "Bo", "Cy"]
+    assert set(run.results[0]["ranking"][0]) == {"writer", "votes", "score"}
+    assert set(run.results[0]["patches"][0]) == {"box", "writer"}
+    staffroom("writers", "remove", "Bo", "--workspace", tmp_path)
+    assert staffroom("writers", "list", "--workspace", tmp_path).out.split()[3:] == ["Anna", "2", "Cy", "2"]
+
+
+def test_enrol_passes_over_a_blank_page_but_fails_on_a_blank_file(staffroom, score_file, blank_file, tmp_path):
+    with Image.open(blank_file) as blank, Image.open(score_file) as score:
+        blank.save(tmp_path / "book.tif", save_all=True, append_images=[score])
+    run = staffroom("writers", "enrol", "Anna", tmp_path / "book.tif", "--json")
+    assert (run.status, [result["page"] for result in run.results], len(run.errors)) == (0, [2], 1)
+    run = staffroom("writers", "enrol", "Bo", blank_file)
+    assert (run.status, run.errors) == (1, [f"{blank_file}: The page is blank."])
+
+
+def test_classify_takes_images_and_stroke_files(staffroom, drawings_folder):
+    stroke_file = drawings_folder / "support" / "flat" / "1.txt"
+    support = ["--support", drawings_folder / "support"]
+    *images, strokes = staffroom(
+        "notes", "classify", *support, drawings_folder / "queries", stroke_file, "--json"
+    ).results
+    assert len(images) == 6
+    assert [result["label"] for result in images] == [Path(result["file"]).stem for result in images]
+    assert strokes["label"] == strokes["ranking"][0]["label"] == "flat"

@@ -1,0 +1,93 @@
+"""Each job trains and is measured on a tiny data set in its publisher's layout."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from staffroom import Encoder
+from staffroom.core.scores.gauge import Gauge
+from staffroom.sample_data.engraved import engraved_page, random_piece
+from staffroom.sample_data.symbols import NAMES, on_canvas
+from tests.helpers import stroke_text
+
+
+def mung(symbols):
+    def node(number, name, box, links):
+        sides = "".join(f"<{tag}>{round(side)}</{tag}>" for tag, side in zip(TAGS, box, strict=True))
+        return f"<Node><Id>{number}</Id><ClassName>{name}</ClassName>{sides}<Outlinks>{links}</Outlinks></Node>"
+
+    nodes = [node(9999, "keySignature", (0, 0, 1, 1), " ".join(str(s.id) for s in symbols if s.key_signature))]
+    for symbol in symbols:
+        name = f"accidental{symbol.label.title().replace('_', '')}" if symbol.is_accidental else "noteheadFull"
+        nodes.append(
+            node(symbol.id, name, symbol.box, " ".join(str(s.id) for s in symbols if s.note_head == symbol.id))
+        )
+    return f"<Nodes>{''.join(nodes)}</Nodes>"
+
+
+TAGS = ("Left", "Top", "Width", "Height")
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    for writer in (1, 2, 12):
+        (images := folder / "ideal" / f"w-{writer:02}" / "image").mkdir(parents=True)
+        for piece in (1, 2):
+            page = engraved_page(writer + 5 * piece, 2, zoom=1.6)
+            Image.fromarray(page.ink[:, :2000]).save(images / f"p{piece:03}.png")
+            (folder / f"CVC-MUSCIMA_W-{writer:02}_N-{piece:02}_D-ideal.xml").write_text(mung(page.symbols))
+    (folder / "piece.krn").write_text(random_piece(0, 4))
+    random = np.random.default_rng(0)
+    for writer in (1, 2, 71, 72):
+        for number, name in enumerate(NAMES * 3):
+            (folder / f"{writer}-{number}.txt").write_text(stroke_text(name, on_canvas(name, random)))
+    return folder
+
+
+def test_the_finder_trains_and_is_measured_on_the_test_writers(staffroom, data, tmp_path):
+    muscima, out = ["--muscima", data, "--cvc-muscima", data], tmp_path / "finder.safetensors"
+    run = staffroom("train", "accidentals", *muscima, "--kern", data, "--engraved-pages", 1, "--steps", 2, "--out", out)
+    assert (run.status, list(tmp_path.iterdir())) == (0, [out])
+    [untrained] = staffroom("evaluate", "accidentals", *muscima, "--model", out, "--json").results
+    [shipped] = staffroom("evaluate", "accidentals", *muscima, "--json").results
+    assert untrained["note_head_f1"] < 0.5
+    assert (shipped["pages"], shipped["note_head_f1"], shipped["right_links"]) == (2, 1, 1)
+
+
+def test_the_count_error_leaves_key_signatures_out(staffroom, pixels, engraved, tmp_path):
+    (tmp_path / "mazurkas").mkdir()
+    Image.fromarray(pixels).save(tmp_path / "mazurkas" / "a.png")
+    labels = ["note_head", "sharp", "flat", "natural", "double_sharp", "double_flat"]
+    counts = [sum(s.label == label and not s.key_signature for s in engraved.symbols) for label in labels]
+    counts[2] += 5
+    (tmp_path / "counts.csv").write_text(f"file,{','.join(labels)}\nmazurkas/a.png,{','.join(map(str, counts))}")
+    [figures] = staffroom("evaluate", "accidentals", "--counted-scans", tmp_path, "--json").results
+    assert figures["median_count_error"] == 5 / sum(counts[1:])
+
+
+def test_the_gauge_trains(staffroom, data, pixels, tmp_path):
+    staffroom("train", "pages", "--kern", data, "--engraved-pages", 1, "--steps", 2, "--out", tmp_path / "gauge")
+    assert Gauge(tmp_path / "gauge").read(pixels[:64, :96]).notes.shape == (4, 6)
+
+
+def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffroom, data, tmp_path):
+    command = ["evaluate", "writers", "--cvc-muscima", data, "--fold-models", tmp_path, "--steps", 2, "--json"]
+    [figures] = staffroom(*command).results
+    assert (figures["queries"], figures["top_3"]) == (6, 1)
+    assert Encoder(tmp_path / "fold-0.safetensors").trained_on == {1, 2}
+    staffroom("train", "writers", "--cvc-muscima", data, "--steps", 2, "--out", tmp_path / "fold-0.safetensors")
+    assert "trained on writers of fold 0" in staffroom(*command).errors[0]
+
+
+def test_writers_are_measured_on_the_users_folders(staffroom, hands_folder):
+    [figures] = staffroom("evaluate", "writers", "--folders", hands_folder / "known", "--json").results
+    assert (figures["queries"], figures["top_1"]) == (6, 1)
+
+
+def test_the_dgpmn_trains_and_is_measured_on_the_test_writers(staffroom, data, tmp_path):
+    out = tmp_path / "dgpmn.safetensors"
+    assert staffroom("train", "notes", "--homus", data, "--steps", 25, "--out", out).status == 0
+    command = ["evaluate", "notes", "--homus", data, "--episodes", 20, "--model", out, "--json"]
+    assert staffroom(*command, "--ways", 6).results[0]["accuracy"] > 0.8
+    assert "needs 7 classes" in staffroom(*command, "--ways", 7).errors[0]

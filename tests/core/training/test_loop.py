@@ -1,0 +1,73 @@
+import pytest
+import torch
+
+from staffroom import StaffroomError
+from staffroom.core.training import loop, model_files
+from staffroom.core.training.layers import ConvBlock
+from staffroom.core.training.loop import Run, train
+from staffroom.core.training.model_files import load_model, save_model
+
+
+def trained(run, stop_at=None):
+    torch.manual_seed(run.seed)
+    network = torch.nn.Sequential(ConvBlock(2, 4), torch.nn.Conv2d(4, 2, 3, padding=1))
+
+    def loss_at(step):
+        if stop_at and step.progress >= stop_at:
+            raise KeyboardInterrupt
+        inputs = (torch.randn(4, 2, 6, 6) * step.random.uniform(0.9, 1.1)).to(step.device)
+        return (network(inputs) - inputs).square().mean()
+
+    history = train(network, loss_at, run, learning_rate=0.03)
+    return torch.cat([tensor.flatten().float() for tensor in network.state_dict().values()]), history
+
+
+def test_training_lowers_the_loss_and_the_seed_decides_the_weights(tmp_path):
+    (first, history), (again, _), (other, _) = (
+        trained(Run(tmp_path / name, 40, seed=seed, device="cpu")) for name, seed in [("a", 0), ("b", 0), ("c", 1)]
+    )
+    assert history.losses[-1] < history.losses[0] / 2
+    assert torch.equal(first, again)
+    assert not torch.equal(first, other)
+
+
+def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    run = Run(tmp_path / "a", 10, device="cpu")
+    with pytest.raises(KeyboardInterrupt):
+        trained(run, stop_at=0.5)
+    assert len(load_model(run.checkpoint, "checkpoint").settings["history"]["losses"]) == 5
+    assert torch.equal(trained(run)[0], trained(Run(tmp_path / "b", 10, device="cpu"))[0])
+
+
+def test_the_checkpoint_of_another_run_is_neither_used_nor_lost(tmp_path):
+    run = Run(tmp_path / "a", 2)
+    trained(run)
+    before = run.checkpoint.read_bytes()
+    with pytest.raises(StaffroomError, match="other settings"):
+        trained(Run(tmp_path / "a", 3))
+    assert run.checkpoint.read_bytes() == before
+
+
+def test_a_time_budget_ends_a_run_early(tmp_path):
+    assert 0 < trained(Run(tmp_path / "a", 10**9, minutes=0.002))[1].steps < 10**9
+
+
+def test_a_missing_device_is_named(tmp_path):
+    with pytest.raises(StaffroomError, match="no device 'abacus'"):
+        Run(tmp_path / "a", 1, device="abacus")
+
+
+def test_a_model_file_that_does_not_fit_is_refused(tmp_path, monkeypatch):
+    path = tmp_path / "model"
+    save_model(path, "notes", {"weight": torch.ones(3)}, {})
+    with pytest.raises(StaffroomError, match="kind 'notes', not 'writers'"):
+        load_model(path, "writers")
+    with pytest.raises(StaffroomError, match="do not fit"):
+        load_model(path, "notes").fill(torch.nn.Linear(2, 2))
+    monkeypatch.setattr(model_files, "FORMAT_VERSION", 0)
+    with pytest.raises(StaffroomError, match="newer release"):
+        load_model(path, "notes")
+    path.write_bytes(path.read_bytes()[:-4])
+    with pytest.raises(StaffroomError, match="damaged"):
+        load_model(path, "notes")

@@ -1,0 +1,80 @@
+import shutil
+import sqlite3
+import unicodedata
+from contextlib import closing
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from staffroom import Encoder, StaffroomError, UnusableFileError, Workspace, read_page
+from staffroom.core.workspace.schema import metadata
+
+
+def test_the_migrations_build_the_schema(workspace):
+    with workspace._database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_new_workspace_is_empty(workspace):
+    assert (workspace.library.pages(), workspace.hands.pages()) == ([], {})
+
+
+def test_a_moved_workspace_keeps_its_pages_and_hands(workspace, hands_folder, tmp_path):
+    original = shutil.copy(hands_folder / "known" / "Bo" / "1.png", tmp_path / "Bo.png")
+    [page] = workspace.library.add(original)
+    workspace.hands.enrol("Bo", page)
+    original.unlink()
+    moved = Workspace(workspace.folder.rename(tmp_path / "100% möved?#"))
+    assert moved.hands.pages() == {"Bo": [page]}
+    assert moved.hands.gallery().identify(read_page(hands_folder / "doubt" / "Bo.png")).writer == "Bo"
+    assert moved.library.read(page).width == page.width
+
+
+def test_the_same_content_is_added_once_and_a_name_is_no_path(workspace, score_file, tmp_path):
+    [page] = workspace.library.add_upload("../../escape.png", score_file.read_bytes())
+    assert workspace.library.add(score_file) == workspace.library.pages() == [page]
+    assert [file.name for file in (workspace.folder / "files").iterdir()] == [page.file]
+
+
+def test_an_unusable_upload_is_named_and_leaves_nothing(workspace, score_file):
+    with pytest.raises(UnusableFileError, match=r"^mine\.png: the file is cut off"):
+        workspace.library.add_upload("mine.png", score_file.read_bytes()[:2000])
+    assert workspace.library.pages() == []
+    assert not (workspace.folder / "files").exists()
+
+
+def test_a_page_belongs_to_one_hand_however_its_name_is_spelt(workspace, score_file):
+    [page] = workspace.library.add(score_file)
+    workspace.hands.enrol(unicodedata.normalize("NFD", " Dvořák "), page)
+    workspace.hands.enrol("Dvořák", page)
+    with pytest.raises(StaffroomError, match="already enrolled as 'Dvořák'"):
+        workspace.hands.enrol("Suk", page)
+    assert workspace.hands.pages() == {"Dvořák": [page]}
+    workspace.hands.remove("Dvořák")
+    assert workspace.hands.pages() == {}
+
+
+def test_another_encoder_describes_the_hands_again(workspace, score_file):
+    workspace.hands.enrol("Print", workspace.library.add(score_file)[0])
+    other = Encoder()
+    other.name, other._whitening = "other", np.random.default_rng(0).normal(size=(512, 8))
+    assert workspace.hands.gallery(other).identify(read_page(score_file)).ranking[0].score == pytest.approx(1)
+
+
+def test_each_owner_has_their_own_drawings(workspace):
+    mine, yours = workspace.sketchbook("me"), workspace.sketchbook("you")
+    mine.add("bar", [[(0, 0), (0, 90)]])
+    yours.remove(mine.examples()["bar"][0].id)
+    assert (list(mine.examples()), yours.examples()) == (["bar"], {})
+
+
+def test_a_workspace_of_a_newer_release_is_refused_untouched(workspace):
+    database = workspace.folder / "staffroom.sqlite"
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '99'")
+    before = database.read_bytes()
+    with pytest.raises(StaffroomError, match="newer release"):
+        Workspace(workspace.folder)
+    assert database.read_bytes() == before
