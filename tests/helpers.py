@@ -27,7 +27,7 @@ def pdf(objects, trailer=b""):
     return content + table + end
 
 
-def scan_pdf(pixels, dpi=300, *, rotate=0, claimed_size=None, in_form=False, trailer=b""):
+def scan_pdf(pixels, dpi=300, *, rotate=0, claimed_size=None, in_form=False, overlay=b"", trailer=b""):
     """One page that holds the pixels without loss."""
     width, height = claimed_size or pixels.shape[::-1]
     size = (width * 72 / dpi, height * 72 / dpi)
@@ -42,7 +42,7 @@ def scan_pdf(pixels, dpi=300, *, rotate=0, claimed_size=None, in_form=False, tra
             b"<</Type/Catalog/Pages 2 0 R>>",
             b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
             page + b"/Resources<</XObject<</I 5 0 R/F 6 0 R>>>>>>",
-            stream(b"", b"%.3f 0 0 %.3f 0 0 cm " % size + (b"/F Do" if in_form else b"/I Do")),
+            stream(b"", b"%.3f 0 0 %.3f 0 0 cm " % size + (b"/F Do" if in_form else b"/I Do") + overlay),
             stream(image % (width, height), zlib.compress(np.ascontiguousarray(pixels).tobytes())),
             stream(b"/Subtype/Form/BBox[0 0 1 1]/Resources<</XObject<</I 5 0 R>>>>", b"/I Do"),
         ],

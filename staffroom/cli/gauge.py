@@ -9,7 +9,7 @@ def train(
     cvc_muscima: options.CvcMuscima = None,
     kern: options.Kern = None,
     fonts: options.Fonts = None,
-    engraved_pages: options.EngravedPages = 100,
+    engraved_pages: options.EngravedPages = 160,
     steps: options.Steps = 8000,
     minutes: options.Minutes = None,
     seed: options.Seed = 0,

@@ -10,7 +10,7 @@ import typer
 from staffroom.cli import options
 from staffroom.cli.output import Batch, complain, print_figures, print_json, print_table
 from staffroom.core.errors import StaffroomError, UnusableFileError
-from staffroom.core.files import subfolders
+from staffroom.core.files import is_hidden, subfolders
 from staffroom.core.text import clean_name
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ def enrol(
         if not hands:
             raise UnusableFileError(folders, "expected a subfolder per writer")
     elif name is not None and files and not folders:
+        if Path(name).is_file():
+            raise typer.BadParameter(f"{name} is a file; the writer's name comes first")
         hands = [(name, files)]
     else:
         raise typer.BadParameter("give NAME and FILE..., or --folders DIR")
@@ -45,6 +47,9 @@ def enrol(
 
     opened = Workspace(workspace)
     with Batch() as batch:
+        for loose in sorted(folders.iterdir()) if folders else []:
+            if loose.suffix.lower() in SCORE_SUFFIXES and loose.is_file() and not is_hidden(loose.name):
+                batch.fail(UnusableFileError(loose, "lies in no writer's subfolder"))
         rows = []
         for writer, paths in ((clean_name(writer), paths) for writer, paths in hands):
             enrolled = list(batch.each(paths, SCORE_SUFFIXES, partial(_enrol_file, opened, writer)))

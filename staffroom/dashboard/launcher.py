@@ -14,6 +14,7 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import workspace_folder
 from staffroom.dashboard.access import LOOPBACK, LocalAccess
 from staffroom.dashboard.routes import ROUTES
+from staffroom.dashboard.workspaces import samples_lifespan
 
 MAX_UPLOAD_MEGABYTES = 1000
 
@@ -42,7 +43,12 @@ def launch(port: int | None = None, *, open_browser: bool = True) -> None:
     port = _free_port([port] if port else list(_PORTS))
     print(f"Staffroom is at http://{LOOPBACK}:{port}\nWorkspace: {folder}\nPress Ctrl+C to stop.", flush=True)
     threading.Thread(target=_warm_up, daemon=True).start()
-    app = st.App(Path(__file__).with_name("app.py"), routes=ROUTES, middleware=[Middleware(LocalAccess)])
+    app = st.App(
+        Path(__file__).with_name("app.py"),
+        lifespan=samples_lifespan,
+        routes=ROUTES,
+        middleware=[Middleware(LocalAccess)],
+    )
     app.run(config={**_CONFIG, "server.port": port, **({} if open_browser else {"server.headless": True})})
 
 

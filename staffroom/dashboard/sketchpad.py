@@ -17,18 +17,13 @@ _PAPER = "#f4f1e8"
 _ORIGINS = {"left": 0.5, "top": 0.5, "center": 0.0, "right": -0.5, "bottom": -0.5}
 
 
-def sketchpad(key: str, start: list[Stroke] | None = None) -> list[Stroke]:
-    """A new `key` gives a fresh canvas, which shows `start`."""
+def sketchpad(key: str) -> list[Stroke]:
+    """A new `key` gives a fresh canvas."""
     # Importing the canvas outside a running app raises.
     from streamlit_drawable_canvas import st_canvas
 
-    drawing = {"objects": [_to_path(stroke) for stroke in start]} if start else None
-    canvas = st_canvas(
-        stroke_width=PEN, background_color=_PAPER, width=SIDE, height=SIDE, initial_drawing=drawing, key=key
-    )
-    if canvas.json_data is None:
-        return start or []
-    return [to_stroke(shape) for shape in canvas.json_data.get("objects", []) if shape.get("path")]
+    canvas = st_canvas(stroke_width=PEN, background_color=_PAPER, width=SIDE, height=SIDE, key=key)
+    return [to_stroke(shape) for shape in (canvas.json_data or {}).get("objects", []) if shape.get("path")]
 
 
 def submit_button(label: str) -> bool:
@@ -57,10 +52,3 @@ def to_stroke(shape: dict[str, Any]) -> Stroke:
     angle = math.radians(shape.get("angle", 0))
     turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
     return np.asarray(from_origin * scale @ turn + [shape["left"], shape["top"]], np.float32)
-
-
-def _to_path(stroke: Stroke) -> dict[str, Any]:
-    left, top = ((stroke.min(0) + stroke.max(0)) / 2).tolist()
-    path = [["L" if index else "M", x, y] for index, (x, y) in enumerate(stroke.tolist())]
-    pen = {"fill": None, "stroke": "black", "strokeWidth": PEN, "strokeLineCap": "round", "strokeLineJoin": "round"}
-    return {"type": "Path", "path": path, "originX": "center", "originY": "center", "left": left, "top": top, **pen}

@@ -28,7 +28,7 @@ def open_job(title: str, purpose: str, fill_with_samples: Callable[[Workspace], 
     heading.header(title, anchor=False)
     with switch.container(horizontal_alignment="right"):
         if not showing_samples():
-            st.button("Try the samples", on_click=st.query_params.update, args=({"samples": "1"},))
+            st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))
         else:
             st.button("Use my own", type="primary", on_click=st.query_params.clear)
     if not showing_samples():
@@ -62,12 +62,11 @@ def store_uploads(workspace: Workspace, uploads: Sequence[UploadedFile]) -> tupl
     return pages, problems
 
 
-def choose_page(workspace: Workspace, pages: list[StoredPage]) -> StoredPage | None:
+def choose_page(workspace: Workspace, pages: list[StoredPage], *, open_first: bool) -> StoredPage | None:
     """A choice among `pages`, and an uploader. The choice is kept in the URL, so it survives a reload."""
     page = None
     with st.container(horizontal=True, vertical_alignment="center", key="page_bar" if pages else None):
-        if pages:
-            page = _page_selector(pages)
+        if pages and (page := _page_selector(pages, open_first)):
             _staff_space_setting(workspace, page)
         uploads_key = f"upload{st.session_state.setdefault('upload_round', 0)}"
         uploads = not showing_samples() and st.file_uploader(
@@ -93,25 +92,28 @@ def _go_to(page_id: int) -> None:
     st.query_params["page"] = str(page_id)
 
 
-def _page_selector(pages: list[StoredPage]) -> StoredPage:
+def _page_selector(pages: list[StoredPage], open_first: bool) -> StoredPage | None:
     chosen = st.query_params.get("page")
-    position = next((index for index, page in enumerate(pages) if str(page.id) == chosen), 0)
+    page = next((page for page in pages if str(page.id) == chosen), pages[0] if open_first else None)
     # Different files may share a name.
     titles = {page.id: f"{page.id}. {page.title}" for page in pages}
-    st.session_state["page_choice"] = pages[position].id
+    st.session_state["page_choice"] = page and page.id
     st.selectbox(
         "Page",
         list(titles),
         format_func=titles.__getitem__,
         key="page_choice",
         on_change=lambda: _go_to(st.session_state["page_choice"]),
+        placeholder="Choose a page",
         label_visibility="collapsed",
     )
-    for label, side, target in (("Previous page", "left", position - 1), ("Next page", "right", position + 1)):
-        neighbour = pages[target % len(pages)]
-        missing = not 0 <= target < len(pages)
+    if page is None:
+        return None
+    for label, side, step in (("Previous page", "left", -1), ("Next page", "right", 1)):
+        target = pages.index(page) + step
+        neighbour, missing = pages[target % len(pages)], not 0 <= target < len(pages)
         st.button(label, icon=f":material/chevron_{side}:", disabled=missing, on_click=_go_to, args=(neighbour.id,))
-    return pages[position]
+    return page
 
 
 def _staff_space_setting(workspace: Workspace, page: StoredPage) -> None:

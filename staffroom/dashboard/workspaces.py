@@ -1,9 +1,10 @@
 """The workspaces of a running server: the user's, and a temporary one for each job's samples."""
 
-import atexit
 import hashlib
 import shutil
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,9 +20,16 @@ _sample_folders: list[Path] = []
 @cache
 def sample_folder(job: str) -> Path:
     folder = tempfile.mkdtemp(prefix=f"staffroom-{job.lower()}-samples-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     _sample_folders.append(Path(folder))
     return Path(folder)
+
+
+@asynccontextmanager
+async def samples_lifespan(_: object) -> AsyncIterator[None]:
+    """Delete the samples when the server stops."""
+    yield
+    for folder in _sample_folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @cache

@@ -35,21 +35,28 @@ with row.container(width=SIDE, key="teach"):
         try:
             sketchbook.add(label, example)
             clear("example")
+            st.toast("Example added.")
             st.rerun()
         except StaffroomError as error:
             notice(str(error), "error")
 
 with row.container(width=SIDE, key="ask"):
     st.subheader("2. Ask", anchor=False)
-    start = sample_query() if showing_samples() and not rounds["query"] else None
-    query = sketchpad(f"query{showing_samples()}{rounds['query']}", start)
+    query = sketchpad(f"query{showing_samples()}{rounds['query']}")
     st.button("Clear", key="clear_query", on_click=clear, args=("query",), width="stretch")
+    if showing_samples() and not query:
+        query = sample_query()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.image(Drawing.from_strokes(query).picture, width=64, output_format="PNG")
+            st.caption("Until you draw, this sample is asked.", width=200)
 
 classes = sketchbook.examples()
 with row.container(key="answer"):
     st.subheader("3. Answer", anchor=False)
     if len(classes) < 2:
-        notice("Teach at least two classes: draw a symbol under “Teach”, name it, and add it.")
+        notice(
+            "Teach at least two classes: draw a symbol under “Teach”, name it, and add it. Each browser has its own."
+        )
     elif not query:
         notice("Draw one of your symbols under “Ask”. The answer follows each stroke.")
     else:
@@ -60,7 +67,7 @@ with row.container(key="answer"):
         st.caption("By a CNN, two deep Gaussian processes, and cosine attention over your examples.")
 
 if classes:
-    st.subheader("Your classes", anchor=False)
+    st.subheader("Your classes", anchor=False, help="They are kept for this browser, at this address.")
 with st.container(horizontal=True):
     for name, examples in classes.items():
         with st.container(border=True, width=max(150, 24 + 96 * min(4, len(examples)))):

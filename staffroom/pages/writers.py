@@ -59,7 +59,8 @@ def hand_list(hands: dict[str, list[StoredPage]]) -> None:
     for name, pages in hands.items():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             name_line(name, counted(len(pages), "page"))
-            with st.popover("Pages", key=f"hand{pages[0].id}"):
+            with st.popover("Edit", key=f"hand{pages[0].id}"):
+                st.button("Remove this hand", key=f"drop{pages[0].id}", on_click=workspace.hands.remove, args=(name,))
                 for page in pages:
                     with st.container(horizontal=True, vertical_alignment="center"):
                         st.text(page.title, width="stretch")
@@ -69,12 +70,13 @@ def hand_list(hands: dict[str, list[StoredPage]]) -> None:
 def identify(hands: dict[str, list[StoredPage]]) -> None:
     hand_of = {page.id: name for name, pages in hands.items() for page in pages}
     # Pages in doubt come first.
-    page = choose_page(workspace, sorted(workspace.library.pages(), key=lambda page: page.id in hand_of))
+    pages = sorted(workspace.library.pages(), key=lambda page: page.id in hand_of)
+    page = choose_page(workspace, pages, open_first=showing_samples())
     if not hands:
         notice("Enrol the hands that you know first, under “Enrolled hands”.")
         return
-    if page is None or (page.id in hand_of and "page" not in st.query_params):
-        notice("Add a page in doubt to see who wrote it.")
+    if page is None:
+        notice("Upload a page in doubt, or choose one, to see who wrote it.")
         return
     with st.spinner("Comparing the page with the enrolled hands…"):
         attribution = workspace.hands.gallery().identify(workspace.library.read(page))
@@ -86,12 +88,13 @@ def identify(hands: dict[str, list[StoredPage]]) -> None:
     evidence, summary = st.columns([3, 2], gap="large")
     evidence.plotly_chart(attribution.vote_map(), config=CHART, key="vote_map")
     with summary:
-        verdict("Closest enrolled hand", attribution.writer or "None of these hands", attribution.summary())
-        st.caption("A writer who is not enrolled can still come out closest. Trust a wide lead, not a narrow one.")
+        heading = "Closest enrolled hand" if attribution.writer else "Answer"
+        verdict(heading, attribution.writer or "None of these hands", attribution.summary())
+        st.caption("Each patch votes for an enrolled hand, even if the writer is not among them. Trust a wide lead.")
         st.plotly_chart(attribution.vote_histogram(), config=PLAIN_CHART, key="vote_histogram")
         score = st.column_config.NumberColumn("Similarity", format="%.2f", help="1 is the same writing, 0 unrelated.")
         columns = {
-            "writer": st.column_config.TextColumn("Writer"),
+            "writer": st.column_config.TextColumn("Writer", width="medium"),
             "votes": st.column_config.Column("Votes"),
             "score": score,
         }

@@ -3,10 +3,10 @@
 import numpy as np
 
 from staffroom.core.scores.material.engraving import MUSIC_FONTS, engrave
+from staffroom.core.scores.material.exercises import humdrum_pitch
 from staffroom.core.scores.material.labelled import LabelledPage
 
 _KEYS = (("f#c#", "#"), ("b-e-a-", "-"), ("f#c#g#", "#"))
-_LETTERS = "cdefgab"
 _MIDDLE_C = 28
 
 
@@ -16,9 +16,8 @@ def random_piece(seed: int, bars: int = 24) -> str:
     key, sign = _KEYS[seed % len(_KEYS)]
 
     def note(step: int, altered: float) -> str:
-        octave, letter = step // 7, _LETTERS[step % 7]
-        name = letter * (octave - 3) if octave > 3 else letter.upper() * (4 - octave)
-        in_key = letter + sign in key
+        name = humdrum_pitch(step)
+        in_key = name[0].lower() + sign in key
         if random.random() >= altered:
             return name + sign * in_key
         return name + (str(random.choice(["", sign * 2], p=[0.8, 0.2])) if in_key else str(random.choice(["#", "-"])))

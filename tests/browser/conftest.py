@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from staffroom import Workspace
 from tests.browser.chromium import system_browser
 
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 60
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 

@@ -104,6 +104,17 @@ def test_edits_made_while_the_server_is_down_arrive_after_a_restart(tab, server,
     assert Counter(label.state for label in decided(tab, server, page).values()) == {"accepted": 3, "rejected": 1}
 
 
+def test_an_undone_addition_leaves_no_trace_and_keys_work_after_a_click_elsewhere(tab, server, pixels):
+    open_score(tab, server, "an addition that is undone.png", pixels)
+    untouched = tab.locator(".progress").inner_text()
+    tab.get_by_role("heading", name="Accidentals").click()
+    tab.keyboard.press("n")
+    drag_box(tab, Box(900, 20, 30, 60))
+    expect(tab.locator(".progress")).to_contain_text("1 of")
+    tab.keyboard.press("z")
+    expect(tab.locator(".progress")).to_have_text(untouched)
+
+
 def test_the_staff_space_can_be_overridden(tab, server, pixels):
     open_score(tab, server, "a page at another staff space.png", pixels)
     tab.get_by_role("button", name="Staff space: automatic").click()

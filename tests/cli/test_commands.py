@@ -62,6 +62,12 @@ def test_enrol_passes_over_a_blank_page_but_fails_on_a_blank_file(staffroom, sco
     assert (run.status, run.errors) == (1, [f"{blank_file}: The page is blank."])
 
 
+def test_enrol_notices_a_forgotten_name(staffroom, score_file, blank_file):
+    run = staffroom("writers", "enrol", blank_file, score_file)
+    assert run.status == 2
+    assert "name comes first" in run.errors[-1]
+
+
 def test_classify_takes_images_and_stroke_files(staffroom, drawings_folder):
     stroke_file = drawings_folder / "support" / "flat" / "1.txt"
     support = ["--support", drawings_folder / "support"]

@@ -66,7 +66,7 @@ def evaluate_counts(finder: Finder, folder: Path, split: str) -> dict[str, float
 
 def _read_counts(path: Path) -> list[tuple[str, dict[str, int]]]:
     try:
-        table = pd.read_csv(path, sep=None, engine="python", skipinitialspace=True, encoding="utf-8-sig")
+        table = pd.read_csv(path, sep=None, engine="python", dtype=str, skipinitialspace=True, encoding="utf-8-sig")
         table = table.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
         counts = table[list(LABELS)].astype(int).to_numpy().tolist()
         return [

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from staffroom.core.files import FilePath
 from staffroom.core.notes.strokes import read_strokes
 from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, read_image
+from staffroom.core.scores.ink import dark_on_light, rescale
 
 DRAWING_SUFFIXES = IMAGE_SUFFIXES | {".txt"}
 SIDE = 80
@@ -80,20 +81,21 @@ def read_drawing(path: FilePath) -> Drawing:
 
 
 def _ink_mask(grey: Grey) -> Grey:
-    if (shrink := _LARGEST_IMAGE / max(grey.shape)) < 1:
-        size = [max(1, round(side * shrink)) for side in grey.shape[::-1]]
-        grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
-    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    paper = float(np.median(edge))
-    if int(grey.max()) - paper > paper - int(grey.min()):
-        grey = 255 - grey
-    # Closing follows the paper through shadows.
-    reach = max(grey.shape) // 2 | 1
-    padded = np.pad(grey, 1, constant_values=int(np.median(grey[[0, -1]])))
-    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-    darkness = cv2.subtract(closed, padded)
-    if darkness.max() < _MIN_CONTRAST:
-        darkness = cv2.subtract(np.full_like(padded, padded[0, 0]), padded)
+    grey = dark_on_light(rescale(grey, min(1.0, _LARGEST_IMAGE / max(grey.shape))), sample_pixels=40_000)
+    # Continued outward, a frame, a table or a shadow at the edge is too wide to be a stroke.
+    mask = _strokes_of(grey, cv2.BORDER_REPLICATE)
+    x, y, width, height = cv2.boundingRect(mask)
+    if width and min(x, y, grey.shape[1] - x - width, grey.shape[0] - y - height) > 0.02 * max(grey.shape):
+        return mask
+    # In a tight crop, what lies along the edge is the symbol itself.
+    return _strokes_of(grey, cv2.BORDER_CONSTANT)
+
+
+def _strokes_of(grey: Grey, border: int) -> Grey:
+    """What is darker than the paper around it."""
+    reach = max(grey.shape) // 2 + 1
+    padded = cv2.copyMakeBorder(grey, reach, reach, reach, reach, border, value=int(grey.max()))
+    darkness = cv2.morphologyEx(padded, cv2.MORPH_BLACKHAT, np.ones((reach | 1,) * 2))[reach:-reach, reach:-reach]
     if darkness.max() < _MIN_CONTRAST:
         return np.zeros_like(grey)
     mask = cv2.threshold(darkness, 0, 255, cv2.THRESH_OTSU)[1]

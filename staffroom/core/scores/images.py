@@ -59,6 +59,10 @@ def file_start(path: FilePath) -> bytes:
     return start
 
 
+def is_pdf(start: bytes) -> bool:
+    return b"%PDF-" in start
+
+
 def read_image(path: FilePath) -> Grey:
     """The first picture in a file."""
     with ImageFile(path) as file:
@@ -71,6 +75,8 @@ class ImageFile:
     def __init__(self, path: FilePath) -> None:
         self._path = path
         self._start = file_start(path)
+        if is_pdf(self._start):
+            raise UnusableFileError(path, "a PDF, where an image is needed")
         with ExitStack() as stack, self._named_errors():
             # Given a path, Pillow maps an uncompressed TIFF into memory and garbles it if it is also turned.
             self._image = Image.open(stack.enter_context(Path(path).open("rb")), formats=_FORMATS)

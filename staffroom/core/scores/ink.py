@@ -18,9 +18,9 @@ def rescale(image: Grey, factor: float) -> Grey:
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC))
 
 
-def dark_on_light(grey: Grey) -> Grey:
+def dark_on_light(grey: Grey, sample_pixels: int = 400_000) -> Grey:
     """A negative made positive. Ink is what differs from its surroundings in thin strokes, whatever the borders."""
-    small = rescale(grey, min(1.0, (400_000 / grey.size) ** 0.5))
+    small = rescale(grey, min(1.0, (sample_pixels / grey.size) ** 0.5))
     difference = small.astype(np.float32) - cv2.medianBlur(small, 31)
     return 255 - grey if (difference * difference * difference).sum() > 0 else grey
 

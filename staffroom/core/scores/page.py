@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import cv2
+import numpy as np
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.gauge import shipped_gauge
@@ -32,6 +33,8 @@ class Page:
     given_staff_space: float | None = None
 
     def __post_init__(self) -> None:
+        if not (isinstance(self.pixels, np.ndarray) and self.pixels.dtype == np.uint8 and self.pixels.ndim == 2):
+            raise StaffroomError("A page's pixels must be a two-dimensional uint8 array. read_page takes any file.")
         check_staff_space(self.given_staff_space)
 
     @property

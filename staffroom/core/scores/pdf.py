@@ -18,6 +18,8 @@ from staffroom.core.scores.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey
 _POINTS_PER_INCH = 72
 _VECTOR_DPI = 300
 _LONGEST_VECTOR_SIDE = 7000
+_RENDER_FLAGS = raw.FPDF_ANNOT | raw.FPDF_RENDER_LIMITEDIMAGECACHE
+_LEAST_SEGMENTS = 50
 _INSET = 0.05
 _SCAN_COVER = 0.1
 """Pictures that cover less of the page than this are logos or stamps."""
@@ -60,10 +62,10 @@ class PdfFile:
 
     def _render(self, page: pdfium.PdfPage, index: int) -> tuple[Grey, float]:
         pictures = [_measure(picture) for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
-        scale = _pixels_per_point(page.get_size(), pictures)
+        self._check_size(index, max((pixels for pixels, _ in pictures), default=0))
+        scale = _pixels_per_point(page, pictures)
         width, height = (max(1, round(side * scale)) for side in page.get_size())
-        if max([width * height, *(pixels for pixels, _ in pictures)]) > MAX_PIXELS:
-            raise UnusableFileError(self._path, f"page {index + 1} is {TOO_LARGE}")
+        self._check_size(index, width * height)
         # PDFium rounds a picture's edges outward, so the least excess would resample a scan by one pixel.
         across, down = (
             (pixels - 2 * _INSET) / points for pixels, points in zip((width, height), page.get_size(), strict=True)
@@ -71,8 +73,12 @@ class PdfFile:
         matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _INSET, _INSET), raw.FS_RECTF(0, 0, width, height)
         with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, raw.FPDF_RENDER_LIMITEDIMAGECACHE)
+            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, _RENDER_FLAGS)
             return np.array(bitmap.to_numpy()).reshape(height, width), scale
+
+    def _check_size(self, index: int, pixels: int) -> None:
+        if pixels > MAX_PIXELS:
+            raise UnusableFileError(self._path, f"page {index + 1} is {TOO_LARGE}")
 
     @contextmanager
     def _pdfium(self) -> Iterator[None]:
@@ -104,8 +110,9 @@ def _measure(picture: pdfium.PdfImage) -> tuple[int, float]:
     return math.prod(picture.get_px_size()), area
 
 
-def _pixels_per_point(size: tuple[float, float], pictures: list[tuple[int, float]]) -> float:
+def _pixels_per_point(page: pdfium.PdfPage, pictures: list[tuple[int, float]]) -> float:
     """The resolution of the page's scan, which may be stored in strips or layers; without a scan, 300 dpi."""
+    size: tuple[float, float] = page.get_size()
     vector = min(_VECTOR_DPI / _POINTS_PER_INCH, _LONGEST_VECTOR_SIDE / max(size))
     covers: dict[float, float] = {}
     for pixels, area in pictures:
@@ -114,6 +121,20 @@ def _pixels_per_point(size: tuple[float, float], pictures: list[tuple[int, float
             scale = next((known for known in covers if math.isclose(known, scale, rel_tol=0.02)), scale)
             covers[scale] = covers.get(scale, 0) + area / math.prod(size)
     scans = [scale for scale, cover in covers.items() if cover >= _SCAN_COVER]
-    # Beside a small picture, behind a layered scan's mask, or over a coarse backdrop there is finer detail.
-    only_a_scan = 0.5 <= sum(covers.values()) < 1.9 and scans and max(scans) * max(size) >= 700
-    return max(scans) if only_a_scan else max([vector, *scans])
+    scan = max(scans, default=0)
+    if scan >= 0.95 * vector:
+        return scan
+    fills_the_page = 0.5 <= sum(covers.values()) < 1.9 and scan * max(size) >= 700
+    return scan if fills_the_page and not _has_finer_layer(page) else vector
+
+
+def _has_finer_layer(page: pdfium.PdfPage) -> bool:
+    """Whether drawn lines lie over the picture, or a mask, as in a layered scan, carries its detail."""
+    if sum(raw.FPDFPath_CountSegments(path) for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH])) >= _LEAST_SEGMENTS:
+        return True
+    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        # PDFium shows a mask only through its effect.
+        bitmap = picture.get_bitmap(render=True, scale_to_original=False)
+        if bitmap.n_channels == 4 and (bitmap.to_numpy()[..., 3] < 128).mean() > 0.1:
+            return True
+    return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from staffroom.core.errors import OnError, UnusableFileError, raise_error
 from staffroom.core.files import FilePath
-from staffroom.core.scores.images import IMAGE_SUFFIXES, ImageFile, file_start
+from staffroom.core.scores.images import IMAGE_SUFFIXES, ImageFile, file_start, is_pdf
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.pdf import PdfFile
 
@@ -43,4 +43,4 @@ def count_pages(path: FilePath) -> int:
 
 
 def _open(path: FilePath) -> ImageFile | PdfFile:
-    return PdfFile(path) if b"%PDF-" in file_start(path) else ImageFile(path)
+    return PdfFile(path) if is_pdf(file_start(path)) else ImageFile(path)

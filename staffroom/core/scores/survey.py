@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from staffroom.core.scores.gauge import STRIDE, Gauge, Reading
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import dark_on_light
-from staffroom.core.scores.staves import find_ruling
+from staffroom.core.scores.staves import Ruling, find_ruling
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.view import MAX_VIEW_PIXELS, STAFF_SPACE, View
 
@@ -46,7 +46,15 @@ class Survey:
 
 def survey_page(pixels: Grey, gauge: Gauge, staff_space: float | None = None) -> Survey:
     grey = dark_on_light(pixels)
-    ruling = find_ruling(grey)
+    survey = _survey(grey, find_ruling(grey), gauge, staff_space)
+    # A light pattern around the page can make it look like a negative.
+    if survey.reason and (ruling := find_ruling(255 - grey)):
+        inverted = _survey(255 - grey, ruling, gauge, staff_space)
+        return survey if inverted.reason else inverted
+    return survey
+
+
+def _survey(grey: Grey, ruling: Ruling | None, gauge: Gauge, staff_space: float | None) -> Survey:
     if not ruling and len((find_ruling(np.ascontiguousarray(grey.T)) or Survey()).staves) > 1:
         return Survey(reason=SIDEWAYS)
     space = staff_space or (ruling.staff_space if ruling else _space_from_notes(grey, gauge))

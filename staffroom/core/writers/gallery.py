@@ -11,7 +11,7 @@ from staffroom.core.writers.attribution import Attribution, Rank, Vote
 from staffroom.core.writers.patches import Encoder, Patches, Vectors, shipped_encoder
 
 NO_HANDS = "No hand is enrolled."
-NONE_OF_THESE = "No enrolled hand is close enough."
+NONE_OF_THESE = "No enrolled hand is close enough. If you expect one of them, enrol more of its pages."
 
 
 class Gallery:

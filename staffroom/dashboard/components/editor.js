@@ -36,7 +36,12 @@ export class Editor {
   }
 
   get selected() {
-    return this.labels.get(this.selectedId);
+    return this.visible.find(({ id }) => id === this.selectedId);
+  }
+
+  /** A deleted proposal stays in sight. A deleted addition is kept only for undo. */
+  get visible() {
+    return [...this.labels.values()].filter(({ id, state }) => state !== "rejected" || !this.#isAdded(id));
   }
 
   /** The labels to step through, staff by staff and left to right. */
@@ -46,7 +51,7 @@ export class Editor {
       const distances = levels.map((level) => Math.abs(level - y));
       return levels.length ? distances.indexOf(Math.min(...distances)) : Math.floor(y / (10 * this.page.staffSpace));
     };
-    return [...this.labels.values()]
+    return this.visible
       .filter(({ id, label }) => this.withHeads || label !== NOTE_HEAD || id === this.selectedId)
       .map((label) => ({ label, line: line(centre(label.box)[1]) }))
       .sort((a, b) => a.line - b.line || a.label.box[0] - b.label.box[0] || a.label.id - b.label.id)
@@ -55,7 +60,7 @@ export class Editor {
 
   /** The smallest box at a point. @param {number[]} point @param {number} slack @param {(label: Label) => boolean} wanted */
   at([px, py], slack, wanted = () => true) {
-    const within = (margin) => [...this.labels.values()]
+    const within = (margin) => this.visible
       .filter(({ box: [x, y, w, h] }) => px >= x - margin && px <= x + w + margin && py >= y - margin && py <= y + h + margin)
       .filter(wanted)
       .sort((a, b) => (a.state === "rejected") - (b.state === "rejected") || a.box[2] * a.box[3] - b.box[2] * b.box[3]);
@@ -83,8 +88,9 @@ export class Editor {
   }
 
   reject() {
-    if (this.selected.state !== "rejected") this.#edit({ state: "rejected" });
+    const label = this.selected;
     this.step(1);
+    if (label.state !== "rejected") this.#edit({ state: "rejected" }, label);
   }
 
   /** @param {string} label */
@@ -110,9 +116,9 @@ export class Editor {
     const id = this.page.firstAddedId + Math.floor(Math.random() * 2 ** 48);
     const link = { note_head: label === NOTE_HEAD ? null : "nearest", key_signature: false };
     // Undoing the addition returns to this rejected form.
-    this.labels.set(id, { id, label, box, score: 1, state: "rejected", revision: null, ...link });
+    const before = { id, label, box, score: 1, state: "rejected", revision: null, ...link };
     this.selectedId = id;
-    this.#edit({ state: "added" });
+    this.#edit({ state: "added" }, before);
   }
 
   undo() {
@@ -125,9 +131,9 @@ export class Editor {
     return id >= this.page.firstAddedId;
   }
 
-  #edit(changes) {
-    this.history.push(this.selected);
-    this.#send({ ...this.selected, ...changes });
+  #edit(changes, label = this.selected) {
+    this.history.push(label);
+    this.#send({ ...label, ...changes });
   }
 
   #send(label) {

@@ -16,6 +16,7 @@ export class Outbox {
     this.problem = "";
     this.busy = false;
     this.loaded = false;
+    this.stale = true;
     this.clock = 0;
   }
 
@@ -32,10 +33,16 @@ export class Outbox {
     this.deliver();
   }
 
+  /** Fetch what other tabs have stored meanwhile. */
+  refresh() {
+    this.stale = true;
+    this.deliver();
+  }
+
   async deliver() {
     if (this.busy) return;
     this.busy = true;
-    while (this.waiting().length || !this.loaded) {
+    while (this.waiting().length || this.stale) {
       try {
         await this.#sendBatch();
       } catch (error) {
@@ -60,6 +67,7 @@ export class Outbox {
     this.problem = response.ok ? "" : answer;
     const ours = response.ok && url === this.url;
     this.loaded ||= ours;
+    this.stale &&= !ours;
     this.onNews(ours ? JSON.parse(answer) : null);
   }
 }

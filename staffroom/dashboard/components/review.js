@@ -113,15 +113,23 @@ export class Review {
       this.editor.withHeads = target.checked;
       this.#update();
     };
-    this.root.onkeydown = (event) => {
+    const leaving = new AbortController();
+    const whileShown = (target, type, listener) => target.addEventListener(type, (event) => {
+      if (this.root.isConnected) listener(event);
+      else leaving.abort();
+    }, { signal: leaving.signal, capture: true });
+    whileShown(window, "focus", ({ target }) => target === window && this.editor.outbox.refresh());
+    whileShown(document, "keydown", (event) => {
+      const [target] = event.composedPath();
+      if (target.matches("input:not([type=checkbox]), textarea, [role=option], [role=listbox]")) return;
       const key = event.key.toLowerCase();
       const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && (key !== "z" || event.shiftKey);
       if (key === "escape") this.useTool(null);
-      if (!KEYS[key] || shortcut || (key === "enter" && event.target !== this.root)) return;
+      if (!KEYS[key] || shortcut || (key === "enter" && target.matches("button, a"))) return;
       event.preventDefault();
       event.stopPropagation();
       this.#part(`[data-action="${KEYS[key]}"]`).click();
-    };
+    });
   }
 
   #update() {
@@ -130,7 +138,7 @@ export class Review {
       this.started = true;
       editor.step(1);
       if (editor.selected) this.viewport.follow(editor.selected.box);
-      if (!document.activeElement?.matches("input")) this.root.focus({ preventScroll: true });
+      if (!document.activeElement?.matches("input:not([role=combobox])")) this.root.focus({ preventScroll: true });
     }
     const { selected } = editor;
     const has = { symbol: selected, accidental: selected && selected.label !== NOTE_HEAD, history: editor.history.length };
@@ -153,7 +161,7 @@ export class Review {
     this.#part(".saving").textContent = unsaved ? `${unsaved} unsaved` : outbox.loaded && !outbox.problem ? "✓ Saved" : "";
     this.#part(".saving").classList.toggle("waiting", Boolean(unsaved && outbox.problem));
     if (!outbox.loaded) return;
-    const counted = [...labels.values()].filter(({ label }) => withHeads || label !== NOTE_HEAD);
+    const counted = this.editor.visible.filter(({ label }) => withHeads || label !== NOTE_HEAD);
     const checked = counted.filter(({ state }) => state !== "proposed").length;
     this.#part(".progress").textContent = `${checked} of ${counted.length} ${withHeads ? "symbols" : "accidentals"} checked`;
     this.#part("progress").value = checked / (counted.length || 1);

@@ -68,7 +68,7 @@ export class Viewport {
     // A veil over the ink lets the boxes stand out.
     context.fillStyle = onlySelected ? "transparent" : "rgb(255 255 255 / 0.3)";
     context.fillRect(0, 0, this.page.width, this.page.height);
-    for (const label of onlySelected ? [selected] : editor.labels.values()) {
+    for (const label of onlySelected ? [selected] : editor.visible) {
       if (this.#sees(label.box)) this.#paintLabel(context, label, editor.labels.get(label.note_head), label === selected);
     }
     if (selected && !onlySelected) this.#paintCorners(context, selected.box);

@@ -6,6 +6,7 @@ import pytest
 
 from staffroom import Finder, Page, detect_accidentals
 from staffroom.core.accidentals.evaluation import compare
+from staffroom.core.scores.material.engraving import engrave
 from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.training import inference
 from staffroom.sample_data.engraved import engraved_page
@@ -28,6 +29,20 @@ def moved(symbols, matrix, scale=1.0):
 def test_engraved_symbols_are_found_and_linked(seed, staves):
     page = engraved_page(seed, 12, staves=staves)
     assert_found(255 - page.ink, page.symbols)
+
+
+def test_a_scale_in_whole_notes_is_music():
+    notes = "".join(f"1{pitch}\n=\n" for pitch in ["c", "d", "e-", "f#", "g", "a-", "b", "cc"])
+    page = next(engrave(f"**kern\n*clefG2\n*M4/4\n{notes}*-\n", {"adjustPageHeight": True}))
+    assert_found(255 - page.ink, page.symbols)
+
+
+def test_a_light_pattern_around_the_page_does_not_make_it_a_negative(pixels, engraved):
+    cloth = np.full(np.add(pixels.shape, 1600), 20, np.uint8)
+    for offset in range(6):
+        cloth[offset::67] = cloth[:, offset::67] = 255
+    cloth[800:-800, 800:-800] = pixels
+    assert_found(cloth, moved(engraved.symbols, np.array([[1, 0, 800], [0, 1, 800]])))
 
 
 def test_white_ink_on_black_gives_exactly_the_same_symbols(pixels, detection):

@@ -26,6 +26,22 @@ def test_one_example_is_enough_whatever_the_size_pen_and_colour(lesson, name, sc
     assert lesson.classify(Drawing.from_image(image)).label == name
 
 
+SURROUNDINGS = {
+    "frame": lambda image: np.pad(image, 1),
+    "table": lambda image: np.pad(image, 60, constant_values=40),
+    "shadow": lambda image: (image * np.where(np.arange(300) < 40, 0.5, 1)).astype(np.uint8),
+    "tight crop": lambda image: image[np.ix_(image.min(1) < 99, image.min(0) < 99)],
+}
+
+
+@pytest.mark.parametrize("surroundings", SURROUNDINGS)
+def test_what_surrounds_a_drawing_is_no_part_of_it(lesson, surroundings):
+    for name in NAMES:
+        lines = [stroke.astype(np.int32) for stroke in strokes(name, 2)]
+        image = cv2.polylines(np.full((300, 300), 230, np.uint8), lines, False, 20, 5)
+        assert lesson.classify(Drawing.from_image(SURROUNDINGS[surroundings](image))).label == name
+
+
 def test_an_answer_is_repeatable_sorted_and_sums_to_one(lesson):
     query = Drawing.from_strokes(strokes("sharp", 3))
     answer = lesson.classify(query)

@@ -99,6 +99,11 @@ def test_a_pdf_without_a_scan_is_read_at_300_dpi(tmp_path):
     assert (page.width, page.height, page.dpi) == (600, 300, 300)
 
 
+def test_lines_drawn_over_a_coarse_picture_keep_their_detail(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(scan_pdf(np.full((800, 600), 240, np.uint8), 72, overlay=b" 0 0 m 1 1 l S" * 30))
+    assert read_page(tmp_path / "a.pdf").dpi == 300
+
+
 def png_claiming(width, height):
     """Only its header is that large, so decoding it would fail for another cause."""
     png = encoded(np.zeros((2, 2), np.uint8), "PNG")

@@ -1,6 +1,6 @@
 """The mixture of pages that the page models train on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from rich.progress import track
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import files_under
 from staffroom.core.scores.material.engraving import MUSIC_FONTS, engrave
+from staffroom.core.scores.material.exercises import random_exercise
 from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.material.lettering import any_font, page_without_music, random_words, write
 from staffroom.core.scores.material.muscima import find_labelled_sheets
@@ -20,16 +21,17 @@ MAZURKAS = frozenset({"006", "007", "017", "024", "030", "033", "041", "050", "0
 """Left out of training, because scans of them are the test of printed music."""
 
 _LONGEST_PIECE_BYTES = 80_000
+_EXERCISES_PER_PIECE = 0.6
 _TRANSPOSITIONS = ("", "", "", "", "A1", "-A1", "m2", "-m2", "M2", "-M2", "M3", "-M3")
 
 
 @dataclass(frozen=True)
 class Sources:
-    muscima: Path | None = None
-    cvc_muscima: Path | None = None
-    kern: Path | None = None
-    fonts: Path | None = None
-    engraved_pages: int = 400
+    muscima: Path | None
+    cvc_muscima: Path | None
+    kern: Path | None
+    fonts: Path | None
+    engraved_pages: int
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,21 @@ def _engrave_pieces(folder: Path, count: int, fonts: Sequence[Path], random: np.
     ]
     if not pieces:
         raise UnusableFileError(folder, f"no Humdrum files (.krn) of up to {_LONGEST_PIECE_BYTES // 1000} kB")
-    order = cycle(random.permutation(len(pieces)))
-    pages = islice((page for index in order for page in _engrave_piece(pieces[index], fonts, random)), count)
-    return list(track(pages, "Engraving", total=count, console=Console(stderr=True)))
+
+    def pages() -> Iterator[LabelledPage]:
+        for index in cycle(random.permutation(len(pieces))):
+            try:
+                music = pieces[index].read_text(encoding="utf-8-sig", errors="replace")
+                yield from _engrave_in_some_style(music, fonts, random)
+            except StaffroomError as error:
+                raise UnusableFileError(pieces[index], str(error)) from error
+            if random.random() < _EXERCISES_PER_PIECE:
+                yield from _engrave_in_some_style(random_exercise(random), fonts, random)
+
+    return list(track(islice(pages(), count), "Engraving", total=count, console=Console(stderr=True)))
 
 
-def _engrave_piece(piece: Path, fonts: Sequence[Path], random: np.random.Generator) -> list[LabelledPage]:
+def _engrave_in_some_style(music: str, fonts: Sequence[Path], random: np.random.Generator) -> Iterator[LabelledPage]:
     options = {
         "font": str(random.choice(MUSIC_FONTS, p=[0.3, 0.25, 0.15, 0.2, 0.1])),
         "pageHeight": 1800,
@@ -94,17 +105,10 @@ def _engrave_piece(piece: Path, fonts: Sequence[Path], random: np.random.Generat
         "transpose": str(random.choice(_TRANSPOSITIONS)),
     }
     font = any_font(random, fonts)
-    try:
-        music = piece.read_text(encoding="utf-8-sig", errors="replace")
-        staves = random.random() > 0.1
-        pages = list(
-            islice(engrave(music, options, staves=staves, text_fonts=[font] if font else [], random=random), 2)
-        )
-    except StaffroomError as error:
-        raise UnusableFileError(piece, str(error)) from error
-    for page in pages:
+    staves = random.random() > 0.1
+    for page in islice(engrave(music, options, staves=staves, text_fonts=[font] if font else [], random=random), 2):
         _annotate(page, fonts, random)
-    return pages
+        yield page
 
 
 def _annotate(page: LabelledPage, fonts: Sequence[Path], random: np.random.Generator) -> None:

@@ -1,0 +1,47 @@
+"""Random music with what piano editions lack: long notes, single staves, C clefs and many time signatures."""
+
+import numpy as np
+
+_CLEFS = {"G2": 34, "F4": 22, "C3": 28, "C4": 26}
+"""The step of each clef's middle line; middle C is 28."""
+_METRES = ("4/4", "4/4", "2/4", "3/4", "2/2", "3/2", "4/2", "6/4", "3/8", "6/8", "9/8", "12/8", "5/4")
+_RHYTHMS = ((0,), (1,), (1,), (1,), (1, 2), (2,), (0, 1, 2), (1, 2, 4), (2, 4, 8), (4, 8, 16))
+_LETTERS = "cdefgab"
+
+
+def humdrum_pitch(step: int) -> str:
+    octave, letter = step // 7, _LETTERS[step % 7]
+    return letter * (octave - 3) if octave > 3 else letter.upper() * (4 - octave)
+
+
+def random_exercise(random: np.random.Generator) -> str:
+    """Humdrum text. Its bars need not add up, since only the look matters."""
+    clefs = [str(clef) for clef in random.choice(list(_CLEFS), random.integers(1, 3), p=[0.45, 0.35, 0.1, 0.1])]
+    rhythm = _RHYTHMS[random.integers(len(_RHYTHMS))]
+    chords, altered = random.choice([0, 0, 0.5, 0.9]), random.choice([0.05, 0.3])
+    lines = [["**kern"] * len(clefs), [f"*clef{clef}" for clef in clefs]]
+
+    def notes(duration: int, middle: int) -> str:
+        if random.random() < 0.06:
+            return f"{duration}r"
+        above = np.cumsum(random.choice([1, 2, 2, 2, 3, 4], random.integers(1, 4))) if random.random() < chords else ()
+        lowest = middle + int(random.integers(-7, 5))
+        signs = ["#", "-", "n", "##", "--"]
+        return " ".join(
+            f"{duration}{humdrum_pitch(lowest + int(interval))}"
+            + (str(random.choice(signs, p=[0.32, 0.32, 0.2, 0.08, 0.08])) if random.random() < altered else "")
+            for interval in (0, *above)
+        )
+
+    for bar in range(random.integers(20, 70)):
+        if bar == 0 or random.random() < 0.06:
+            key = str(random.choice(["f#c#g#d#a#e#", "b-e-a-d-g-c-"]))[: 2 * random.choice([0, 0, 1, 1, 2, 3, 4, 6])]
+            lines.append([f"*k[{key}]"] * len(clefs))
+        if bar == 0 or random.random() < 0.2:
+            lines.append([f"*M{random.choice(_METRES)}"] * len(clefs))
+            if random.random() < 0.15:
+                lines.append([f"*met({random.choice(['c', 'c|'])})"] * len(clefs))
+        for duration in random.choice(rhythm, random.integers(1, 4)):
+            lines.append([notes(duration, _CLEFS[clef]) for clef in clefs])
+        lines.append(["="] * len(clefs))
+    return "".join("\t".join(line) + "\n" for line in [*lines, ["*-"] * len(clefs)])
