@@ -16,8 +16,10 @@ def open_score(tab, server, name, pixels):
     upload(tab, name, encoded(pixels, "PNG", dpi=(len(name), 1)))
     tab.wait_for_url("**/accidentals?page=*")
     expect(tab.get_by_role("combobox", name="Page")).to_have_value(f"{len(server.workspace.library.pages())}. {name}")
-    expect(tab.locator(".progress")).to_contain_text("0 of")
-    return server.workspace.library.pages()[-1]
+    page = server.workspace.library.pages()[-1]
+    expect(tab.locator(f"[class*='{page.file}'] .progress")).to_contain_text("0 of")
+    expect(tab.locator(".review")).to_have_count(1)
+    return page
 
 
 def on_screen(tab, x, y):

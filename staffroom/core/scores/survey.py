@@ -21,7 +21,7 @@ TOO_FINE = "The staff space is too small for a page of this size."
 
 _TRIAL_PIXELS = (250_000, 1_000_000, 4_000_000)
 _LEAST_INK = 0.0005
-_LEAST_SHARE_ON_STAVES = 0.004
+_LEAST_SHARE_ON_STAVES = 0.012
 _LEAST_SHARE_WITHOUT_STAVES = 0.05
 """Of the cells with writing in them, how many must surely show notes."""
 

@@ -15,12 +15,17 @@ const HINTS = {
 };
 const SMALLEST_STAFF_SPACE = 9;
 
+/** While a page loads, the last one lingers on screen. It must not hear the keys too. */
+let newest = null;
+
 const inWords = (label) => label[0].toUpperCase() + label.slice(1).replace("_", " ");
 
 /** Streamlit calls this on every rerun; a page and run get a new element. */
 export function mount({ parentElement, data }) {
   const root = parentElement.querySelector(".review");
-  root.review ??= new Review(root, data);
+  if (root.review) return;
+  newest = root;
+  root.review = new Review(root, data);
 }
 
 export class Review {
@@ -115,7 +120,7 @@ export class Review {
     };
     const leaving = new AbortController();
     const whileShown = (target, type, listener) => target.addEventListener(type, (event) => {
-      if (this.root.isConnected) listener(event);
+      if (this.root.isConnected && this.root === newest) listener(event);
       else leaving.abort();
     }, { signal: leaving.signal, capture: true });
     whileShown(window, "focus", ({ target }) => target === window && this.editor.outbox.refresh());
