@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from staffroom.cli import accidentals, gauge, notes, options, writers
+from staffroom.cli import accidentals, anchored, gauge, labels, notes, options, writers
 from staffroom.cli.output import complain
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import VARIABLE
@@ -20,6 +20,9 @@ for name, job in {"accidentals": accidentals, "writers": writers, "notes": notes
     app.add_typer(job.app, name=name)
     train.command(name)(job.train)
     evaluate.command(name)(job.evaluate)
+app.add_typer(labels.app, name="labels")
+train.command("anchored")(anchored.train)
+evaluate.command("anchored")(anchored.evaluate)
 train.command("pages")(gauge.train)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")

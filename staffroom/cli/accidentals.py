@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_figures, print_json, print_table
+from staffroom.cli.output import Batch, print_figures, print_json, print_lines, print_table
+from staffroom.core.workspace.location import workspace_folder
 
 app = typer.Typer(help="Find note heads and accidentals.", no_args_is_help=True)
 
@@ -18,13 +19,14 @@ def detect(
     staff_space: options.StaffSpace = None,
     model: options.Model = None,
     device: options.Device = None,
-    workspace: options.IgnoredWorkspace = None,
+    workspace: options.Workspace = None,
 ) -> None:
-    """Find every note head and accidental on each page. The table gives counts, the JSON every box."""
+    """Find every note head and accidental with the current model. The table gives counts, the JSON every box."""
     from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS, Finder
     from staffroom.core.scores.symbols import LABELS
+    from staffroom.core.workspace.models import Models
 
-    finder = Finder(model or SHIPPED_WEIGHTS, device)
+    finder = Finder(model or Models(workspace_folder(workspace)).current_file() or SHIPPED_WEIGHTS, device)
     columns = [*LABELS, "key_signature"]
     with Batch() as batch:
         rows = []
@@ -41,6 +43,54 @@ def detect(
         )
 
 
+@app.command()
+def retrain(
+    minutes: Annotated[float, typer.Option(min=0.001, help="The time budget. The comparison comes on top.")] = 2.5,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train the current model further on the workspace's verified boxes, and switch to it if it is better."""
+    from staffroom.core.workspace.job import CANCELLED, UNDECIDED
+    from staffroom.core.workspace.retraining import retrain_workspace
+    from staffroom.core.workspace.workspace import Workspace
+
+    state = retrain_workspace(Workspace(workspace), minutes, seed, device)
+    if as_json:
+        print_json({"status": state.status, "model": state.model, "message": state.message})
+    else:
+        print_lines(
+            [state.message, *[f"To switch: staffroom accidentals use {state.model}"] * (state.status == UNDECIDED)]
+        )
+    if state.status == CANCELLED:
+        raise typer.Exit(1)
+
+
+@app.command()
+def models(workspace: options.Workspace = None, as_json: options.Json = False) -> None:
+    """List the workspace's models, each with its errors and its parent's on pages that neither trained on."""
+    from staffroom.core.workspace.models import Models
+
+    rows = Models(workspace_folder(workspace)).table()
+    for row in rows if as_json else ():
+        print_json(row)
+    shown = [[f"{value:.3f}" if isinstance(value, float) else value for value in row.values()] for row in rows]
+    print_table([name.replace("_", " ") for name in rows[0]], [] if as_json else shown)
+
+
+@app.command()
+def use(
+    model: Annotated[str, typer.Argument(help="A listed model's name, 'shipped', or a model file to copy in.")],
+    workspace: options.Workspace = None,
+) -> None:
+    """Make a model the workspace's current one. No decision changes."""
+    from staffroom.core.workspace.models import Models
+
+    known = Models(workspace_folder(workspace))
+    known.use(known.add(model).name if Path(model).is_file() else model)
+
+
 def train(
     out: options.Out,
     muscima: options.Muscima = None,
@@ -48,19 +98,28 @@ def train(
     kern: options.Kern = None,
     fonts: options.Fonts = None,
     engraved_pages: options.EngravedPages = 480,
-    steps: options.Steps = 40_000,
+    start_from: Annotated[
+        Path | None, typer.Option(help="A finder to go on from. Its errors are trained on most.")
+    ] = None,
+    scans: Annotated[Path | None, options.data_folder("Scans without labels, for --start-from to label.")] = None,
+    steps: options.Steps = 50_000,
     minutes: options.Minutes = None,
     seed: options.Seed = 0,
     device: options.Device = None,
 ) -> None:
     """Train the finder on MUSCIMA++'s training writers, on engraved pages, or both."""
-    from staffroom.core.accidentals.training import train_finder
+    from staffroom.core.accidentals.finder import Finder
+    from staffroom.core.accidentals.teaching import train_finder
     from staffroom.core.scores.material.corpus import Sources, build_corpus
     from staffroom.core.training.loop import Run
 
     options.require_any(muscima=muscima, kern=kern)
-    run = Run(out, steps, minutes, seed, device)
-    train_finder(build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed), run)
+    if scans and not start_from:
+        raise typer.BadParameter("--scans needs --start-from, the model that labels them")
+    run, start = Run(out, steps, minutes, seed, device), Finder(start_from, device) if start_from else None
+    with Batch() as batch:
+        corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed)
+        train_finder(corpus, run, start, batch.pages([str(scans)] if scans else [], None, show_progress=False))
 
 
 def evaluate(

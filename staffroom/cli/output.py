@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,7 +15,7 @@ from rich.progress import Progress, SpinnerColumn, TextColumn
 from rich.table import Table
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import files_under
+from staffroom.core.files import OnProgress, files_under
 
 if TYPE_CHECKING:
     from staffroom.core.scores.page import Page
@@ -47,6 +48,19 @@ def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
     else:
         rows = [(name, f"{value:.4f}" if isinstance(value, float) else value) for name, value in figures.items()]
         print_table(["measure", "value"], rows)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(_printable(line))
+
+
+@contextmanager
+def page_progress(description: str) -> Iterator[OnProgress]:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def complain(message: object) -> None:

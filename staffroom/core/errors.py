@@ -1,7 +1,7 @@
 """Errors whose message is written for the user."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 
 class StaffroomError(Exception):
@@ -15,6 +15,13 @@ class UnusableFileError(StaffroomError):
         super().__init__(f"{os.fspath(file)}: {cause}")
         self.file = os.fspath(file)
         self.cause = cause
+
+    def renamed(self, names: Mapping[str, str]) -> "UnusableFileError":
+        """The same error, with temporary paths replaced by the names that the user knows."""
+        file, cause = self.file, self.cause
+        for path, name in names.items():
+            file, cause = file.replace(path, name), cause.replace(path, name)
+        return UnusableFileError(file, cause)
 
 
 OnError = Callable[[UnusableFileError], None]

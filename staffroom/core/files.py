@@ -3,12 +3,20 @@
 import os
 import re
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
+OnProgress = Callable[[int, int], object]
+"""Hears how many pages are done, and of how many."""
 
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir"}
+
+
+def now() -> str:
+    """The time, as everything that is stored gives it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 def natural_order(path: FilePath) -> list[str | int]:

@@ -3,15 +3,20 @@
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
-from staffroom.dashboard.navigation import PAGES, page
+from staffroom.core.workspace.location import workspace_folder
+from staffroom.dashboard.navigation import ICONS, page
 from staffroom.dashboard.routes import COMPONENTS
+from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
+from staffroom.dashboard.workspaces import base_url
 
 st.set_page_config(page_icon=COMPONENTS / "icon.svg", layout="wide")
 st.logo(COMPONENTS / "icon.svg")
 st.html(COMPONENTS / "app.css")
-current = st.navigation([page(name) for name in PAGES], position="top")
+current = st.navigation([page(name) for name in ICONS], position="top")
 st.set_page_config(page_title=f"{current.title} · Staffroom")
+# Edits that a closed tab left behind are delivered from any page.
+mount("outbox", {"base": base_url(workspace_folder())}, key="outbox")
 try:
     current.run()
 except (StaffroomError, OSError) as error:

@@ -1,12 +1,12 @@
 """Showing users' text. Streamlit's own headings and alerts would read it as Markdown."""
 
 from html import escape
-from typing import Literal
 
 import streamlit as st
 
 
-def notice(text: str, kind: Literal["error", "success", "info"] = "info") -> None:
+def notice(text: str, kind: str = "info") -> None:
+    """`kind` is "info", "success" or "error"."""
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="staffroom-notice staffroom-{kind}" role="{role}">{escape(text)}</div>')
 
@@ -19,7 +19,3 @@ def verdict(caption: str, text: str, detail: str = "") -> None:
 
 def name_line(name: str, detail: str = "") -> None:
     st.html(f'<div class="staffroom-name"><strong>{escape(name)}</strong> <small>{escape(detail)}</small></div>')
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,11 +1,13 @@
 """Parts that several pages share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import OnProgress
 from staffroom.core.scores.page import STAFF_SPACE_RANGE
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.location import workspace_folder
@@ -24,18 +26,32 @@ def showing_samples() -> bool:
 
 def open_job(title: str, purpose: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
     """Draw the page's heading, and return the workspace that it works in."""
-    heading, switch = st.columns([4, 1], vertical_alignment="center")
-    heading.header(title, anchor=False)
-    with switch.container(horizontal_alignment="right"):
-        if not showing_samples():
-            st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))
-        else:
-            st.button("Use my own", type="primary", on_click=st.query_params.clear)
-    if not showing_samples():
-        st.caption(purpose)
-        return open_workspace(workspace_folder())
-    st.markdown(":orange-badge[Synthetic samples] :small[What you change here stays out of your own workspace.]")
-    return _samples(title, fill_with_samples)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(title, anchor=False, width="content")
+        st.caption(purpose, width="stretch")
+        sample_switch()
+    return job_workspace(title, fill_with_samples)
+
+
+def sample_switch() -> None:
+    if showing_samples():
+        st.badge("Synthetic samples", color="orange", help="What you change here stays out of your own workspace.")
+        st.button("Use my own", type="primary", on_click=st.query_params.clear)
+    else:
+        st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))
+
+
+def job_workspace(job: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
+    return _samples(job, fill_with_samples) if showing_samples() else open_workspace(workspace_folder())
+
+
+@contextmanager
+def page_progress(doing: str) -> Iterator[OnProgress]:
+    bar = st.progress(0.0, f"{doing}…")
+    try:
+        yield lambda done, total: bar.progress(done / total, f"{doing} {done} of {total}")
+    finally:
+        bar.empty()
 
 
 @st.cache_resource(show_spinner="Generating the samples…")
@@ -48,17 +64,13 @@ def _samples(job: str, _fill: Callable[[Workspace], None]) -> Workspace:
 def store_uploads(workspace: Workspace, uploads: Sequence[UploadedFile]) -> tuple[list[StoredPage], list[str]]:
     """The pages of the uploads, and a message for each file that cannot be used."""
     pages, problems = [], []
-    bar = st.progress(0.0)
-    for number, upload in enumerate(uploads, 1):
-
-        def show(done: int, total: int, number: int = number) -> None:
-            bar.progress(done / total, f"Reading file {number} of {len(uploads)}, page {done} of {total}")
-
-        try:
-            pages += workspace.library.add_upload(upload.name, upload.getvalue(), show)
-        except UnusableFileError as error:
-            problems.append(str(error))
-    bar.empty()
+    with page_progress("Reading file") as show:
+        for number, upload in enumerate(uploads, 1):
+            show(number, len(uploads))
+            try:
+                pages += workspace.library.add_upload(upload.name, upload.getvalue())
+            except UnusableFileError as error:
+                problems.append(str(error))
     return pages, problems
 
 

@@ -3,18 +3,21 @@
 import hashlib
 import shutil
 import tempfile
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from staffroom.core.workspace.job import Job
 from staffroom.core.workspace.location import workspace_folder
 
 if TYPE_CHECKING:
     from staffroom.core.workspace.workspace import Workspace
 
 _sample_folders: list[Path] = []
+_OPENING = threading.Lock()
 
 
 @cache
@@ -29,24 +32,31 @@ async def samples_lifespan(_: object) -> AsyncIterator[None]:
     """Delete the samples when the server stops."""
     yield
     for folder in _sample_folders:
+        Job(folder).cancel()
         shutil.rmtree(folder, ignore_errors=True)
 
 
-@cache
 def open_workspace(folder: Path) -> "Workspace":
+    """One for each folder, however many threads ask at once."""
+    with _OPENING:
+        return _open(folder)
+
+
+@cache
+def _open(folder: Path) -> "Workspace":
     # Imported late, so that the home page does not wait for torch.
     from staffroom.core.workspace.workspace import Workspace
 
     return Workspace(folder)
 
 
-def address_of(folder: Path) -> str:
+def base_url(folder: Path) -> str:
     """Names a workspace in URLs, so that edits waiting in a browser never reach another one on the same port."""
-    return hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    return f"staffroom/{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"
 
 
-def workspace_at(address: str) -> "Workspace":
+def workspace_at(address: str) -> "Workspace | None":
     for folder in (workspace_folder(), *_sample_folders):
-        if address_of(folder) == address:
+        if base_url(folder) == f"staffroom/{address}":
             return open_workspace(folder)
-    raise LookupError(address)
+    return None

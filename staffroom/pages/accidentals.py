@@ -1,36 +1,49 @@
 """Check the note heads and accidentals that the model finds."""
 
-from functools import partial
-from pathlib import PurePath
+from pathlib import Path
 
 import streamlit as st
 
-from staffroom.dashboard.review import review_page
+from staffroom.core.accidentals.detection import COLOURS
+from staffroom.core.accidentals.review.labels import FIRST_ADDED_ID
+from staffroom.dashboard.annotation import open_annotation, score_uploader, show_backlog
+from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
-from staffroom.dashboard.widgets import choose_page, open_job
+from staffroom.dashboard.widgets import store_uploads
+from staffroom.dashboard.workspaces import base_url
 from staffroom.sample_data.workspaces import add_pages
 
-workspace = open_job("Accidentals", "Check the model's boxes. Each decision is stored as you make it.", add_pages)
-# One container for all that comes and goes above the review, which would otherwise show twice as it moves.
-with st.container():
-    page = choose_page(workspace, workspace.library.pages(), open_first=True)
-    if page is None:
-        notice("Add a scan or a photo of a score, and its note heads and accidentals appear here as boxes.")
-        st.stop()
-    with st.spinner("Finding note heads and accidentals…"):
-        run = workspace.find_symbols(page)
-    if run.reason:
-        notice(f"{page.title}: {run.reason}")
-review_page(workspace, page, run)
+workspace = open_annotation("accidentals", add_pages)
+chosen = st.query_params.get("page", "")
+page = workspace.library.find(int(chosen)) if chosen.isdecimal() and len(chosen) < 16 else None
+first = page or workspace.library.first()
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.download_button(
-        "Download this page's boxes (CSV)",
-        partial(workspace.labels.to_csv, page),
-        f"{PurePath(page.name).stem}-page-{page.number}-boxes.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
-    geometry = f"{len(run.staves)} staves · staff space {run.staff_space:.1f} px · " if run.staff_space else ""
-    st.caption(f"{page.width} × {page.height} px · {geometry}model {run.model}")
+# One container for all that comes and goes above the review, which would otherwise show twice as it moves.
+with st.container(key="review_notices"):
+    for problem in st.session_state.pop("upload_problems", []):
+        notice(problem, "error")
+    if first is None:
+        notice("Add scans or photos of scores, and their note heads and accidentals appear here as boxes to check.")
+if first:
+    start = {"page": first.id, "chosen": bool(page), "author": Path.home().name or "annotator"}
+    data = {"base": base_url(workspace.folder), "colours": COLOURS, "firstAddedId": FIRST_ADDED_ID, **start}
+    mount("review", data, key=f"review-{data['base']}-{st.session_state.get('review_round', 0)}")
+
+if uploads := score_uploader("review_upload"):
+    # The first file opens at once, and the others come in behind it.
+    for upload in uploads[1:]:
+        workspace.intake.receive(upload.name, upload.getvalue())
+    added, st.session_state["upload_problems"] = store_uploads(workspace, uploads[:1])
+    if added:
+        st.query_params["page"] = str(next((each for each in added if not each.removed), added[0]).id)
+        st.session_state["review_round"] = st.session_state.get("review_round", 0) + 1
+    st.rerun()
+
+
+@st.fragment(run_every=5)
+def backlog() -> None:
+    if not show_backlog(workspace) and first is None and workspace.library.first():
+        st.rerun()
+
+
+backlog()

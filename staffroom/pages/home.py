@@ -3,7 +3,7 @@
 import streamlit as st
 
 from staffroom.core.workspace.location import workspace_folder
-from staffroom.dashboard.navigation import PAGES, page
+from staffroom.dashboard.navigation import ICONS, page
 from staffroom.dashboard.text import name_line
 
 JOBS = {
@@ -28,7 +28,7 @@ st.title("Staffroom", anchor=False)
 st.markdown("Three tools for pages of music. They run on this computer, and nothing that you add leaves it.")
 for column, (job, (audience, purpose, start)) in zip(st.columns(3, border=True), JOBS.items(), strict=True):
     with column:
-        st.subheader(f":material/{PAGES[job]}: {job.title()}", anchor=False)
+        st.subheader(f":material/{ICONS[job]}: {job.title()}", anchor=False)
         st.caption(audience)
         st.container(height="stretch").markdown(purpose)
         if st.button("Try it on samples", key=f"samples_{job}", type="primary", width="stretch"):

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
-from staffroom.core.text import clean_name
+from staffroom.core.text import clean_name, counted
 from staffroom.core.workspace.library import StoredPage
-from staffroom.dashboard.text import counted, name_line, notice, verdict
+from staffroom.dashboard.text import name_line, notice, verdict
 from staffroom.dashboard.widgets import (
     CHART,
     FORMATS,

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from staffroom.core.scores.material.engraving import MUSIC_FONTS, engrave
+from staffroom.core.scores.material.engraving import engrave
 from staffroom.core.scores.material.exercises import humdrum_pitch
+from staffroom.core.scores.material.glyphs import MUSIC_FONTS
 from staffroom.core.scores.material.labelled import LabelledPage
 
 _KEYS = (("f#c#", "#"), ("b-e-a-", "-"), ("f#c#g#", "#"))

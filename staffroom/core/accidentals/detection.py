@@ -1,8 +1,8 @@
 """The symbols found on a page."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from staffroom.core import palette
@@ -37,6 +37,10 @@ class Detection:
     symbols: tuple[Symbol, ...] = ()
     reason: str | None = None
     """Why there are no symbols."""
+    suspected: tuple[Symbol, ...] = ()
+    """Places that got no box but may hold a symbol. Only `Finder.propose` fills this and the doubts."""
+    doubts: Mapping[int, float] = field(default_factory=dict)
+    """By id, from 0 to 1."""
 
     def counts(self) -> Counter[str]:
         """Symbols by label. Accidentals in key signatures count under "key_signature" only."""

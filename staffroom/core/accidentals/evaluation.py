@@ -2,52 +2,104 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
 
+from staffroom.core.accidentals.detection import Detection
 from staffroom.core.accidentals.finder import Finder
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.scores.material.muscima import Sheet, read_mung
+from staffroom.core.scores.material.muscima import Sheet
+from staffroom.core.scores.mung import read_mung
 from staffroom.core.scores.reader import read_page, read_pages
 from staffroom.core.scores.symbols import ACCIDENTALS, LABELS, NOTE_HEAD, Symbol, match_boxes
 
 COUNTED_FOLDERS = {"validation": "joplin", "test": "mazurkas"}
 
+_ON_IT = 0.2
+
+
+def hits(found: Sequence[Symbol], true: Sequence[Symbol]) -> dict[int | None, Symbol]:
+    """For the id of each found symbol that has the right class and an IoU of 0.5, the true one."""
+    true_of: dict[int | None, Symbol] = {}
+    for label in LABELS:
+        ours, theirs = ([symbol for symbol in side if symbol.label == label] for side in (found, true))
+        true_of |= {ours[index].id: theirs[match] for index, match in match_boxes(ours, theirs).items()}
+    return true_of
+
+
+def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
+    """Hits, boxes and errors of each kind on one page. An error is a false box or a missed symbol."""
+    counts, true_of = Counter[str](), hits(found, true)
+    for kind, is_accidental in (("note_head", False), ("accidental", True)):
+        counts[f"{kind} hits"] = sum(symbol.is_accidental == is_accidental for symbol in true_of.values())
+        counts[f"{kind} boxes"] = sum(symbol.is_accidental == is_accidental for symbol in (*found, *true))
+        counts[f"{kind} errors"] = counts[f"{kind} boxes"] - 2 * counts[f"{kind} hits"]
+    for symbol in found:
+        if symbol.is_accidental and (match := true_of.get(symbol.id)):
+            head = true_of[symbol.note_head].id if symbol.note_head in true_of else "unmatched"
+            right = (None if symbol.note_head is None else head, symbol.key_signature) == (
+                match.note_head,
+                match.key_signature,
+            )
+            counts["links"] += right
+            counts["broken links"] += not right and head != "unmatched" and match.note_head is not None
+            counts["broken links"] += (
+                not right and symbol.note_head is None and (match.note_head is not None or match.key_signature)
+            )
+    return counts
+
 
 def compare(pages: Iterable[tuple[Sequence[Symbol], Sequence[Symbol]]]) -> dict[str, float]:
-    """Pooled figures from each page's found and true symbols. A hit has the right class and an IoU of 0.5."""
-    tally: Counter[str] = Counter()
-    for found, true in pages:
-        true_of: dict[int | None, Symbol] = {}
-        for label in LABELS:
-            ours, theirs = ([symbol for symbol in side if symbol.label == label] for side in (found, true))
-            pairs = match_boxes(ours, theirs)
-            true_of |= {ours[index].id: theirs[match] for index, match in pairs.items()}
-            kind = "note_head" if label == NOTE_HEAD else "accidental"
-            tally.update({f"{kind} hits": len(pairs), f"{kind} boxes": len(ours) + len(theirs)})
-        for symbol in found:
-            if symbol.is_accidental and (match := true_of.get(symbol.id)):
-                head = true_of[symbol.note_head].id if symbol.note_head in true_of else "unmatched"
-                tie = (None if symbol.note_head is None else head, symbol.key_signature)
-                tally["links"] += tie == (match.note_head, match.key_signature)
+    """Pooled figures from each page's found and true symbols."""
+    total = sum((tally(found, true) for found, true in pages), Counter[str]())
     return {
-        "accidental_f1": 2 * tally["accidental hits"] / max(1, tally["accidental boxes"]),
-        "note_head_f1": 2 * tally["note_head hits"] / max(1, tally["note_head boxes"]),
-        "right_links": tally["links"] / max(1, tally["accidental hits"]),
+        "accidental_f1": 2 * total["accidental hits"] / max(1, total["accidental boxes"]),
+        "note_head_f1": 2 * total["note_head hits"] / max(1, total["note_head boxes"]),
+        "right_links": total["links"] / max(1, total["accidental hits"]),
     }
+
+
+def errors_in_doubtful_tenth(pages: Iterable[tuple[Detection, Sequence[Symbol]]], labels: Collection[str]) -> float:
+    """Of all that a reviewer must mend, the share that the first tenth of the queue leads to.
+
+    A wrong box is one error, also where it lies on a symbol that it fails to hit. A symbol with no box on it is one
+    too, and the queue holds it only if a suspected place lies on it.
+    """
+    queue: list[tuple[float, bool]] = []
+    unqueued = 0
+    for detection, true in pages:
+        found, suspected = (
+            [each for each in part if each.label in labels] for part in (detection.symbols, detection.suspected)
+        )
+        right = hits(found, true)
+        missed = [symbol for symbol in true if symbol.label in labels and symbol not in right.values()]
+        covered = match_boxes([symbol for symbol in found if symbol.id not in right], missed, _ON_IT).values()
+        missed = [symbol for index, symbol in enumerate(missed) if index not in covered]
+        leads = match_boxes(suspected, missed, _ON_IT)
+        queue += [(detection.doubts[symbol.id], symbol.id not in right) for symbol in found]
+        queue += [(detection.doubts[symbol.id], index in leads) for index, symbol in enumerate(suspected)]
+        unqueued += len(missed) - len(leads)
+    wrong = [is_error for _, is_error in sorted(queue, key=lambda entry: -entry[0])]
+    errors = sum(wrong) + unqueued
+    return sum(wrong[: len(wrong) // 10]) / errors if errors else 1.0
 
 
 def evaluate_sheets(finder: Finder, sheets: Sequence[Sheet], *, without_staves: bool = False) -> dict[str, float]:
     """From the image files, as a user would: the staff space is not given."""
     pairs = [
-        (finder.detect(read_page(image)).symbols, read_mung(sheet.labels))
+        (finder.propose(read_page(image)), read_mung(sheet.labels).symbols)
         for sheet in sheets
         if sheet.labels and (image := sheet.without_staves if without_staves else sheet.with_staves)
     ]
-    return {"pages": len(pairs), **compare(pairs)}
+    return {
+        "pages": len(pairs),
+        **compare((detection.symbols, true) for detection, true in pairs),
+        "accidental_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, ACCIDENTALS),
+        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, LABELS),
+    }
 
 
 def evaluate_counts(finder: Finder, folder: Path, split: str) -> dict[str, float]:

@@ -1,54 +1,102 @@
 """Finding every note head and accidental on a page."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
+from staffroom.core.accidentals.anchored.detector import ask
 from staffroom.core.accidentals.detection import Detection
+from staffroom.core.accidentals.doubt import Link, box_doubts, opinion, reality, suspicions
 from staffroom.core.accidentals.linking import Candidate, link
-from staffroom.core.accidentals.network import KIND, STRIDE, FinderNetwork, Maps
+from staffroom.core.accidentals.model import KIND, Networks
+from staffroom.core.accidentals.network import STRIDE, Maps
+from staffroom.core.accidentals.peaks import candidates
+from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
+from staffroom.core.scores.images import Grey
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.symbols import ACCIDENTALS, NOTE_HEAD, Symbol, overlaps
+from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol, centres_of
 from staffroom.core.scores.view import STAFF_SPACE, View
-from staffroom.core.training.inference import map_page, ready_network
+from staffroom.core.training.inference import make_ready, map_page
 from staffroom.core.training.model_files import load_model
 
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "finder.safetensors"
-THRESHOLDS = (0.42, 0.42)
-"""The least peak for a note head and for an accidental."""
+THRESHOLD = 0.42
+"""The least peak that gets a box."""
 
-_SAME_SYMBOL = 0.4
+_FAINTEST = 0.15
+_NOTHING = "No note head or accidental was found."
+_SURROUNDINGS = 8
+"""Staff spaces around a note head from which the ink's contrast is judged."""
 
 
 class Finder:
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
-        file = load_model(model, KIND)
-        self.name = file.name
-        self._network = ready_network(file, FinderNetwork, device)
+        self.file = load_model(model, KIND)
+        self.name = self.file.name
+        networks = Networks.of(self.file)
+        self._network = make_ready(networks.finder, device)
+        self._anchored = networks.anchored and make_ready(networks.anchored, device)
 
     def detect(self, page: Page) -> Detection:
         notation = page.survey.notation
-        if notation is None:
-            return Detection(page, self.name, reason=page.survey.reason)
-        symbols = self.find(notation.view)
-        return Detection(page, self.name, symbols, None if symbols else "No note head or accidental was found.")
+        symbols = self.find(notation.view) if notation else ()
+        return Detection(page, self.name, symbols, page.survey.reason or (None if symbols else _NOTHING))
 
-    def find(self, view: View, thresholds: tuple[float, float] = THRESHOLDS) -> tuple[Symbol, ...]:
-        maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])
-        heads, accidentals = (_candidates(maps, kind, threshold) for kind, threshold in enumerate(thresholds))
-        found = heads + accidentals
-        centres = np.array([each.centre for each in found]).reshape(-1, 2) * STAFF_SPACE
-        sizes = np.array([each.size for each in found]).reshape(-1, 2) * STAFF_SPACE
-        links = [(None, False)] * len(heads) + link(accidentals, heads)
-        return tuple(
-            Symbol(number, each.label, box, round(each.score, 3), *tie)
-            for number, (each, box, tie) in enumerate(zip(found, view.page_boxes(centres, sizes), links, strict=True))
+    def find(self, view: View, threshold: float = THRESHOLD) -> tuple[Symbol, ...]:
+        heads, accidentals = self._candidates(view, threshold)
+        return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + link(accidentals, heads))
+
+    def propose(self, page: Page) -> Detection:
+        """What `detect` finds, and for a reviewer how doubtful each box is and where one may be missing."""
+        if not (notation := page.survey.notation):
+            return self.detect(page)
+        both = self._candidates(notation.view, _FAINTEST)
+        heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
+        faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
+        links, centres = link(accidentals, heads), np.array([head.centre for head in heads]).reshape(-1, 2)
+        opinions = ask(self._anchored, notation.view.ink, centres) if self._anchored else None
+        doubts = [1 - reality(head.peak) for head in heads] + box_doubts(accidentals, links, heads, opinions)
+        links = [(None, False)] * len(heads) + links
+        suspects = suspicions(faint, accidentals, links, opinions)
+        for candidate, doubt, head in suspects:
+            tie = link([candidate], heads)[0] if candidate.label != NOTE_HEAD else (None, False)
+            links.append(tie if head is None else (head, False))
+            doubts.append(doubt)
+        symbols = _symbols(notation.view, [*heads, *accidentals, *(suspect[0] for suspect in suspects)], links)
+        boxed = len(heads) + len(accidentals)
+        return Detection(
+            page, self.name, symbols[:boxed], None if boxed else _NOTHING, symbols[boxed:], dict(enumerate(doubts))
         )
+
+    def accidental_of(self, grey: Grey, staff_space: float, head: Box) -> Symbol | None:
+        """The anchored detector's answer for one note head on a page of dark ink."""
+        anchored = self._anchored or shipped_finder()._anchored
+        if anchored is None:
+            raise StaffroomError("This model has no anchored detector.")
+        left, top = (max(0, round(middle - _SURROUNDINGS * staff_space)) for middle in head.centre)
+        side = round(2 * _SURROUNDINGS * staff_space)
+        view = View.of(np.ascontiguousarray(grey[top : top + side, left : left + side]), staff_space)
+        local = view.from_page([Symbol(0, NOTE_HEAD, head._replace(x=head.x - left, y=head.y - top))])
+        candidate = opinion(ask(anchored, view.ink, centres_of(local) / STAFF_SPACE), 0)
+        [symbol] = _symbols(view, [candidate], [(None, False)])
+        box = symbol.box._replace(x=symbol.box.x + left, y=symbol.box.y + top)
+        return Symbol(0, symbol.label, box, symbol.score) if candidate.peak > 0.25 else None
+
+    def _candidates(self, view: View, threshold: float) -> tuple[list[Candidate], list[Candidate]]:
+        maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])
+        return candidates(maps, 0, threshold), candidates(maps, 1, threshold)
+
+
+def _symbols(view: View, found: Sequence[Candidate], links: Sequence[Link]) -> tuple[Symbol, ...]:
+    centres = np.array([each.centre for each in found]).reshape(-1, 2) * STAFF_SPACE
+    sizes = np.array([each.size for each in found]).reshape(-1, 2) * STAFF_SPACE
+    return tuple(
+        Symbol(number, each.label, box, round(each.peak * float(each.classes.max()), 3), *tie)
+        for number, (each, box, tie) in enumerate(zip(found, view.page_boxes(centres, sizes), links, strict=True))
+    )
 
 
 @cache
@@ -59,52 +107,3 @@ def shipped_finder() -> Finder:
 def detect_accidentals(page: Page) -> Detection:
     """Every note head and accidental on the page, by the shipped model."""
     return shipped_finder().detect(page)
-
-
-def _candidates(maps: Maps, kind: int, threshold: float) -> list[Candidate]:
-    """The peaks of one centre map. What the cells around a peak say is averaged."""
-    heat = maps.centres[0, kind].sigmoid().numpy()
-    rows, columns = np.nonzero((heat >= threshold) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
-    steps = np.indices((3, 3)).reshape(2, 9) - 1
-    near_rows = (rows[:, None] + steps[0]).clip(0, heat.shape[0] - 1)
-    near_columns = (columns[:, None] + steps[1]).clip(0, heat.shape[1] - 1)
-    weights = heat[near_rows, near_columns] ** 3
-    weights /= weights.sum(1, keepdims=True)
-
-    def average(values: torch.Tensor) -> NDArray[np.float64]:
-        return np.asarray((values.numpy()[:, near_rows, near_columns] * weights).sum(-1).T, np.float64)
-
-    def probabilities(logits: torch.Tensor) -> NDArray[np.float64]:
-        return torch.from_numpy(average(logits)).softmax(1).numpy()
-
-    cells = (
-        (np.column_stack([(near_columns * weights).sum(1), (near_rows * weights).sum(1)]) + 0.5) * STRIDE / STAFF_SPACE
-    )
-    boxes = average(maps.boxes[0, 4 * kind : 4 * kind + 4])
-    centres, sizes, scores = cells + boxes[:, :2], np.exp(boxes[:, 2:]), heat[rows, columns]
-    classes, roles, aims = probabilities(maps.classes[0]), probabilities(maps.roles[0]), cells + average(maps.links[0])
-    return [
-        Candidate(
-            ACCIDENTALS[classes[index].argmax()] if kind else NOTE_HEAD,
-            float(scores[index] * (classes[index].max() if kind else 1)),
-            centres[index],
-            sizes[index],
-            roles[index],
-            aims[index],
-        )
-        for index in _without_doubles(np.hstack([centres - sizes / 2, sizes]), scores, rows)
-    ]
-
-
-def _without_doubles(boxes: NDArray[np.float64], scores: NDArray[np.float32], rows: NDArray[np.intp]) -> list[int]:
-    """Indices of the boxes that no better one covers. `rows` is sorted, so only near rows are compared."""
-    reach = 2 * STAFF_SPACE // STRIDE
-    kept: list[int] = []
-    for start in range(0, len(boxes), 128):
-        stop = min(start + 128, len(boxes))
-        low, high = np.searchsorted(rows, [rows[start] - reach, rows[stop - 1] + reach + 1])
-        ranks = scores[low:high].astype(np.float64) - 1e-12 * np.arange(high - low)
-        beaten = ranks > ranks[start - low : stop - low, None]
-        covered = (beaten & (overlaps(boxes[start:stop], boxes[low:high]) > _SAME_SYMBOL)).any(1)
-        kept += (start + np.flatnonzero(~covered)).tolist()
-    return kept

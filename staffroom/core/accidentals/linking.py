@@ -20,12 +20,17 @@ class Candidate:
     """A symbol as the network sees it, in staff spaces."""
 
     label: str
-    score: float
+    peak: float
+    classes: NDArray[np.float64]
     centre: NDArray[np.float64]
     size: NDArray[np.float64]
     roles: NDArray[np.float64]
     aim: NDArray[np.float64]
     """Where an accidental's note head should be."""
+
+
+def boxes_of(candidates: Sequence[Candidate]) -> NDArray[np.float64]:
+    return np.array([[*(each.centre - each.size / 2), *each.size] for each in candidates]).reshape(-1, 4)
 
 
 def link(accidentals: Sequence[Candidate], heads: Sequence[Candidate]) -> list[tuple[int | None, bool]]:
@@ -53,7 +58,9 @@ def link(accidentals: Sequence[Candidate], heads: Sequence[Candidate]) -> list[t
     return [(tied.get(number), key) for number, key in enumerate(in_key)]
 
 
-def likely_note_head(label: str, box: Box, symbols: Sequence[Symbol], staff_space: float) -> int | None:
+def likely_note_head(
+    label: str, box: Box, symbols: Sequence[Symbol], staff_space: float, reach: float = _REACH
+) -> int | None:
     """The id of the note head that an accidental drawn by hand at `box` most likely belongs to."""
     heads = [symbol for symbol in symbols if not symbol.is_accidental]
     boxes = box_array(heads) / staff_space
@@ -61,7 +68,7 @@ def likely_note_head(label: str, box: Box, symbols: Sequence[Symbol], staff_spac
     pitch = box.y + box.height * (0.72 if "flat" in label else 0.5)
     aim = np.array([box.x + box.width + staff_space, pitch]) / staff_space
     costs = _costs(boxes[:, :2] + boxes[:, 2:] / 2, aim, box.centre[0] / staff_space)
-    return heads[int(costs.argmin())].id if costs.min(initial=_REACH) < _REACH else None
+    return heads[int(costs.argmin())].id if costs.min(initial=reach) < reach else None
 
 
 def _costs(centres: NDArray[np.float64], aim: NDArray[np.float64], accidental_x: float) -> NDArray[np.float64]:

@@ -8,7 +8,6 @@ from torch.nn import functional
 from staffroom.core.scores.symbols import ACCIDENTALS
 from staffroom.core.training.layers import ConvBlock
 
-KIND = "accidentals"
 STRIDE = 4
 
 TIED, IN_KEY, ALONE = range(3)

@@ -14,7 +14,7 @@ from torch import nn
 from staffroom.core.files import FilePath
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.view import STAFF_SPACE
-from staffroom.core.training.inference import map_page, ready_network
+from staffroom.core.training.inference import make_ready, map_page
 from staffroom.core.training.layers import ConvBlock
 from staffroom.core.training.model_files import load_model
 
@@ -60,7 +60,7 @@ class Gauge:
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS) -> None:
         file = load_model(model, KIND)
         self.name = file.name
-        self._network = ready_network(file, GaugeNetwork)
+        self._network = make_ready(file.fill(GaugeNetwork()))
 
     def read(self, ink: Grey) -> Reading:
         notes, spaces = map_page(self._network, ink, STRIDE)

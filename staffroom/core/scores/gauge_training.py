@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.scores.gauge import KIND, STRIDE, GaugeNetwork
-from staffroom.core.scores.material.corpus import Corpus
+from staffroom.core.scores.material.corpus import Corpus, Group, pick
 from staffroom.core.scores.material.crops import cut, place_of_interest
 from staffroom.core.scores.view import STAFF_SPACE
 from staffroom.core.training.layers import image_batch
@@ -16,7 +16,7 @@ from staffroom.core.training.model_files import save_model
 
 _BATCH = 24
 _SIDE = 160
-_MIXTURE = (0.16, 0.2, 0.28, 0.36)
+_SHARES: dict[Group, float] = {"handwritten": 0.16, "without_staves": 0.2, "engraved": 0.28, "without_music": 0.36}
 _NOTE, _NO_NOTE, _UNCLEAR = 1, 0, -1
 
 
@@ -39,7 +39,7 @@ def train_gauge(corpus: Corpus, run: Run) -> None:
 
 
 def _example(corpus: Corpus, random: np.random.Generator) -> tuple[NDArray[np.float32], NDArray[np.int64], float]:
-    page = corpus.pick(random, _MIXTURE)
+    _, page = pick(corpus, _SHARES, random)
     size = float(np.clip(random.normal(0, 0.42), -0.9, 0.9))
     space = STAFF_SPACE * np.exp(size)
     crop = cut(page.ink, place_of_interest(page, random), space / page.staff_space, (_SIDE, _SIDE), random)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
@@ -69,6 +69,17 @@ def read_image(path: FilePath) -> Grey:
         return file.read(0)[0]
 
 
+def plain_image_suffix(path: FilePath) -> str | None:
+    """ ".png" or ".jpg" if every program shows the file as Staffroom does: unturned, opaque and in eight bits."""
+    try:
+        with Image.open(path, formats=("PNG", "JPEG")) as image:
+            plain = image.mode in ("1", "L", "RGB") and not image.has_transparency_data
+            upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+            return {"PNG": ".png", "JPEG": ".jpg"}.get(image.format or "") if plain and upright else None
+    except UnidentifiedImageError:
+        return None
+
+
 class ImageFile:
     """An open image file. Only a TIFF has several pages: other formats' extra frames are previews or depth maps."""
 
@@ -99,6 +110,11 @@ class ImageFile:
                 raise UnusableFileError(self._path, f"{self._image.width} × {self._image.height} pixels is {TOO_LARGE}")
             ImageOps.exif_transpose(self._image, in_place=True)
             return to_grey(self._image), None
+
+    def measure(self, index: int) -> tuple[int, int, None]:
+        """Only decoding shows whether an image is whole."""
+        height, width = self.read(index)[0].shape
+        return width, height, None
 
     def _page_frames(self) -> list[int]:
         image = self._image

@@ -51,30 +51,32 @@ class PdfFile:
 
     def read(self, index: int) -> tuple[Grey, float]:
         """The page's pixels, and how many of them make an inch."""
+        with self._page(index) as page:
+            width, height, dpi = self._size(page, index)
+            return _render(page, width, height), dpi
+
+    def measure(self, index: int) -> tuple[int, int, float]:
+        """Width, height and dpi, without drawing the page."""
+        with self._page(index) as page:
+            return self._size(page, index)
+
+    @contextmanager
+    def _page(self, index: int) -> Iterator[pdfium.PdfPage]:
         with self._pdfium():
             with closing(self._document[index]) as page:
-                pixels, scale = self._render(page, index)
+                yield page
             if index % 8 == 7:
                 # PDFium keeps every picture that it has parsed until the document closes.
                 self._document.close()
                 self._document = pdfium.PdfDocument(Path(self._path))
-        return pixels, round(scale * _POINTS_PER_INCH, 1)
 
-    def _render(self, page: pdfium.PdfPage, index: int) -> tuple[Grey, float]:
+    def _size(self, page: pdfium.PdfPage, index: int) -> tuple[int, int, float]:
         pictures = [_measure(picture) for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
         self._check_size(index, max((pixels for pixels, _ in pictures), default=0))
         scale = _pixels_per_point(page, pictures)
         width, height = (max(1, round(side * scale)) for side in page.get_size())
         self._check_size(index, width * height)
-        # PDFium rounds a picture's edges outward, so the least excess would resample a scan by one pixel.
-        across, down = (
-            (pixels - 2 * _INSET) / points for pixels, points in zip((width, height), page.get_size(), strict=True)
-        )
-        matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _INSET, _INSET), raw.FS_RECTF(0, 0, width, height)
-        with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
-            bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, _RENDER_FLAGS)
-            return np.array(bitmap.to_numpy()).reshape(height, width), scale
+        return width, height, round(scale * _POINTS_PER_INCH, 1)
 
     def _check_size(self, index: int, pixels: int) -> None:
         if pixels > MAX_PIXELS:
@@ -89,6 +91,18 @@ class PdfFile:
             locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
             cause = "the PDF is encrypted; save a copy without its password" if locked else DAMAGED
             raise UnusableFileError(self._path, cause) from error
+
+
+def _render(page: pdfium.PdfPage, width: int, height: int) -> Grey:
+    # PDFium rounds a picture's edges outward, so the least excess would resample a scan by one pixel.
+    across, down = (
+        (pixels - 2 * _INSET) / points for pixels, points in zip((width, height), page.get_size(), strict=True)
+    )
+    matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _INSET, _INSET), raw.FS_RECTF(0, 0, width, height)
+    with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
+        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, _RENDER_FLAGS)
+        return np.array(bitmap.to_numpy()).reshape(height, width)
 
 
 def _is_cut_off(path: Path) -> bool:

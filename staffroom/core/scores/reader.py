@@ -37,9 +37,10 @@ def read_page(path: FilePath, number: int = 1, *, staff_space: float | None = No
     return Page(pixels, os.fspath(path), number, dpi, staff_space)
 
 
-def count_pages(path: FilePath) -> int:
+def measure_pages(path: FilePath) -> list[tuple[int, int, float | None]]:
+    """Each page's width, height and dpi, as `read_page` would give them. A file that it would refuse is refused."""
     with _open(path) as file:
-        return len(file)
+        return [file.measure(index) for index in range(len(file))]
 
 
 def _open(path: FilePath) -> ImageFile | PdfFile:

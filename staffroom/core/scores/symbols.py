@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 NOTE_HEAD = "note_head"
 ACCIDENTALS = ("sharp", "flat", "natural", "double_sharp", "double_flat")
 LABELS = (NOTE_HEAD, *ACCIDENTALS)
+HEADS, SIGNS = KINDS = ("note_heads", "accidentals")
+"""A page can be completely known for either kind alone."""
+SCOPES: dict[str, tuple[str, ...]] = {"all": KINDS, "accidentals": (SIGNS,)}
+
+_BAND = 128
 
 
 class Box(NamedTuple):
@@ -23,6 +28,12 @@ class Box(NamedTuple):
     @property
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
+
+    def within(self, width: int, height: int) -> "Box":
+        """The part on a page of that size, in whole pixels. It may have no area."""
+        left, right = (round(min(max(x, 0), width)) for x in (self.x, self.x + self.width))
+        top, bottom = (round(min(max(y, 0), height)) for y in (self.y, self.y + self.height))
+        return Box(left, top, right - left, bottom - top)
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,10 @@ class Symbol:
     def is_accidental(self) -> bool:
         return self.label != NOTE_HEAD
 
+    @property
+    def kind(self) -> str:
+        return KINDS[self.is_accidental]
+
     def to_json(self) -> dict[str, Any]:
         link = {"note_head": self.note_head, "key_signature": self.key_signature} if self.is_accidental else {}
         return {"id": self.id, "label": self.label, "box": list(self.box), "score": self.score, **link}
@@ -47,6 +62,12 @@ class Symbol:
 def box_array(symbols: Sequence[Symbol]) -> NDArray[np.float64]:
     """`(n, 4)`."""
     return np.array([symbol.box for symbol in symbols], np.float64).reshape(-1, 4)
+
+
+def centres_of(symbols: Sequence[Symbol]) -> NDArray[np.float64]:
+    """`(n, 2)`."""
+    boxes = box_array(symbols)
+    return boxes[:, :2] + boxes[:, 2:] / 2
 
 
 def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -59,13 +80,29 @@ def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray
 
 def match_boxes(first: Sequence[Symbol], second: Sequence[Symbol], least_overlap: float = 0.5) -> dict[int, int]:
     """One-to-one pairs of indices, the largest overlaps first."""
-    overlap = overlaps(box_array(first), box_array(second))
-    rows, columns = np.nonzero(overlap >= least_overlap)
+    rows, columns, overlap = _overlapping(box_array(first), box_array(second), least_overlap)
     pairs: dict[int, int] = {}
     taken = set()
-    for index in np.argsort(-overlap[rows, columns], kind="stable"):
+    for index in np.argsort(-overlap, kind="stable"):
         row, column = int(rows[index]), int(columns[index])
         if row not in pairs and column not in taken:
             pairs[row] = column
             taken.add(column)
     return pairs
+
+
+def _overlapping(
+    first: NDArray[np.float64], second: NDArray[np.float64], least: float
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+    """Band by band down the page, so that the work grows with the boxes and not with their pairs."""
+    found = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))]
+    order = np.argsort(first[:, 1], kind="stable")
+    for start in range(0, len(first), _BAND):
+        band = order[start : start + _BAND]
+        top, bottom = first[band[0], 1], (first[band, 1] + first[band, 3]).max()
+        near = np.flatnonzero((second[:, 1] < bottom) & (second[:, 1] + second[:, 3] > top))
+        overlap = overlaps(first[band], second[near])
+        rows, columns = np.nonzero(overlap >= least)
+        found.append((band[rows], near[columns], overlap[rows, columns]))
+    rows, columns, values = map(np.concatenate, zip(*found, strict=True))
+    return rows, columns, values

@@ -1,14 +1,12 @@
 """Running a fully convolutional network over a whole page."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from staffroom.core.training.devices import device_of, mixed_precision, pick_device
 from staffroom.core.training.layers import channels_last, fold_batch_norms, image_batch
-from staffroom.core.training.model_files import ModelFile, Network
+from staffroom.core.training.model_files import Network
 
 _MULTIPLE = 16
 _MARGIN = 128
@@ -16,9 +14,8 @@ _MARGIN = 128
 _BAND_PIXELS = 5_000_000
 
 
-def ready_network(file: ModelFile, build: Callable[[], Network], device: str | None = None) -> Network:
-    """A network with the file's weights, set up to answer quickly."""
-    network = file.fill(build())
+def make_ready(network: Network, device: str | None = None) -> Network:
+    """Set a network up to answer quickly. It can no longer train."""
     fold_batch_norms(network)
     channels_last(network, pick_device(device))
     return network

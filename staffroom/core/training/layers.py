@@ -51,5 +51,15 @@ def image_batch(images: Sequence[NDArray[np.float32]] | NDArray[np.float32], dev
     return torch.from_numpy(np.asarray(images)[..., None]).to(device).permute(0, 3, 1, 2)
 
 
+def resample(images: Tensor, theta: Tensor, size: tuple[int, int]) -> Tensor:
+    """A spatial transformer layer: `(n, 2, 3)` affine maps from the output's -1..1 to the images' -1..1."""
+    # Broadcasting builds the grid several times faster than `affine_grid` on a CPU.
+    down, across = ((torch.arange(side, device=theta.device) * 2 + 1) / side - 1 for side in size)
+    by_x, by_y, shift = theta[..., None, None].unbind(2)
+    grid = (by_x * across + (by_y * down[:, None] + shift)).permute(0, 2, 3, 1)
+    with torch.autocast(theta.device.type, enabled=False):
+        return functional.grid_sample(images, grid, align_corners=False)
+
+
 def channels_last(network: nn.Module, device: torch.device) -> None:
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -33,6 +33,8 @@ class Run:
     """A time budget. The learning rate anneals toward whichever of `steps` and `minutes` ends first."""
     seed: int = 0
     device: str | None = None
+    watch: "Callable[[Run, History], None] | None" = None
+    """Hears of each step. It may raise to cancel the run."""
 
     def __post_init__(self) -> None:
         pick_device(self.device)  # A wrong name should fail before any data is loaded.
@@ -65,6 +67,7 @@ class Step:
     random: np.random.Generator
     device: torch.device
     progress: float
+    number: int
 
 
 def train(
@@ -75,9 +78,12 @@ def train(
     learning_rate: float,
     weight_decay: float = 0.01,
     bfloat16: bool = True,
+    anneal: bool = True,
+    stop: Callable[[History], bool] = lambda _: False,
 ) -> History:
     """Train `network` in place with AdamW, warm-up and cosine decay, resuming from the run's checkpoint if it exists.
 
+    Without `anneal` the learning rate is constant. `stop` is asked after each step whether to end early.
     Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
     """
     device = pick_device(run.device)
@@ -97,9 +103,9 @@ def train(
             random = np.random.default_rng([run.seed, history.steps])
             torch.manual_seed(int(random.integers(2**63)))
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate * _rate(progress)
+                group["lr"] = learning_rate * (_rate(progress) if anneal else 1)
             with mixed_precision(device) if bfloat16 else torch.autocast("cpu", enabled=False):
-                loss = loss_at(Step(random, device, progress))
+                loss = loss_at(Step(random, device, progress, history.steps))
             if not math.isfinite(value := loss.item()):
                 raise StaffroomError(f"Training diverged at step {history.steps + 1}: the loss is {value}.")
             optimiser.zero_grad()
@@ -113,6 +119,10 @@ def train(
                 checkpoint.save(history)
                 saved_at = history.seconds
             show(due)
+            if run.watch:
+                run.watch(run, history)
+            if stop(history):
+                break
     network.eval()
     return history
 

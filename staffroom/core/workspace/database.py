@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, inspect
@@ -16,10 +15,6 @@ FORMAT_VERSION = 1
 
 # Alembic keeps its context in a module.
 _MIGRATING = threading.Lock()
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 class Database:

@@ -35,7 +35,7 @@ class Hands:
         with self._database.reading() as connection:
             hand_of = {row.page: row.hand for row in connection.execute(select(enrolments.c.page, enrolments.c.hand))}
         hands: dict[str, list[StoredPage]] = {name: [] for name in sorted(set(hand_of.values()), key=str.casefold)}
-        for page in self._library.pages():
+        for page in self._library.pages(removed=None):
             if page.id in hand_of:
                 hands[hand_of[page.id]].append(page)
         return hands

@@ -1,26 +1,25 @@
 """The files that were added to a workspace, and their pages."""
 
 import hashlib
+import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-from sqlalchemy import ColumnElement, select, true, update
+from sqlalchemy import ColumnElement, Connection, func, select, true, update
 from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import FilePath, write_atomically
+from staffroom.core.files import FilePath, now, write_atomically
 from staffroom.core.scores.images import file_start
 from staffroom.core.scores.page import Page, check_staff_space
-from staffroom.core.scores.reader import count_pages, read_page, read_pages
-from staffroom.core.workspace.database import Database, now
+from staffroom.core.scores.reader import measure_pages, read_page
+from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.schema import enrolments, files, pages
-
-OnProgress = Callable[[int, int], object]
-"""Hears how many pages are done, and of how many."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class StoredPage:
     height: int
     dpi: float | None
     given_staff_space: float | None
+    removed: bool
     name: str
 
     @property
@@ -40,54 +40,104 @@ class StoredPage:
         return f"{self.name}, page {self.number}" if self.dpi or self.number > 1 else self.name
 
 
+@dataclass(frozen=True)
+class Arrival:
+    """A file that can be read, and is not in the workspace yet or need not be added again."""
+
+    path: Path
+    name: str
+    hash: str
+    pages: list[dict[str, Any]]
+    """Empty if the workspace has the file."""
+
+
 class Library:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
         self._folder = folder
 
-    def add(
-        self, path: FilePath, on_progress: OnProgress | None = None, *, name: str | None = None
-    ) -> list[StoredPage]:
+    def add(self, path: FilePath, *, name: str | None = None) -> list[StoredPage]:
         """Copy a file in and return its pages. A file that is already there adds nothing."""
-        file_start(path)
-        content = Path(path).read_bytes()
-        digest = hashlib.sha256(content).hexdigest()
-        rows = []
-        if not self._pages(pages.c.file == digest):
-            total = count_pages(path)
-            for page in read_pages(path):
-                rows.append({"number": page.number, "width": page.width, "height": page.height, "dpi": page.dpi})
-                if on_progress:
-                    on_progress(page.number, total)
-        if not (self._folder / digest).exists():
-            write_atomically(self._folder / digest, content)
-        if rows:
-            name = (name or Path(path).name).encode(errors="replace").decode()
-            with self._database.writing() as connection:
-                connection.execute(insert(files).values(hash=digest, name=name, added=now()).on_conflict_do_nothing())
-                connection.execute(insert(pages).values(file=digest).on_conflict_do_nothing(), rows)
-        return self._pages(pages.c.file == digest)
+        return self.admit(self.examine(path, name))
 
-    def add_upload(self, name: str, content: bytes, on_progress: OnProgress | None = None) -> list[StoredPage]:
+    def add_upload(self, name: str, content: bytes) -> list[StoredPage]:
         """Add a file that exists only in memory. Its name never becomes a path."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "upload")
             path.write_bytes(content)
-            try:
-                return self.add(path, on_progress, name=name)
-            except UnusableFileError as error:
-                raise UnusableFileError(name if error.file == str(path) else error.file, error.cause) from error
+            return self.add(path, name=name)
 
-    def pages(self) -> list[StoredPage]:
-        """In the order in which they were added."""
-        return self._pages(true())
+    def examine(self, path: FilePath, name: str | None = None) -> Arrival:
+        """Check a file and measure its pages, without storing anything. An error calls it by `name`, if given."""
+        try:
+            file_start(path)
+            with Path(path).open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            sizes = [] if self.pages_of(digest) else measure_pages(path)
+        except UnusableFileError as error:
+            raise error.renamed({os.fspath(path): name} if name else {}) from error
+        rows = [
+            {"number": number, "width": width, "height": height, "dpi": dpi}
+            for number, (width, height, dpi) in enumerate(sizes, 1)
+        ]
+        return Arrival(Path(path), (name or Path(path).name).encode(errors="replace").decode(), digest, rows)
+
+    def admit(self, arrival: Arrival) -> list[StoredPage]:
+        self.copy_in(arrival)
+        with self._database.writing() as connection:
+            admitted = self.register(connection, arrival)
+        # Whoever adds a file again after removing all of it wants it back.
+        if all(page.removed for page in admitted):
+            self.restore(admitted)
+        return self.pages_of(arrival.hash)
+
+    def copy_in(self, arrival: Arrival) -> None:
+        if not self.path_of(arrival.hash).exists():
+            write_atomically(self.path_of(arrival.hash), arrival.path.read_bytes())
+
+    def register(self, connection: Connection, arrival: Arrival) -> list[StoredPage]:
+        """Make a copied file's pages part of the workspace, within a larger transaction."""
+        if arrival.pages:
+            file = insert(files).values(hash=arrival.hash, name=arrival.name, added=now())
+            connection.execute(file.on_conflict_do_nothing())
+            connection.execute(
+                insert(pages).values(file=arrival.hash, removed=False).on_conflict_do_nothing(), arrival.pages
+            )
+        return _pages(connection, pages.c.file == arrival.hash)
+
+    def path_of(self, file_hash: str) -> Path:
+        return self._folder / file_hash
+
+    def pages(self, *, removed: bool | None = False) -> list[StoredPage]:
+        """In the order in which they were added. With `removed=None`, whether or not they were removed."""
+        return self._pages(true() if removed is None else pages.c.removed == removed)
+
+    def first(self) -> StoredPage | None:
+        return next(
+            iter(
+                self._pages(
+                    pages.c.id == select(func.min(pages.c.id)).where(~pages.c.removed).scalar_subquery().correlate(None)
+                )
+            ),
+            None,
+        )
+
+    def pages_of(self, file_hash: str) -> list[StoredPage]:
+        return self._pages(pages.c.file == file_hash)
 
     def find(self, page_id: int) -> StoredPage | None:
         return next(iter(self._pages(pages.c.id == page_id)), None)
 
+    def remove(self, chosen: Iterable[StoredPage]) -> None:
+        """Take pages out of review, training and exports. Nothing is deleted."""
+        self._set_removed(chosen, True)
+
+    def restore(self, chosen: Iterable[StoredPage]) -> None:
+        self._set_removed(chosen, False)
+
     def read(self, stored: StoredPage) -> Page:
         try:
-            pixels = read_page(self._folder / stored.file, stored.number).pixels
+            pixels = read_page(self.path_of(stored.file), stored.number).pixels
         except UnusableFileError as error:
             raise UnusableFileError(stored.name, f"the workspace's copy is unusable ({error.cause})") from error
         if pixels.shape != (stored.height, stored.width):
@@ -104,7 +154,16 @@ class Library:
             connection.execute(update(enrolments).where(enrolments.c.page == stored.id).values(model=None))
         return replace(stored, given_staff_space=staff_space)
 
+    def _set_removed(self, chosen: Iterable[StoredPage], removed: bool) -> None:
+        with self._database.writing() as connection:
+            for page in chosen:
+                connection.execute(update(pages).where(pages.c.id == page.id).values(removed=removed))
+
     def _pages(self, condition: ColumnElement[bool]) -> list[StoredPage]:
-        query = select(pages, files.c.name).join(files).where(condition).order_by(pages.c.id)
         with self._database.reading() as connection:
-            return [StoredPage(**row) for row in connection.execute(query).mappings()]
+            return _pages(connection, condition)
+
+
+def _pages(connection: Connection, condition: ColumnElement[bool]) -> list[StoredPage]:
+    query = select(pages, files.c.name).join(files).where(condition).order_by(pages.c.id)
+    return [StoredPage(**row) for row in connection.execute(query).mappings()]

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Column,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -30,6 +31,18 @@ def _symbol_columns() -> list[Column[Any]]:
     ]
 
 
+def _log_columns() -> list[Column[Any]]:
+    return [
+        Column("id", Integer, primary_key=True),
+        Column("key", Text, nullable=False, unique=True),
+        Column("page", Integer, ForeignKey("pages.id"), nullable=False, index=True),
+        Column("review", Text, nullable=False),
+        Column("author", Text, nullable=False),
+        Column("created", Text, nullable=False),
+        Column("judged_run", Integer, ForeignKey("runs.id")),
+    ]
+
+
 files = Table(
     "files",
     metadata,
@@ -48,6 +61,7 @@ pages = Table(
     Column("height", Integer, nullable=False),
     Column("dpi", Float),
     Column("given_staff_space", Float),
+    Column("removed", Boolean, nullable=False),
     UniqueConstraint("file", "number"),
 )
 
@@ -69,23 +83,54 @@ proposals = Table(
     metadata,
     Column("run", Integer, ForeignKey("runs.id"), primary_key=True),
     Column("symbol", BigInteger, primary_key=True),
+    Column("doubt", Float, nullable=False),
+    Column("suspected", Boolean, nullable=False),
     *_symbol_columns(),
+    sqlite_with_rowid=False,
 )
 
 # Append-only. Each row holds the whole symbol as its author left it.
 events = Table(
     "events",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("key", Text, nullable=False, unique=True),
-    Column("page", Integer, ForeignKey("pages.id"), nullable=False, index=True),
+    *_log_columns(),
     Column("symbol", BigInteger, nullable=False),
     Column("state", Text, nullable=False),
-    Column("author", Text, nullable=False),
-    Column("created", Text, nullable=False),
-    Column("builds_on", Text),
-    Column("judged_run", Integer, ForeignKey("runs.id")),
+    Column("builds_on", JSON, nullable=False),
+    Column("comment", Text, nullable=False),
     *_symbol_columns(),
+    Index("events_by_symbol", "review", "page", "symbol"),
+)
+
+# Append-only too. The last mark of a kind counts.
+marks = Table(
+    "marks",
+    metadata,
+    *_log_columns(),
+    Column("kind", Text, nullable=False),
+    Column("complete", Boolean, nullable=False),
+)
+
+# These two follow from the tables above. They answer questions across pages without replaying the log.
+current = Table(
+    "current",
+    metadata,
+    Column("page", Integer, ForeignKey("pages.id"), primary_key=True),
+    Column("symbol", BigInteger, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("doubt", Float, nullable=False),
+    Index("current_by_doubt", "label", "state", "doubt"),
+    Index("current_by_page", "label", "state", "page", "symbol"),
+    sqlite_with_rowid=False,
+)
+
+progress = Table(
+    "progress",
+    metadata,
+    Column("page", Integer, ForeignKey("pages.id"), primary_key=True),
+    Column("counts", JSON, nullable=False),
+    Column("complete", JSON, nullable=False),
 )
 
 enrolments = Table(

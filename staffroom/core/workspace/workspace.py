@@ -1,14 +1,36 @@
 """A workspace: one folder that can be copied or moved."""
 
-from staffroom.core.accidentals.finder import Finder, shipped_finder
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import func, select
+
+from staffroom.core.accidentals.finder import Finder
+from staffroom.core.accidentals.review.labels import check_symbol
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import FilePath
+from staffroom.core.files import FilePath, OnProgress
+from staffroom.core.scores.page import STAFF_SPACE_RANGE
+from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.hands import Hands
-from staffroom.core.workspace.labels import Labels, ModelRun
+from staffroom.core.workspace.intake import Intake
+from staffroom.core.workspace.labels import Labels
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.location import workspace_folder
+from staffroom.core.workspace.merging import IMPORTED
+from staffroom.core.workspace.models import Models
+from staffroom.core.workspace.overview import Overview
+from staffroom.core.workspace.page_log import ModelRun
+from staffroom.core.workspace.previews import Previews
+from staffroom.core.workspace.schema import pages, runs
 from staffroom.core.workspace.sketchbook import Sketchbook
+
+if TYPE_CHECKING:
+    from staffroom.core.workspace.exporting import ExportedSet
+    from staffroom.core.workspace.importing import ImportReport
 
 
 class Workspace:
@@ -20,18 +42,81 @@ class Workspace:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise UnusableFileError(self.folder, f"cannot be a workspace ({error.strerror})") from error
-        self._database = Database(self.folder / "staffroom.sqlite")
-        self.library = Library(self._database, self.folder / "files")
-        self.labels = Labels(self._database)
-        self.hands = Hands(self._database, self.library)
+        self.database = Database(self.folder / "staffroom.sqlite")
+        self.library = Library(self.database, self.folder / "files")
+        self.previews = Previews(self.library, self.folder / "cache")
+        self.labels = Labels(self.database, self.library)
+        self.overview = Overview(self.database, self.library)
+        self.models = Models(self.folder)
+        self.intake = Intake(self)
+        self.hands = Hands(self.database, self.library)
+        self._finding: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
     def sketchbook(self, owner: str) -> Sketchbook:
-        return Sketchbook(self._database, owner)
+        return Sketchbook(self.database, owner)
+
+    def import_labels(
+        self,
+        *paths: FilePath,
+        images: FilePath | None = None,
+        complete: Sequence[str] = (),
+        on_progress: OnProgress | None = None,
+    ) -> "ImportReport":
+        """From files, folders or zips in any of the formats. `complete` names the kinds that they list in full."""
+        from staffroom.core.workspace.importing import import_labels
+
+        return import_labels(self.database, self.library, paths, images, complete, on_progress)
+
+    def import_uploads(self, files: Iterable[tuple[str, bytes]], **options: Any) -> "ImportReport":
+        """`import_labels` for named files that exist only in memory."""
+        from staffroom.core.workspace.importing import uploaded
+
+        with uploaded(files) as paths:
+            return self.import_labels(*paths, **options)
+
+    def export_labels(
+        self, target: FilePath, format: str, *, proposals: bool = False, on_progress: OnProgress | None = None
+    ) -> "list[ExportedSet]":
+        """The verified boxes and their images, to a folder or a zip. `proposals` adds the model's unchecked ones."""
+        from staffroom.core.workspace.exporting import export_labels
+
+        return export_labels(self.library, self.labels, target, format, proposals=proposals, on_progress=on_progress)
 
     def find_symbols(self, page: StoredPage, finder: Finder | None = None) -> ModelRun:
-        """Store the finder's proposals for a page, unless it has already seen the page at this staff space."""
-        finder = finder or shipped_finder()
-        run = self.labels.last_run(page)
-        if run is None or (run.model, run.given_staff_space) != (finder.name, page.given_staff_space):
-            run = self.labels.propose(page, finder.detect(self.library.read(page)))
+        """Store the current model's proposals for a page, unless it has already seen the page at this staff space."""
+        finder = finder or self.models.finder()
+        with self._finding[page.id]:
+            run = self.labels.last_run(page)
+            if run is None or (run.model, run.given_staff_space) != (finder.name, page.given_staff_space):
+                read = self.library.read(page)
+                run = self.labels.propose(page, finder.propose(read))
+                self.previews.jpeg(page, run.staff_space, read)
         return run
+
+    def prepare(self, page: StoredPage) -> ModelRun:
+        """A run to review. That of an earlier model will do until the background gets to the page."""
+        run = self.labels.last_run(page)
+        return run if run and run.model != IMPORTED else self.find_symbols(page)
+
+    def accidental_of(self, page: StoredPage, head: Box) -> Symbol | None:
+        """The anchored detector's proposal for a note head. It is not stored."""
+        check_symbol(Symbol(0, NOTE_HEAD, head), page.width, page.height)
+        run = self.labels.last_run(page)
+        pixels = self.previews.pixels(page, run.staff_space if run else None)
+        scale = pixels.shape[1] / page.width
+        space = max(STAFF_SPACE_RANGE[0], scale * ((run and run.staff_space) or head.height))
+        symbol = self.models.finder().accidental_of(pixels, space, Box(*(side * scale for side in head)))
+        return symbol and replace(
+            symbol, box=Box(*(side / scale for side in symbol.box)).within(page.width, page.height)
+        )
+
+    def stale_pages(self) -> list[int]:
+        """The ids of the pages that the current model has not seen: first those that no model has."""
+        last = (
+            runs.c.id == select(func.max(runs.c.id)).where(runs.c.page == pages.c.id).correlate(pages).scalar_subquery()
+        )
+        seen = runs.c.model.is_not_distinct_from(self.models.finder().name)
+        same_space = runs.c.given_staff_space.is_not_distinct_from(pages.c.given_staff_space)
+        query = select(pages.c.id).outerjoin(runs, last).where(~pages.c.removed, ~(seen & same_space))
+        with self.database.reading() as connection:
+            return list(connection.execute(query.order_by(runs.c.id.is_not(None), pages.c.id)).scalars())

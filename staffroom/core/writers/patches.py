@@ -14,7 +14,7 @@ from staffroom.core.files import FilePath
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.survey import Notation, writing_per_cell
 from staffroom.core.scores.symbols import Box
-from staffroom.core.training.inference import map_page, ready_network
+from staffroom.core.training.inference import make_ready, map_page
 from staffroom.core.training.model_files import load_model
 from staffroom.core.writers.encoder import KIND, STRIDE, EncoderNetwork
 
@@ -68,7 +68,7 @@ class Encoder:
         self.trained_on = frozenset(file.settings["writers"])
         self.threshold: float = file.settings["threshold"]
         self._centre, self._whitening = (file.tensors.pop(name).numpy() for name in ("centre", "whitening"))
-        self._network = ready_network(file, EncoderNetwork, device)
+        self._network = make_ready(file.fill(EncoderNetwork()), device)
 
     def describe(self, page: Page) -> Patches:
         if page.survey.notation is None:

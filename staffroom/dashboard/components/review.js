@@ -1,183 +1,223 @@
-/** The review component: buttons, keys and the side panel, around an editor and two viewports. */
+/** The review component. It talks to the workspace's own routes, so no key press waits for Streamlit. */
 
-import { Editor, NOTE_HEAD, centre } from "./editor.js";
-import { listenToPointer } from "./pointer.js";
-import { Viewport } from "./viewport.js";
+import { actionsOf } from "./actions.js";
+import { Editor } from "./editor.js";
+import { actionOf, helpTable } from "./keys.js";
+import { CLASSES, element, inWords } from "./labels.js";
+import { outboxOf } from "./outbox.js";
+import { Pages } from "./pages.js";
+import { PageView } from "./pageview.js";
+import { showState } from "./panel.js";
+import { Queue } from "./queue.js";
+import { Sheet } from "./sheet.js";
 
-const KEYS = {
-  a: "accept", enter: "accept", x: "reject", delete: "reject", backspace: "reject", n: "add", r: "redraw", t: "tie",
-  k: "key", z: "undo", arrowleft: "previous", arrowright: "next", "+": "zoomIn", "=": "zoomIn", "-": "zoomOut",
-};
-const HINTS = {
-  add: "Drag around the missed symbol. Esc cancels.",
-  redraw: "Drag the new box. Esc cancels.",
-  tie: "Click the note head. Esc cancels.",
-};
-const SMALLEST_STAFF_SPACE = 9;
+const POLL_MILLISECONDS = 2000;
+const MESSAGE_MILLISECONDS = 5000;
+const NAME = "staffroom/name";
 
-/** While a page loads, the last one lingers on screen. It must not hear the keys too. */
+/** While a new component loads, the last one lingers on screen. It must not hear the keys too. */
 let newest = null;
 
-const inWords = (label) => label[0].toUpperCase() + label.slice(1).replace("_", " ");
-
-/** Streamlit calls this on every rerun; a page and run get a new element. */
+/** Streamlit calls this on every rerun. */
 export function mount({ parentElement, data }) {
   const root = parentElement.querySelector(".review");
-  if (root.review) return;
-  newest = root;
-  root.review = new Review(root, data);
+  if (!root.review) newest = root.review = new Review(root, data);
 }
 
 export class Review {
-  /** @param {HTMLElement} root @param {object} page */
-  constructor(root, page) {
-    Object.assign(this, { root, page, tool: null, draft: null, newLabel: "sharp", frame: 0, started: false });
-    const image = Object.assign(new Image(), { src: `${page.url}/image`, onload: () => this.repaint() });
-    this.editor = new Editor(page, () => this.#update());
-    this.viewport = new Viewport(this.#part(".page"), page, image);
-    this.crop = new Viewport(this.#part(".crop"), page, image);
-    this.viewport.scale = Math.max(this.viewport.size[0] / page.width, SMALLEST_STAFF_SPACE / page.staffSpace);
-    this.#listen(this.#actions());
-    listenToPointer(this);
-    new ResizeObserver(() => { this.viewport.pan(0, 0); this.repaint(); }).observe(this.viewport.canvas);
-    this.#update();
-  }
+  mode = "page";
+  message = "";
+  /** Actions run one after another, so keys that are pressed while a page loads are neither lost nor misplaced. */
+  #turn = Promise.resolve();
+  #parts = new Map();
+  #leaving = new AbortController();
 
-  /** @param {"add" | "redraw" | "tie" | null} tool */
-  useTool(tool) {
-    this.tool = tool === this.tool ? null : tool;
-    this.#update();
-  }
-
-  /** @param {import("./editor.js").Box} box */
-  finishBox(box) {
-    if (this.tool === "add") this.editor.add(box, this.newLabel);
-    else this.editor.correct({ box });
-    this.useTool(null);
-  }
-
-  repaint() {
-    this.frame ||= requestAnimationFrame(() => {
-      this.frame = 0;
-      this.viewport.paint(this.editor, this.draft);
-      if (this.editor.selected) this.crop.show(centre(this.editor.selected.box), 24 / this.page.staffSpace);
-      this.crop.paint(this.editor, null, true);
-    });
-  }
-
-  #part(selector) {
-    return this.root.querySelector(selector);
-  }
-
-  #actions() {
-    const { editor, viewport } = this;
-    const following = (action) => () => {
-      this.tool = null;
-      action();
-      if (editor.selected) viewport.follow(editor.selected.box);
+  /** @param {HTMLElement} root @param {object} data */
+  constructor(root, data) {
+    Object.assign(this, { root, data, outbox: outboxOf(data.base) });
+    this.view = new PageView(this);
+    this.sheet = new Sheet(this);
+    this.actions = actionsOf(this);
+    this.outbox.onNews = (stored, refusals) => {
+      this.pages.acknowledge(stored);
+      if (refusals.length) this.say(`An edit was not stored: ${refusals[0]}`);
+      this.update();
     };
-    const actions = {
-      accept: following(() => editor.accept()),
-      reject: following(() => editor.reject()),
-      previous: following(() => editor.step(-1)),
-      next: following(() => editor.step(1)),
-      undo: following(() => editor.undo()),
-      key: () => editor.toggleKey(),
-      add: () => this.useTool("add"),
-      redraw: () => this.useTool("redraw"),
-      tie: () => this.useTool("tie"),
-      zoomIn: () => viewport.zoom(1.5),
-      zoomOut: () => viewport.zoom(1 / 1.5),
-      fit: () => viewport.zoom(0),
-    };
-    const [head, ...accidentals] = Object.keys(this.page.colours);
-    [...accidentals, head].forEach((label, index) => {
-      const button = document.createElement("button");
-      button.append(`${inWords(label)} `, Object.assign(document.createElement("kbd"), { textContent: index + 1 }));
-      button.style.setProperty("--colour", this.page.colours[label]);
-      button.dataset.action = KEYS[index + 1] = label;
-      this.#part(".classes").append(button);
-      actions[label] = () => {
-        if (this.tool === "add" || !editor.selected) this.newLabel = label;
-        else editor.relabel(label);
-      };
+    this.#buildControls();
+    this.#listen();
+    this.#startOver();
+    const query = new URLSearchParams(location.search);
+    const symbol = query.has("symbol") ? Number(query.get("symbol")) : undefined;
+    const last = Number(localStorage.getItem(`${data.base}/page`));
+    this.run(() => this.view.open(data.chosen || !last ? data.page : last, symbol).catch(() => this.view.open(data.page)));
+    if (!document.activeElement?.matches("input")) root.focus({ preventScroll: true });
+  }
+
+  get author() {
+    return this.part(".author").value.normalize().trim().split(/\s+/).join(" ") || this.data.author;
+  }
+
+  part(selector) {
+    if (!this.#parts.has(selector)) this.#parts.set(selector, this.root.querySelector(selector));
+    return this.#parts.get(selector);
+  }
+
+  /** @param {() => unknown} action */
+  run(action) {
+    this.#turn = this.#turn
+      .then(() => ((this.message = ""), action()))
+      .catch((error) => this.say(error.message))
+      .then(() => this.update());
+  }
+
+  /** @param {string} name */
+  allows(name) {
+    return Boolean(this.actions[name][0]());
+  }
+
+  /** @param {string} name */
+  perform(name, ...parameters) {
+    // A key that is pressed before a sheet has appeared must not accept it.
+    if (this.mode === "sheet" && !this.allows(name)) return;
+    this.run(() => this.allows(name) && this.actions[name][1](...parameters));
+  }
+
+  update() {
+    showState(this);
+    this.view.repaint();
+  }
+
+  /** @param {string} message */
+  say(message) {
+    this.message = message;
+    clearTimeout(this.fading);
+    this.fading = setTimeout(() => ((this.message = ""), this.update()), MESSAGE_MILLISECONDS);
+    this.update();
+  }
+
+  /** @param {Promise} work */
+  whileLoading(work) {
+    this.root.ariaBusy = "true";
+    return work.finally(() => (this.root.ariaBusy = "false"));
+  }
+
+  /** A question, with a field if it has a `label`. Resolves to the field's text, or to null if it is cancelled. */
+  prompt(title, { text = "", label = "", value = "", type = "text", confirm = "Save" }) {
+    const [dialog, field] = [this.part(".prompt"), this.part(".prompt input")];
+    const words = { ".prompt h3": title, ".prompt p": text, ".prompt label span": label, ".prompt .primary": confirm };
+    for (const [selector, textContent] of Object.entries(words)) this.part(selector).textContent = textContent;
+    Object.assign(field, { type, value }).parentElement.hidden = !label;
+    dialog.returnValue = "";
+    dialog.showModal();
+    (label ? field : this.part(".prompt .primary")).focus();
+    return new Promise((resolve) => (dialog.onclose = () => {
+      this.root.focus({ preventScroll: true });
+      resolve(dialog.returnValue ? field.value.trim() : null);
+    }));
+  }
+
+  /** @param {number} id @param {number} [symbol] */
+  showPage(id, symbol) {
+    this.root.dataset.mode = this.mode = "page";
+    return this.view.open(id, symbol);
+  }
+
+  /** @param {import("./pages.js").Page} page */
+  onPage(page) {
+    const url = new URL(location);
+    url.searchParams.set("page", page.id);
+    url.searchParams.delete("symbol");
+    history.replaceState(history.state, "", url);
+    localStorage.setItem(`${this.data.base}/page`, page.id);
+    this.part(".pages").replaceChildren(new Option(page.title, page.id));
+    // Later, so that none of it delays this page.
+    clearTimeout(this.lookingAhead);
+    this.lookingAhead = setTimeout(async () => {
+      if (!this.pages.neighbour(page.id, 1)) await this.pages.refreshList().catch(() => {});
+      const next = this.queue.order === "reading" && this.pages.neighbour(page.id, 1);
+      if (next) this.pages.get(next.id).load().catch(() => {});
+    }, 150);
+  }
+
+  /** A blind review has labels, a queue and a history of its own. */
+  #startOver() {
+    const blind = this.part(".blind").checked ? this.author : undefined;
+    sessionStorage.setItem(`${this.data.base}/blind`, blind ?? "");
+    const onDispute = (page, { versions }) => this.say(`${versions.map(({ author }) => author).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`);
+    this.pages = new Pages(this.data.base, blind, this.outbox, () => this.update(), onDispute);
+    this.editor = new Editor(this.pages, () => blind ?? this.author);
+    this.queue = new Queue(this.pages);
+    this.queue.set(this.#filters());
+    this.part(".author").disabled = Boolean(blind);
+  }
+
+  #filters() {
+    return Object.fromEntries(["order", "classes", "states"].map((name) => [name, this.part(`select.${name}`).value]));
+  }
+
+  #buildControls() {
+    CLASSES.forEach((name, index) => {
+      const button = element("button", { ariaPressed: "false" }, inWords(name), element("kbd", {}, String(index + 1)));
+      button.style.setProperty("--colour", this.data.colours[name]);
+      button.dataset.action = name;
+      this.part(".class-buttons").append(button);
+      for (const select of ["select.classes", ".sheet-class"]) this.part(select).add(new Option(`${inWords(name)}s`, name));
     });
-    return actions;
+    this.part(".help form").prepend(helpTable());
+    Object.assign(this.part(".author"), { value: localStorage.getItem(NAME) ?? "", placeholder: this.data.author });
+    this.part(".blind").checked = Boolean(sessionStorage.getItem(`${this.data.base}/blind`));
+    this.buttons = [...this.root.querySelectorAll("button[data-action]")];
   }
 
-  #listen(actions) {
-    for (const button of this.root.querySelectorAll("button")) {
-      button.onclick = (event) => {
-        actions[button.dataset.action]();
-        // After a mouse click, Enter should accept, not press the same button again.
-        if (event.detail) this.root.focus({ preventScroll: true });
-        this.#update();
-      };
-    }
-    this.#part(".heads").onchange = ({ target }) => {
-      this.editor.withHeads = target.checked;
-      this.#update();
-    };
-    const leaving = new AbortController();
-    const whileShown = (target, type, listener) => target.addEventListener(type, (event) => {
-      if (this.root.isConnected && this.root === newest) listener(event);
-      else leaving.abort();
-    }, { signal: leaving.signal, capture: true });
-    whileShown(window, "focus", ({ target }) => target === window && this.editor.outbox.refresh());
-    whileShown(document, "keydown", (event) => {
-      const [target] = event.composedPath();
-      if (target.matches("input:not([type=checkbox]), textarea, [role=option], [role=listbox]")) return;
-      const key = event.key.toLowerCase();
-      const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && (key !== "z" || event.shiftKey);
-      if (key === "escape") this.useTool(null);
-      if (!KEYS[key] || shortcut || (key === "enter" && target.matches("button, a"))) return;
-      event.preventDefault();
-      event.stopPropagation();
-      this.#part(`[data-action="${KEYS[key]}"]`).click();
+  #listen() {
+    const { root, view } = this;
+    const refocus = () => root.focus({ preventScroll: true });
+    const onChange = (selector, action) => (this.part(selector).onchange = ({ target }) => {
+      const { value } = target;
+      refocus();
+      this.run(() => action(value));
     });
+    for (const button of this.buttons) button.onclick = (event) => {
+      // After a mouse click, Enter should accept, not press the same button again.
+      if (event.detail) refocus();
+      this.perform(button.dataset.action);
+    };
+    for (const name of Object.keys(this.#filters())) onChange(`select.${name}`, () => {
+      this.queue.set(this.#filters());
+      view.select(null);
+      return view.step(1);
+    });
+    onChange(".pages", (id) => view.open(Number(id)));
+    onChange(".sheet-class", (label) => this.sheet.open(label));
+    onChange(".author", (name) => localStorage.setItem(NAME, name));
+    onChange(".blind", () => (this.#startOver(), this.showPage(view.page.id)));
+    this.part(".prompt .cancel").onclick = () => this.part(".prompt").close();
+    this.part(".pages").onpointerenter = this.part(".pages").onfocus = () => this.#listPages();
+    const whileShown = (listener) => (event) => (root.isConnected && this === newest ? listener(event) : this.#leaving.abort());
+    const options = { signal: this.#leaving.signal, capture: true };
+    document.addEventListener("keyup", whileShown(({ key }) => key === " " && (view.holdingSpace = false)), options);
+    document.addEventListener("keydown", whileShown((event) => {
+      if (event.key === " " && event.composedPath()[0] === root) (view.holdingSpace = true), event.preventDefault();
+      const action = !root.querySelector("dialog[open]") && actionOf(event);
+      if (!action) return;
+      if (action[0] !== "cancel") event.preventDefault(), event.stopPropagation();
+      this.perform(...action);
+    }), options);
+    const polling = setInterval(whileShown(() => {
+      if (document.hidden || this.polling || this.outbox.problem) return;
+      this.polling = view.page?.sync().catch(() => {}).then(() => (this.polling = null));
+    }), POLL_MILLISECONDS);
+    this.#leaving.signal.onabort = () => clearInterval(polling);
   }
 
-  #update() {
-    const { editor } = this;
-    if (editor.outbox.loaded && !this.started) {
-      this.started = true;
-      editor.step(1);
-      if (editor.selected) this.viewport.follow(editor.selected.box);
-      if (!document.activeElement?.matches("input:not([role=combobox])")) this.root.focus({ preventScroll: true });
-    }
-    const { selected } = editor;
-    const has = { symbol: selected, accidental: selected && selected.label !== NOTE_HEAD, history: editor.history.length };
-    const pressed = [this.tool, this.tool === "add" || !selected ? this.newLabel : selected.label, selected?.key_signature && "key"];
-    for (const button of this.root.querySelectorAll("button")) {
-      button.disabled = Boolean(button.dataset.needs) && !has[button.dataset.needs];
-      if (pressed.includes(button.dataset.action)) button.ariaPressed = "true";
-      else button.removeAttribute("aria-pressed");
-    }
-    this.viewport.canvas.classList.toggle("drawing", Boolean(this.tool));
-    this.#showText();
-    this.repaint();
+  /** Thousands of options would slow every page turn, so the list is filled when someone reaches for it. */
+  async #listPages() {
+    const [select, { pages }] = [this.part(".pages"), this];
+    const fill = () => select.replaceChildren(...pages.list.map(({ id, title, status }) => {
+      const shown = id === this.view.page?.id;
+      return new Option(shown || pages.blind ? title : `${title} · ${status}`, id, shown, shown);
+    }));
+    if (pages.list.length) fill();
+    await pages.refreshList().then(fill, () => {});
   }
-
-  #showText() {
-    const { selected, labels, outbox, withHeads } = this.editor;
-    const hint = HINTS[this.tool] ?? (outbox.problem && `${outbox.problem} Unsaved edits stay in this browser.`);
-    Object.assign(this.#part(".hint"), { hidden: !hint, textContent: hint });
-    const unsaved = outbox.waiting().length;
-    this.#part(".saving").textContent = unsaved ? `${unsaved} unsaved` : outbox.loaded && !outbox.problem ? "✓ Saved" : "";
-    this.#part(".saving").classList.toggle("waiting", Boolean(unsaved && outbox.problem));
-    if (!outbox.loaded) return;
-    const counted = this.editor.visible.filter(({ label }) => withHeads || label !== NOTE_HEAD);
-    const checked = counted.filter(({ state }) => state !== "proposed").length;
-    this.#part(".progress").textContent = `${checked} of ${counted.length} ${withHeads ? "symbols" : "accidentals"} checked`;
-    this.#part("progress").value = checked / (counted.length || 1);
-    this.#part(".name").textContent = selected ? inWords(selected.label) : "No box selected";
-    this.#part(".about").textContent = selected ? describe(selected, labels) : "Click a box, or press →.";
-  }
-}
-
-function describe({ label, state, score, key_signature, note_head }, labels) {
-  const status = { proposed: `Proposed, score ${score.toFixed(2)}`, rejected: "Deleted" }[state] ?? inWords(state);
-  if (label === NOTE_HEAD) return status;
-  const tied = note_head === "nearest" || (labels.get(note_head)?.label === NOTE_HEAD && labels.get(note_head).state !== "rejected");
-  return `${status} · ${key_signature ? "in a key signature" : tied ? "tied to a note head" : "no note head"}`;
 }

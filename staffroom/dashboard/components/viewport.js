@@ -1,22 +1,41 @@
-/** Which part of the page a canvas shows, and painting it. */
+/** Which part of a page a canvas shows. */
 
-import { NOTE_HEAD, centre } from "./editor.js";
+import { centre } from "./labels.js";
 
-const GREY = "#8a8f98";
-const SIGNS = { sharp: "♯", flat: "♭", natural: "♮", double_sharp: "×", double_flat: "♭♭" };
+const SMALLEST_STAFF_SPACE = 7;
+const LARGEST_STAFF_SPACE = 120;
 
 export class Viewport {
-  /** @param {HTMLCanvasElement} canvas @param {object} page @param {HTMLImageElement} image */
-  constructor(canvas, page, image) {
-    Object.assign(this, { canvas, page, image, scale: 1, x: 0, y: 0 });
+  scale = 1;
+  x = 0;
+  y = 0;
+  size = [1, 1];
+  /** @type {import("./pages.js").Page | undefined} */
+  page;
+
+  /** @param {HTMLCanvasElement} canvas @param {() => void} onResize */
+  constructor(canvas, onResize) {
+    this.canvas = canvas;
+    new ResizeObserver(() => {
+      this.measure();
+      if (this.page) this.pan(0, 0);
+      onResize();
+    }).observe(canvas);
   }
 
-  get size() {
-    return [this.canvas.clientWidth, this.canvas.clientHeight];
+  measure() {
+    if (this.canvas.clientWidth) this.size = [this.canvas.clientWidth, this.canvas.clientHeight];
   }
 
-  get wholePageScale() {
-    return Math.min(this.size[0] / this.page.width, this.size[1] / this.page.height);
+  /** A new page keeps the size at which the staves were shown. @param {import("./pages.js").Page} page */
+  open(page) {
+    this.measure();
+    const staffSpace = this.page?.run?.staff_space && this.scale * this.page.staffSpace;
+    this.page = page;
+    const readable = page.run?.staff_space ? SMALLEST_STAFF_SPACE / page.staffSpace : 0;
+    this.scale = staffSpace && readable ? staffSpace / page.staffSpace : Math.max(this.size[0] / page.width, readable);
+    this.x = this.y = 0;
+    this.zoom(1, [0, 0]);
   }
 
   /** @param {MouseEvent} event */
@@ -40,87 +59,22 @@ export class Viewport {
   }
 
   zoom(factor, [x, y] = [this.x + this.size[0] / 2 / this.scale, this.y + this.size[1] / 2 / this.scale]) {
-    const scale = Math.max(Math.min(this.scale * factor, 120 / this.page.staffSpace), this.wholePageScale);
+    const wholePage = Math.min(this.size[0] / this.page.width, this.size[1] / this.page.height);
+    const scale = Math.max(Math.min(this.scale * factor, LARGEST_STAFF_SPACE / this.page.staffSpace), wholePage);
     const kept = 1 - this.scale / scale;
     this.scale = scale;
     this.pan((x - this.x) * kept, (y - this.y) * kept);
   }
 
-  /** Bring a box into view if it is near an edge or beyond. */
+  /** Bring a box into view if it is near an edge or beyond. @param {import("./labels.js").Box} box */
   follow(box) {
-    const [x, y] = centre(box);
-    const shares = [(x - this.x) * this.scale / this.size[0], (y - this.y) * this.scale / this.size[1]];
-    if (shares.some((share) => share < 0.08 || share > 0.92)) this.show([x, y]);
-    this.pan(0, 0);
+    const away = centre(box).map((at, axis) => at - [this.x, this.y][axis] - this.size[axis] / 2 / this.scale);
+    this.pan(...away.map((length, axis) => (Math.abs(length) * this.scale > 0.42 * this.size[axis] ? length : 0)));
   }
 
-  /** @param {import("./editor.js").Editor} editor @param {import("./editor.js").Box | null} draft A box being dragged. */
-  paint(editor, draft, onlySelected = false) {
-    const [width, height] = this.size.map((side) => Math.round(side * devicePixelRatio));
-    Object.assign(this.canvas, { width, height });
-    const context = this.canvas.getContext("2d");
-    const zoom = this.scale * devicePixelRatio;
-    const selected = editor.selected;
-    if (!this.image.naturalWidth || (onlySelected && !selected)) return;
-    context.setTransform(zoom, 0, 0, zoom, -this.x * zoom, -this.y * zoom);
-    context.imageSmoothingQuality = "high";
-    context.drawImage(this.image, 0, 0, this.page.width, this.page.height);
-    // A veil over the ink lets the boxes stand out.
-    context.fillStyle = onlySelected ? "transparent" : "rgb(255 255 255 / 0.3)";
-    context.fillRect(0, 0, this.page.width, this.page.height);
-    for (const label of onlySelected ? [selected] : editor.visible) {
-      if (this.#sees(label.box)) this.#paintLabel(context, label, editor.labels.get(label.note_head), label === selected);
-    }
-    if (selected && !onlySelected) this.#paintCorners(context, selected.box);
-    if (draft) this.#outline(context, draft, this.page.colours.sharp, 2, []);
-  }
-
-  #sees([x, y, width, height]) {
+  /** @param {import("./labels.js").Box} box */
+  sees([x, y, width, height]) {
     const [right, bottom] = [this.x + this.size[0] / this.scale, this.y + this.size[1] / this.scale];
     return x < right && y < bottom && x + width > this.x && y + height > this.y;
-  }
-
-  #outline(context, box, colour, width, dashes) {
-    context.strokeStyle = context.fillStyle = colour;
-    context.lineWidth = width / this.scale;
-    context.setLineDash(dashes.map((length) => length / this.scale));
-    context.strokeRect(...box);
-  }
-
-  #paintLabel(context, { label, box, state, key_signature }, head, isSelected) {
-    const [x, y, width, height] = box;
-    const colour = state === "rejected" ? GREY : this.page.colours[label];
-    const thin = label === NOTE_HEAD && state === "proposed";
-    this.#outline(context, box, colour, isSelected ? 3 : thin ? 1.5 : 2, state === "proposed" ? [4, 2] : []);
-    context.setLineDash([]);
-    context.globalAlpha = thin || state !== "proposed" ? 0.3 : 0.1;
-    context.fillRect(...box);
-    context.globalAlpha = 1;
-    context.lineWidth = 1.5 / this.scale;
-    context.beginPath();
-    if (state === "rejected") {
-      context.moveTo(x, y + height);
-      context.lineTo(x + width, y);
-    } else if (head && head.state !== "rejected") {
-      context.moveTo(x + width, y + height / 2);
-      context.lineTo(...centre(head.box));
-    }
-    context.stroke();
-    // The class is written out too, for those who cannot tell the colours apart.
-    if (SIGNS[label] && state !== "rejected" && this.scale * this.page.staffSpace > 13) {
-      context.font = `bold ${13 / this.scale}px sans-serif`;
-      context.fillText(SIGNS[label] + (key_signature ? "k" : ""), x, y - 3 / this.scale);
-    }
-  }
-
-  #paintCorners(context, [x, y, width, height]) {
-    const side = 6 / this.scale;
-    for (const left of [x - side, x + width]) {
-      for (const top of [y - side, y + height]) {
-        this.#outline(context, [left, top, side, side], "#fff", 2, []);
-        context.fillStyle = "#1b2430";
-        context.fillRect(left, top, side, side);
-      }
-    }
   }
 }

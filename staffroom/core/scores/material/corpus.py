@@ -1,9 +1,10 @@
 """The mixture of pages that the page models train on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from rich.console import Console
@@ -11,10 +12,12 @@ from rich.progress import track
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import files_under
-from staffroom.core.scores.material.engraving import MUSIC_FONTS, engrave
+from staffroom.core.scores.material.engraving import engrave
 from staffroom.core.scores.material.exercises import random_exercise
+from staffroom.core.scores.material.glyphs import MUSIC_FONTS
 from staffroom.core.scores.material.labelled import LabelledPage
-from staffroom.core.scores.material.lettering import any_font, page_without_music, random_words, write
+from staffroom.core.scores.material.lettering import any_font, page_without_music
+from staffroom.core.scores.material.marks import mark_up
 from staffroom.core.scores.material.muscima import find_labelled_sheets
 
 MAZURKAS = frozenset({"006", "007", "017", "024", "030", "033", "041", "050", "056", "059", "063", "067", "068", "MEG"})
@@ -34,19 +37,15 @@ class Sources:
     engraved_pages: int
 
 
-@dataclass(frozen=True)
-class Corpus:
-    handwritten: list[LabelledPage]
-    handwritten_without_staves: list[LabelledPage]
-    engraved: list[LabelledPage]
-    without_music: list[LabelledPage]
+Group = Literal["handwritten", "without_staves", "engraved", "without_music", "scanned", "verified"]
+Corpus = dict[Group, list[LabelledPage]]
 
-    def pick(self, random: np.random.Generator, weights: tuple[float, float, float, float]) -> LabelledPage:
-        """A page from one of the four groups, which are weighted in their order above."""
-        groups = (self.handwritten, self.handwritten_without_staves, self.engraved, self.without_music)
-        chances = np.cumsum([weight * bool(group) for weight, group in zip(weights, groups, strict=True)])
-        group = groups[int(np.searchsorted(chances, random.random() * chances[-1], side="right"))]
-        return group[random.integers(len(group))]
+
+def pick(corpus: Corpus, shares: Mapping[Group, float], random: np.random.Generator) -> tuple[Group, LabelledPage]:
+    """A page of a group that is drawn by its share. The shares of missing groups go to the others."""
+    chances = np.cumsum([share * bool(corpus.get(group)) for group, share in shares.items()])
+    group = list(shares)[int(np.searchsorted(chances, random.random() * chances[-1], side="right"))]
+    return group, corpus[group][random.integers(len(corpus[group]))]
 
 
 def build_corpus(sources: Sources, seed: int) -> Corpus:
@@ -60,12 +59,12 @@ def build_corpus(sources: Sources, seed: int) -> Corpus:
             sheet.labelled_pages() for sheet in find_labelled_sheets(sources.muscima, sources.cvc_muscima, "train")
         ]
     engraved = _engrave_pieces(sources.kern, sources.engraved_pages, fonts, random) if sources.kern else []
-    return Corpus(
-        [pages[0] for pages in sheets],
-        [page for pages in sheets for page in pages[1:]],
-        engraved,
-        [page_without_music(random, fonts) for _ in range(min(250, len(sheets) + len(engraved)))],
-    )
+    return {
+        "handwritten": [pages[0] for pages in sheets],
+        "without_staves": [page for pages in sheets for page in pages[1:]],
+        "engraved": engraved,
+        "without_music": [page_without_music(random, fonts) for _ in range(min(250, len(sheets) + len(engraved)))],
+    }
 
 
 def _engrave_pieces(folder: Path, count: int, fonts: Sequence[Path], random: np.random.Generator) -> list[LabelledPage]:
@@ -81,16 +80,16 @@ def _engrave_pieces(folder: Path, count: int, fonts: Sequence[Path], random: np.
         for index in cycle(random.permutation(len(pieces))):
             try:
                 music = pieces[index].read_text(encoding="utf-8-sig", errors="replace")
-                yield from _engrave_in_some_style(music, fonts, random)
+                yield from engrave_in_some_style(music, fonts, random)
             except StaffroomError as error:
                 raise UnusableFileError(pieces[index], str(error)) from error
             if random.random() < _EXERCISES_PER_PIECE:
-                yield from _engrave_in_some_style(random_exercise(random), fonts, random)
+                yield from engrave_in_some_style(random_exercise(random), fonts, random)
 
     return list(track(islice(pages(), count), "Engraving", total=count, console=Console(stderr=True)))
 
 
-def _engrave_in_some_style(music: str, fonts: Sequence[Path], random: np.random.Generator) -> Iterator[LabelledPage]:
+def engrave_in_some_style(music: str, fonts: Sequence[Path], random: np.random.Generator) -> Iterator[LabelledPage]:
     options = {
         "font": str(random.choice(MUSIC_FONTS, p=[0.3, 0.25, 0.15, 0.2, 0.1])),
         "pageHeight": 1800,
@@ -104,21 +103,6 @@ def _engrave_in_some_style(music: str, fonts: Sequence[Path], random: np.random.
         # Remote keys bring the double sharps and flats that are otherwise rare.
         "transpose": str(random.choice(_TRANSPOSITIONS)),
     }
-    font = any_font(random, fonts)
     staves = random.random() > 0.1
-    for page in islice(engrave(music, options, staves=staves, text_fonts=[font] if font else [], random=random), 2):
-        _annotate(page, fonts, random)
-        yield page
-
-
-def _annotate(page: LabelledPage, fonts: Sequence[Path], random: np.random.Generator) -> None:
-    """Fingerings and words close to the notes, as editions have them."""
-    space = page.staff_space
-    for x, y in random.permutation(page.centres)[: random.integers(10, 70)]:
-        fingering = random.random() < 0.7
-        text = str(random.integers(1, 6)) if fingering else random_words(random, 1)
-        size = space * (random.uniform(1.2, 1.9) if fingering else random.uniform(1.6, 3))
-        at = np.array([x - size / 4, y + random.choice([-1, 1]) * random.uniform(1.5, 5) * space - size / 2]).clip(0)
-        apart = np.abs(page.centres - at - [size * len(text) / 4, size / 2])
-        if not (apart < [size * len(text) / 4 + space, size / 2 + space]).all(1).any():
-            write(page.ink, text, (at[0], at[1]), size, any_font(random, fonts), random.choice([0, 0.6]))
+    for page in islice(engrave(music, options, staves=staves, text_font=any_font(random, fonts), random=random), 2):
+        yield mark_up(page, str(options["font"]), fonts, random)

@@ -56,6 +56,23 @@ def cut(
     return Crop(_scanned(np.asarray(small, np.float32), random), matrix)
 
 
+def with_staves(ink: NDArray[np.float32], staff_space: float, random: np.random.Generator) -> NDArray[np.float32]:
+    """Staves ruled under the writing, whatever its size."""
+    rows = np.arange(len(ink))[:, None] + random.normal(0, 0.008) * np.arange(ink.shape[1])
+    steps = (rows / staff_space + random.uniform(0, 10) + 0.5) % random.integers(8, 11) - 0.5
+    lines = (random.uniform(0.8, 1.4) - np.abs(steps - steps.round().clip(0, 4)) * staff_space).clip(0, 1)
+    return np.asarray(np.maximum(ink, lines * random.uniform(0.25, 1)), np.float32)
+
+
+def with_scribble(ink: NDArray[np.float32], random: np.random.Generator) -> NDArray[np.float32]:
+    """A stroke of crayon or pencil, as editors and conductors leave them."""
+    stroke = np.zeros_like(ink)
+    corners = random.random(2) * ink.shape[::-1] + random.normal(0, 18, (random.integers(2, 5), 2)).cumsum(0)
+    cv2.polylines(stroke, [corners.astype(np.int32)], False, random.uniform(0.2, 0.7), int(random.integers(1, 7)))
+    grainy = cv2.blur(stroke, (2, 2)) * (1 + _noise(ink, 0.6, random.uniform(0, 0.4), random))
+    return np.asarray(np.maximum(ink, grainy.clip(0, 1)), np.float32)
+
+
 @cache
 def _noise_field(blur: float) -> NDArray[np.float32]:
     field = cv2.GaussianBlur(np.random.default_rng(0).standard_normal((_NOISE_SIDE,) * 2, np.float32), (0, 0), blur)

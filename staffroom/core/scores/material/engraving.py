@@ -2,31 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
-import resvg_py
 import verovio
 from lxml import etree
 from PIL import ImageFont
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.material.glyphs import VEROVIO_DATA, glyph_boxes, svg_ink
+from staffroom.core.scores.material.labelled import STAFF_SPACE, LabelledPage
 from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
 
-MUSIC_FONTS = ("Leipzig", "Bravura", "Gootville", "Leland", "Petaluma")
-
-_STAFF_SPACE = 18
 _UNITS_PER_PIXEL = 10
 _MARGIN = 50
 _ACCIDENTALS = {"E260": "flat", "E261": "natural", "E262": "sharp", "E263": "double_sharp", "E264": "double_flat"}
 _HREF = "{http://www.w3.org/1999/xlink}href"
-_DATA = files("verovio") / "data"
 
 
 def engrave(
@@ -35,7 +28,7 @@ def engrave(
     *,
     zoom: float = 1.0,
     staves: bool = True,
-    text_fonts: Sequence[Path] = (),
+    text_font: Path | None = None,
     random: np.random.Generator | None = None,
 ) -> Iterator[LabelledPage]:
     """The pages of Humdrum, MEI, MusicXML or ABC text, with Verovio's `options`.
@@ -44,7 +37,7 @@ def engrave(
     """
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
-    toolkit.setResourcePath(str(_DATA))
+    toolkit.setResourcePath(str(VEROVIO_DATA))
     settings = {"font": "Leipzig", "header": "none", "footer": "none", "breaks": "auto", **(options or {})}
     toolkit.setOptions(settings)
     if not toolkit.loadData(music) or not toolkit.getPageCount():
@@ -56,24 +49,8 @@ def engrave(
             for line in svg.findall(".//{*}g[@class='staff']/{*}path"):
                 line.set("visibility", "hidden")
         symbols = _place_symbols(svg, settings["font"], zoom, random)
-        png = resvg_py.svg_to_bytes(
-            etree.tostring(svg, encoding="unicode"),
-            background="white",
-            zoom=zoom,
-            skip_system_fonts=True,
-            font_files=[str(font) for font in text_fonts],
-            serif_family=ImageFont.truetype(text_fonts[0]).getname()[0] if text_fonts else None,
-        )
-        grey = np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)
-        yield LabelledPage(255 - grey, _STAFF_SPACE * zoom, symbols)
-
-
-@cache
-def _glyph_boxes(font: str) -> dict[str, Box]:
-    """In font units, with y upward. A glyph that a font lacks comes from Leipzig."""
-    boxes = {} if font == "Leipzig" else _glyph_boxes("Leipzig")
-    glyphs = etree.fromstring((_DATA / f"{font}.xml").read_bytes()).findall("g")
-    return boxes | {glyph.get("c", ""): Box(*(float(glyph.get(side, "0")) for side in "xywh")) for glyph in glyphs}
+        face = (str(text_font), ImageFont.truetype(text_font).getname()[0]) if text_font else (None, None)
+        yield LabelledPage(svg_ink(etree.tostring(svg, encoding="unicode"), zoom, *face), STAFF_SPACE * zoom, symbols)
 
 
 def _classes(element: etree._Element | None) -> list[str]:
@@ -93,9 +70,9 @@ def _place_symbols(
         code, group = use.get(_HREF, "")[1:5], use.getparent()
         is_head = "notehead" in _classes(group)
         hidden = any(parent.get("visibility") == "hidden" for parent in use.iterancestors())
-        if hidden or not (is_head or code in _ACCIDENTALS) or code not in _glyph_boxes(font):
+        if hidden or not (is_head or code in _ACCIDENTALS) or code not in glyph_boxes(font):
             continue
-        glyph = _glyph_boxes(font)[code]
+        glyph = glyph_boxes(font)[code]
         x, y, wide, tall = map(float, re.findall(r"-?[\d.]+", use.get("transform", "")))
         across, upward = stretches[code]
         if is_head:

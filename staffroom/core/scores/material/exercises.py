@@ -1,11 +1,11 @@
-"""Random music with what piano editions lack: long notes, single staves, C clefs and many time signatures."""
+"""Random music. It has what piano editions lack (long notes, single staves, C clefs), and needs no data set."""
 
 import numpy as np
 
 _CLEFS = {"G2": 34, "F4": 22, "C3": 28, "C4": 26}
 """The step of each clef's middle line; middle C is 28."""
 _METRES = ("4/4", "4/4", "2/4", "3/4", "2/2", "3/2", "4/2", "6/4", "3/8", "6/8", "9/8", "12/8", "5/4")
-_RHYTHMS = ((0,), (1,), (1,), (1,), (1, 2), (2,), (0, 1, 2), (1, 2, 4), (2, 4, 8), (4, 8, 16))
+_RHYTHMS = ((0,), (1,), (1,), (1,), (1, 2), (2,), (0, 1, 2), (1, 2, 4), (2, 4, 8), (4, 8, 16), (8,), (8, 16), (4, 8))
 _LETTERS = "cdefgab"
 
 
@@ -19,19 +19,21 @@ def random_exercise(random: np.random.Generator) -> str:
     clefs = [str(clef) for clef in random.choice(list(_CLEFS), random.integers(1, 3), p=[0.45, 0.35, 0.1, 0.1])]
     rhythm = _RHYTHMS[random.integers(len(_RHYTHMS))]
     chords, altered = random.choice([0, 0, 0.5, 0.9]), random.choice([0.05, 0.3])
+    graces = random.choice([0, 0, 0.2])
     lines = [["**kern"] * len(clefs), [f"*clef{clef}" for clef in clefs]]
 
-    def notes(duration: int, middle: int) -> str:
-        if random.random() < 0.06:
+    def notes(duration: str, middle: int, beam: str = "") -> str:
+        if not beam and random.random() < 0.06:
             return f"{duration}r"
         above = np.cumsum(random.choice([1, 2, 2, 2, 3, 4], random.integers(1, 4))) if random.random() < chords else ()
         lowest = middle + int(random.integers(-7, 5))
         signs = ["#", "-", "n", "##", "--"]
-        return " ".join(
+        chord = " ".join(
             f"{duration}{humdrum_pitch(lowest + int(interval))}"
             + (str(random.choice(signs, p=[0.32, 0.32, 0.2, 0.08, 0.08])) if random.random() < altered else "")
             for interval in (0, *above)
         )
+        return chord + beam
 
     for bar in range(random.integers(20, 70)):
         if bar == 0 or random.random() < 0.06:
@@ -42,6 +44,11 @@ def random_exercise(random: np.random.Generator) -> str:
             if random.random() < 0.15:
                 lines.append([f"*met({random.choice(['c', 'c|'])})"] * len(clefs))
         for duration in random.choice(rhythm, random.integers(1, 4)):
-            lines.append([notes(duration, _CLEFS[clef]) for clef in clefs])
+            if random.random() < graces:
+                lines.append([notes("8q", _CLEFS[clef]) for clef in clefs])
+            written = str(duration) + str(random.choice(["", ".", ".."], p=[0.82, 0.14, 0.04]))
+            beamed = duration >= 8 and random.random() < 0.7
+            for beam in ["L", *[""] * random.integers(3), "J"] if beamed else [""]:
+                lines.append([notes(written, _CLEFS[clef], beam) for clef in clefs])
         lines.append(["="] * len(clefs))
     return "".join("\t".join(line) + "\n" for line in [*lines, ["*-"] * len(clefs)])

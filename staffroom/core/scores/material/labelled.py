@@ -1,13 +1,19 @@
-"""A page whose symbols are known."""
+"""A page whose symbols are known, wholly or in part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.symbols import Symbol, box_array
+from staffroom.core.scores.ink import dark_on_light
+from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import KINDS, Symbol, centres_of
+from staffroom.core.scores.view import View
+
+STAFF_SPACE = 18
+"""Pixels per staff space of the pages that are made or scaled for training."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +22,32 @@ class LabelledPage:
     """255 is ink."""
     staff_space: float
     symbols: tuple[Symbol, ...] = ()
+    complete: frozenset[str] = frozenset(KINDS)
+    """The kinds of which every symbol is listed. Of another kind, nothing is known where no box is."""
+    unknown: tuple[Symbol, ...] = ()
+    """Places that may or may not hold a symbol."""
+    empty: tuple[Symbol, ...] = ()
+    """Places that are known to hold none."""
+    hard: NDArray[np.float64] = field(default_factory=lambda: np.zeros((0, 2)))
+    """Points that deserve more than their share of training."""
+    all_linked: bool = True
+    """False where an accidental without a link may still have a note head."""
 
     @cached_property
     def centres(self) -> NDArray[np.float64]:
-        boxes = box_array(self.symbols)
-        return boxes[:, :2] + boxes[:, 2:] / 2
+        return centres_of(self.symbols)
 
     @cached_property
     def is_head(self) -> NDArray[np.bool_]:
         return np.array([not symbol.is_accidental for symbol in self.symbols], bool)
+
+    @cached_property
+    def heads(self) -> dict[int | None, Symbol]:
+        """By id, with the unchecked ones that a known accidental may be tied to."""
+        return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if not symbol.is_accidental}
+
+
+def training_view(page: Page) -> View:
+    """A real page's ink, level and at `STAFF_SPACE`. Its staff space must be known."""
+    assert page.survey.staff_space
+    return View.of(dark_on_light(page.pixels), page.survey.staff_space, page.survey.skew, STAFF_SPACE)

@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.material.labelled import STAFF_SPACE, LabelledPage
 
-_STAFF_SPACE = 18
 _SIDE = 1100
 _LETTERS = list("eeeaaaooodddbbbppqgiinnrrsstthhll" + string.ascii_lowercase)
 
@@ -54,18 +53,18 @@ def page_without_music(random: np.random.Generator, fonts: Sequence[Path]) -> La
         _rule_staves(ink, random)
     for _ in range(random.integers(4)):
         _add_picture(ink, random)
-    return LabelledPage(ink, _STAFF_SPACE)
+    return LabelledPage(ink, STAFF_SPACE)
 
 
 def _rule_staves(ink: Grey, random: np.random.Generator) -> None:
     ink[random.integers(_SIDE) :] = 0
-    pitch, thickness = random.integers(7, 12) * _STAFF_SPACE, random.integers(1, 5)
+    pitch, thickness = random.integers(7, 12) * STAFF_SPACE, random.integers(1, 5)
     for top in range(20, _SIDE, pitch):
         for line in range(5):
-            y = top + line * _STAFF_SPACE
+            y = top + line * STAFF_SPACE
             ink[y : y + thickness, 40:-40] = 255
         for x in random.integers(40, _SIDE - 40, random.integers(6)):
-            ink[top : top + 4 * _STAFF_SPACE, x : x + thickness + 1] = 255
+            ink[top : top + 4 * STAFF_SPACE, x : x + thickness + 1] = 255
 
 
 def _add_picture(ink: Grey, random: np.random.Generator) -> None:

@@ -4,27 +4,18 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lxml import etree
-
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
 from staffroom.core.scores.images import IMAGE_SUFFIXES, read_image
 from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.material.labelled import LabelledPage
-from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
+from staffroom.core.scores.mung import read_mung
 
 STAFF_SPACE = 28.9
 TEST_WRITERS = frozenset({12, 13, 15, 28, 30, 31, 39})
 """The writers of MUSCIMA++'s writer-independent test set."""
 VALIDATION_WRITERS = frozenset({4, 20, 37})
 
-_ACCIDENTALS = {
-    "accidentalSharp": "sharp",
-    "accidentalFlat": "flat",
-    "accidentalNatural": "natural",
-    "accidentalDoubleSharp": "double_sharp",
-    "accidentalDoubleFlat": "double_flat",
-}
 _WITH_STAVES = {"image", "PNG_GT_BW"}
 _WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
 
@@ -45,7 +36,7 @@ class Sheet:
 
     def labelled_pages(self) -> list[LabelledPage]:
         """With its staves, then without them where that image exists."""
-        symbols = read_mung(self.labels) if self.labels else ()
+        symbols = read_mung(self.labels).symbols if self.labels else ()
         files = [file for file in (self.with_staves, self.without_staves) if file]
         return [LabelledPage(255 - dark_on_light(read_image(file)), STAFF_SPACE, symbols) for file in files]
 
@@ -68,37 +59,15 @@ def find_sheets(folder: Path) -> list[Sheet]:
     return [Sheet(*key, file, without_staves.get(key)) for key, file in sorted(with_staves.items())]
 
 
-def find_labelled_sheets(labels: Path, images: Path, split: str) -> list[Sheet]:
-    """The sheets of one split ("train", "validation" or "test") that have both an image and a MuNG file."""
+def find_labelled_sheets(labels: Path, images: Path, split: str | None = None) -> list[Sheet]:
+    """The sheets, or those of one split ("train", "validation" or "test"), that have both an image and a MuNG file."""
     files = {}
     for file in map(Path, files_under(labels, {".xml"})):
         if match := re.fullmatch(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-ideal", file.stem):
             files[int(match[1]), int(match[2])] = file
     sheets = [replace(sheet, labels=files.get((sheet.writer, sheet.piece))) for sheet in find_sheets(images)]
-    if not (sheets := [sheet for sheet in sheets if sheet.labels and sheet.split == split]):
-        raise UnusableFileError(labels, f"no MUSCIMA++ file of the {split} writers has its page in {images}")
+    if not (sheets := [sheet for sheet in sheets if sheet.labels and split in (None, sheet.split)]):
+        raise UnusableFileError(
+            labels, f"no MUSCIMA++ file of the {split or 'listed'} writers has its page in {images}"
+        )
     return sheets
-
-
-def read_mung(file: Path) -> tuple[Symbol, ...]:
-    """The note heads and accidentals of a MuNG file, with their links."""
-    try:
-        nodes = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities=False)).findall("Node")
-        symbols = []
-        owners: dict[int, int | None] = {}
-        for node in nodes:
-            number, name = int(node.findtext("Id", "")), node.findtext("ClassName", "").strip()
-            is_head = name.startswith("notehead")
-            if is_head or name == "keySignature":
-                owners |= {int(link): number if is_head else None for link in node.findtext("Outlinks", "").split()}
-            if is_head or name in _ACCIDENTALS:
-                box = Box(*(int(node.findtext(side, "")) for side in ("Left", "Top", "Width", "Height")))
-                symbols.append(Symbol(number, _ACCIDENTALS.get(name, NOTE_HEAD), box))
-    except (etree.XMLSyntaxError, ValueError) as error:
-        raise UnusableFileError(file, f"not a MuNG file: {error}") from error
-    return tuple(
-        replace(symbol, note_head=owners[symbol.id], key_signature=owners[symbol.id] is None)
-        if symbol.is_accidental and symbol.id in owners
-        else symbol
-        for symbol in symbols
-    )

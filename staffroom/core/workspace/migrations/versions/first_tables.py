@@ -23,6 +23,18 @@ def _symbol() -> list[sa.Column[Any]]:
     ]
 
 
+def _log() -> list[sa.Column[Any]]:
+    return [
+        _required("id", sa.Integer, primary_key=True),
+        _required("key", sa.Text, unique=True),
+        _required("page", sa.Integer, sa.ForeignKey("pages.id"), index=True),
+        _required("review", sa.Text),
+        _required("author", sa.Text),
+        _required("created", sa.Text),
+        sa.Column("judged_run", sa.Integer, sa.ForeignKey("runs.id")),
+    ]
+
+
 def upgrade() -> None:
     op.create_table(
         "files", _required("hash", sa.Text, primary_key=True), _required("name", sa.Text), _required("added", sa.Text)
@@ -36,6 +48,7 @@ def upgrade() -> None:
         _required("height", sa.Integer),
         sa.Column("dpi", sa.Float),
         sa.Column("given_staff_space", sa.Float),
+        _required("removed", sa.Boolean),
         sa.UniqueConstraint("file", "number"),
     )
     op.create_table(
@@ -53,20 +66,38 @@ def upgrade() -> None:
         "proposals",
         _required("run", sa.Integer, sa.ForeignKey("runs.id"), primary_key=True),
         _required("symbol", sa.BigInteger, primary_key=True),
+        _required("doubt", sa.Float),
+        _required("suspected", sa.Boolean),
         *_symbol(),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "events",
-        _required("id", sa.Integer, primary_key=True),
-        _required("key", sa.Text, unique=True),
-        _required("page", sa.Integer, sa.ForeignKey("pages.id"), index=True),
+        *_log(),
         _required("symbol", sa.BigInteger),
         _required("state", sa.Text),
-        _required("author", sa.Text),
-        _required("created", sa.Text),
-        sa.Column("builds_on", sa.Text),
-        sa.Column("judged_run", sa.Integer, sa.ForeignKey("runs.id")),
+        _required("builds_on", sa.JSON),
+        _required("comment", sa.Text),
         *_symbol(),
+        sa.Index("events_by_symbol", "review", "page", "symbol"),
+    )
+    op.create_table("marks", *_log(), _required("kind", sa.Text), _required("complete", sa.Boolean))
+    op.create_table(
+        "current",
+        _required("page", sa.Integer, sa.ForeignKey("pages.id"), primary_key=True),
+        _required("symbol", sa.BigInteger, primary_key=True),
+        _required("label", sa.Text),
+        _required("state", sa.Text),
+        _required("doubt", sa.Float),
+        sa.Index("current_by_doubt", "label", "state", "doubt"),
+        sa.Index("current_by_page", "label", "state", "page", "symbol"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "progress",
+        _required("page", sa.Integer, sa.ForeignKey("pages.id"), primary_key=True),
+        _required("counts", sa.JSON),
+        _required("complete", sa.JSON),
     )
     op.create_table(
         "enrolments",

@@ -1,0 +1,109 @@
+"""Making many samples of few examples, by moving the window. All of it runs on the examples' device."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from staffroom.core.accidentals.anchored.examples import PATCH, TILE, Examples
+from staffroom.core.errors import StaffroomError
+from staffroom.core.training.layers import resample
+
+METHODS = {
+    "original": "The middle of the window's right edge is on the note head's centre",
+    "unconstrained": "Anywhere that holds the accidental",
+    "vertical": "Holds the accidental, within 10 pixels of the note head's height",
+    "note-head": "Holds the accidental and at least half of the note head",
+    "vertical-note-head": "Both of the last two",
+}
+
+_HALF = PATCH / 2
+_VERTICAL_PIXELS = 10
+
+
+class Samples(NamedTuple):
+    examples: Tensor
+    """Indices."""
+    windows: Tensor
+    """`(n, 2)` centres."""
+
+
+class Batch(NamedTuple):
+    """Positions run from -1 to 1 across the patch, and sizes are shares of it, as in a spatial transformer."""
+
+    patches: Tensor
+    heads: Tensor
+    boxes: Tensor
+    classes: Tensor
+
+
+def originals(examples: Examples) -> Samples:
+    windows = examples.heads[:, :2] - examples.heads.new_tensor([_HALF, 0])
+    return Samples(torch.arange(len(examples), device=windows.device), windows)
+
+
+def bootstrap(examples: Examples, method: str, count: int, seed: int) -> Samples:
+    """`count` windows in random order, equally many for each example. Where rejects abound, accidentals get more."""
+    if method not in METHODS:
+        raise StaffroomError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
+    device = examples.heads.device
+    generator = torch.Generator(device).manual_seed(seed)
+    rejects = int((examples.classes == 0).sum())
+    repeats = max(1, round(1.2 * rejects / max(1, len(examples) - rejects)))
+    pool = torch.repeat_interleave(torch.where(examples.classes > 0, repeats, 1))
+    chosen = pool[torch.randperm(max(count, len(pool)), generator=generator, device=device)[:count] % len(pool)]
+    if method == "original":
+        return Samples(chosen, originals(examples).windows[chosen])
+    targets, heads = examples.targets[chosen], examples.heads[chosen]
+    slack = (_HALF - targets[:, 2:] / 2).clamp(min=0)
+    reach = torch.full_like(slack, torch.inf)
+    if "note-head" in method:
+        reach[:, 0], reach[:, 1] = _HALF, _HALF - heads[:, 3] / 2
+    if "vertical" in method:
+        reach[:, 1] = _VERTICAL_PIXELS
+    # Where a window cannot both hold the target and obey the note head, the note head wins.
+    low, high = ((targets[:, :2] + side * slack).clamp(heads[:, :2] - reach, heads[:, :2] + reach) for side in (-1, 1))
+    return Samples(chosen, low + (high - low) * torch.rand(low.shape, generator=generator, device=device))
+
+
+def cut_batch(examples: Examples, samples: Samples, *, distort: bool = False) -> Batch:
+    """With `distort`, each sample also gets another size, slant, pen and scanner."""
+    with torch.autocast(samples.windows.device.type, enabled=False):
+        return _cut(examples, *samples, distort)
+
+
+def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> Batch:
+    count, device = len(chosen), windows.device
+    linear = torch.eye(2, device=device).expand(count, 2, 2)
+    heads, targets = examples.heads[chosen, :2], examples.targets[chosen]
+    anchors = heads
+    if distort:
+        shape = torch.randn(count, 2, 2, device=device) * torch.tensor([[0.11, 0.12], [0.07, 0.11]], device=device)
+        linear = (linear + shape) * (0.1 * torch.randn(count, 1, 1, device=device)).exp()
+        # The window follows the note head, whose centre is never found exactly.
+        anchors = heads + 1.2 * torch.randn_like(heads)
+        windows = anchors + (linear @ (windows - heads)[..., None])[..., 0]
+    theta = torch.cat([linear * _HALF, windows[..., None]], 2) / (TILE / 2)
+    patches = resample(examples.tiles.index_select(0, chosen)[:, None].float(), theta, (PATCH, PATCH)).div_(255)
+    back = linear.inverse()
+
+    def placed(points: Tensor) -> Tensor:
+        return (back * (points - windows)[:, None]).sum(2) / _HALF
+
+    # A slanted symbol does not reach the corners of its slanted box.
+    growth = back.abs() * back.new_tensor([[1, 0.4], [0.4, 1]])
+    boxes = torch.cat([placed(targets[:, :2]), (growth * targets[:, None, 2:]).sum(2) / PATCH], 1)
+    return Batch(_rescanned(patches) if distort else patches, placed(anchors), boxes, examples.classes[chosen])
+
+
+def _rescanned(patches: Tensor) -> Tensor:
+    def amount(low: float, high: float) -> Tensor:
+        return torch.empty(len(patches), 1, 1, 1, device=patches.device).uniform_(low, high)
+
+    # Sliced sums blur far faster than pooling does on one channel.
+    padded = functional.pad(patches, (1, 1, 1, 1))
+    rows = padded[..., :-2] + padded[..., 1:-1] + padded[..., 2:]
+    blurred = (rows[..., :-2, :] + rows[..., 1:-1, :] + rows[..., 2:, :]) / 9
+    soft = patches.lerp(blurred, amount(-0.3, 1.2).clamp(0, 1))
+    return (soft * amount(0.7, 2.0) - amount(-0.2, 0.25).clamp(min=0)).clamp(0, 1) * amount(0.6, 1.3).clamp(max=1)

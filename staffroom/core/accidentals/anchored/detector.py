@@ -1,0 +1,51 @@
+"""Asking the anchored detector about note heads on a page."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from staffroom.core.accidentals.anchored.examples import CLASSES, PATCH, SPACE
+from staffroom.core.accidentals.anchored.network import Classifier
+from staffroom.core.scores.images import Grey
+from staffroom.core.scores.view import STAFF_SPACE
+from staffroom.core.training.devices import device_of, mixed_precision
+from staffroom.core.training.layers import image_batch
+
+_BATCH = 128
+_SPACES = PATCH / SPACE
+
+
+class Opinions(NamedTuple):
+    """One row for each note head. Lengths are in staff spaces."""
+
+    centres: NDArray[np.float64]
+    sizes: NDArray[np.float64]
+    probabilities: NDArray[np.float64]
+    """Over `CLASSES`."""
+
+
+@torch.inference_mode()
+def ask(network: Classifier, ink: Grey, heads: NDArray[np.float64]) -> Opinions:
+    """`ink` is a view's, and `heads` are `(n, 2)` centres on it in staff spaces."""
+    device, windows = device_of(network), heads - [_SPACES / 2, 0]
+    answers = [np.zeros((0, 4 + len(CLASSES)))]
+    for start in range(0, len(heads), _BATCH):
+        patches = np.divide([_patch(ink, window) for window in windows[start : start + _BATCH]], 255, dtype=np.float32)
+        with mixed_precision(device):
+            answer = network(image_batch(patches, device), torch.tensor([[1.0, 0.0]], device=device))
+        answers.append(torch.cat([answer.boxes, answer.logits.softmax(1)], 1).cpu().numpy())
+    rows = np.vstack(answers)
+    return Opinions(windows + rows[:, :2] * _SPACES / 2, rows[:, 2:4].clip(0.02) * _SPACES, rows[:, 4:])
+
+
+def _patch(ink: Grey, window: NDArray[np.float64]) -> Grey:
+    step = STAFF_SPACE / SPACE
+    # OpenCV puts pixel centres at whole numbers.
+    corner = (window - _SPACES / 2) * STAFF_SPACE + step / 2 - 0.5
+    matrix = np.column_stack([step * np.eye(2), corner])
+    return np.asarray(
+        cv2.warpAffine(ink, matrix, (PATCH, PATCH), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP), np.uint8
+    )

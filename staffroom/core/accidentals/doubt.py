@@ -1,0 +1,83 @@
+"""How likely each box is to be wrong, and each empty place to hold a symbol. This sets the order of review.
+
+A doubt is a rough probability, from the finder's peak and from whether the anchored detector agrees.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.accidentals.anchored.detector import Opinions
+from staffroom.core.accidentals.linking import Candidate, boxes_of
+from staffroom.core.accidentals.network import TIED
+from staffroom.core.scores.symbols import ACCIDENTALS, overlaps
+
+Link = tuple[int | None, bool]
+
+_SEEN_BY_ANCHOR = 3.7
+"""Staff spaces to the left of a note head within which the anchored detector sees an accidental."""
+_LEAST_SUSPICION = 0.04
+
+
+def reality(peak: float) -> float:
+    """The chance that a peak of this height is a symbol with a good box."""
+    return float(1 / (1 + np.exp((0.5 - peak) / 0.085)))
+
+
+def agreement(accidental: Candidate, head: Candidate, opinions: Opinions, row: int) -> float | None:
+    """From 0 to 1: does the anchored detector give the head the same class and box? None if it cannot see that far."""
+    if head.centre[0] - accidental.centre[0] > _SEEN_BY_ANCHOR - accidental.size[0] / 2:
+        return None
+    overlap = overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0]
+    same_class = opinions.probabilities[row, 1 + ACCIDENTALS.index(accidental.label)]
+    return float(same_class * np.clip((overlap - 0.4) / 0.35, 0, 1))
+
+
+def box_doubts(
+    accidentals: Sequence[Candidate], links: Sequence[Link], heads: Sequence[Candidate], opinions: Opinions | None
+) -> list[float]:
+    doubts = []
+    for accidental, (head, in_key) in zip(accidentals, links, strict=True):
+        trust = reality(accidental.peak) * accidental.classes.max() * accidental.roles.max() ** 0.3
+        agreed = agreement(accidental, heads[head], opinions, head) if opinions and head is not None else None
+        if agreed is not None:
+            trust *= 0.7 + 0.3 * agreed
+        elif head is None and not in_key:
+            trust *= 0.6
+        doubts.append(float(1 - trust))
+    return doubts
+
+
+def suspicions(
+    faint: Sequence[Candidate], boxed: Sequence[Candidate], links: Sequence[Link], opinions: Opinions | None
+) -> list[tuple[Candidate, float, int | None]]:
+    """Places without a box that either detector suspects: each with its doubt, and its note head if that is known."""
+    found: list[tuple[Candidate, float, int | None]] = [(each, reality(each.peak), None) for each in faint]
+    if opinions:
+        chances = 1 - opinions.probabilities[:, 0]
+        served = {head for head, _ in links}
+        theirs, drawn, faint_boxes = _boxes(opinions), boxes_of(boxed), boxes_of(faint)
+        for head in (int(head) for head in np.flatnonzero(chances > 0.4) if head not in served):
+            if overlaps(theirs[[head]], drawn).max(initial=0) > 0.25:
+                continue
+            shared = overlaps(theirs[[head]], faint_boxes)[0] * [each.label in ACCIDENTALS for each in faint]
+            if shared.max(initial=0) > 0.3:
+                candidate, doubt, _ = found[index := int(shared.argmax())]
+                found[index] = candidate, doubt + (1 - doubt) * 0.6 * chances[head], head
+            else:
+                found.append((opinion(opinions, head), 0.12 * chances[head] ** 4, head))
+                drawn = np.vstack([drawn, theirs[head]])
+    return [(candidate, float(doubt), head) for candidate, doubt, head in found if doubt >= _LEAST_SUSPICION]
+
+
+def opinion(opinions: Opinions, row: int) -> Candidate:
+    """The accidental that the anchored detector would give a note head, however unlikely."""
+    chances = opinions.probabilities[row, 1:]
+    place = opinions.centres[row], opinions.sizes[row]
+    peak = max(float(chances.sum()), 1e-9)
+    return Candidate(ACCIDENTALS[chances.argmax()], peak, chances / peak, *place, np.eye(3)[TIED], place[0])
+
+
+def _boxes(opinions: Opinions) -> NDArray[np.float64]:
+    return np.hstack([opinions.centres - opinions.sizes / 2, opinions.sizes])

@@ -1,0 +1,162 @@
+"""Finding label files, whatever their format, and the images that they name."""
+
+import filecmp
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from staffroom.core.accidentals.formats import coco, label_studio, mung, table, yolo
+from staffroom.core.accidentals.formats.document import Draft, read_json
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import files_under
+from staffroom.core.scores.reader import SCORE_SUFFIXES
+
+LABEL_SUFFIXES = frozenset({".json", ".xml", ".csv", ".tsv", ".txt"})
+MAX_ARCHIVE_BYTES = 50_000_000_000
+MAX_ARCHIVE_FILES = 200_000
+
+_MOST_EXPANSION = 1000
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}[-_]+")
+"""Label Studio puts this before the name of each uploaded file."""
+_NOT_LABELS = {*yolo.CLASS_LISTS, "train.txt", "val.txt", "valid.txt", "test.txt"}
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Nothing is written outside `folder`, and no link is made."""
+    try:
+        with zipfile.ZipFile(archive) as file:
+            members = file.infolist()
+            size = sum(member.file_size for member in members)
+            if len(members) > MAX_ARCHIVE_FILES or size > min(
+                MAX_ARCHIVE_BYTES, 10**8 + _MOST_EXPANSION * archive.stat().st_size
+            ):
+                raise UnusableFileError(
+                    archive,
+                    f"it would unpack to {size // 10**6:,} MB in {len(members):,} files, which is over the limit",
+                )
+            for member in members:
+                member.filename = _as_utf8(member).replace("\\", "/")
+                if member.filename.startswith("/") or ".." in member.filename.split("/"):
+                    raise UnusableFileError(
+                        archive, f"'{member.filename}' would be written outside the archive's folder"
+                    )
+            file.extractall(folder, members)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError) as error:
+        raise UnusableFileError(archive, "not a zip archive that can be read: it is damaged or encrypted") from error
+
+
+def _as_utf8(member: zipfile.ZipInfo) -> str:
+    """macOS and Linux write UTF-8 names without saying so."""
+    return member.filename if member.flag_bits & 0x800 else member.filename.encode("cp437").decode(errors="replace")
+
+
+def read_labels(path: Path) -> list[Draft]:
+    """All the labels in a file or under a folder. In a folder, files that are no label files are passed over."""
+    top = path if path.is_dir() else None
+    files = map(Path, files_under(path, LABEL_SUFFIXES)) if top else [path]
+    class_list = cache(yolo.read_class_list)
+    drafts = []
+    for file in files:
+        suffix = file.suffix.lower()
+        if suffix == ".json":
+            drafts += _read_json(file)
+        elif suffix == ".xml" and (not top or _starts_like(file, rb"<(Nodes|CropObjectList)\b")):
+            drafts.append(mung.read(file))
+        elif suffix in (".csv", ".tsv") and (not top or _starts_like(file, rb"(?i)label|class")):
+            drafts += table.read(file)
+        elif suffix == ".txt" and _is_yolo(file):
+            if not (names := yolo.find_class_list(file, None if file.parent == top else top)):
+                raise UnusableFileError(
+                    file, "YOLO's class numbers mean nothing without classes.txt or data.yaml beside them"
+                )
+            drafts.append(yolo.read(file, class_list(names)))
+    if not (drafts or top or path.suffix.lower() in SCORE_SUFFIXES or path.name in (*_NOT_LABELS, "notes.json")):
+        raise UnusableFileError(path, "holds no labels in COCO, YOLO, MuNG, Label Studio JSON or CSV")
+    return drafts
+
+
+def _read_json(file: Path) -> list[Draft]:
+    content = read_json(file)
+    if isinstance(content, dict) and ("images" in content or ("annotations" in content and "data" not in content)):
+        return coco.read(file, content)
+    tasks = content if isinstance(content, list) else [content]
+    is_tasks = any(isinstance(task, dict) and ("annotations" in task or "annotator" in task) for task in tasks)
+    return label_studio.read(file, tasks) if is_tasks else []
+
+
+def _is_yolo(file: Path) -> bool:
+    in_labels = "labels" in file.parts[-3:-1]
+    return file.name not in _NOT_LABELS and (in_labels or _starts_like(file, rb"\A\W*\d+(\s+[-\d.,e]+){4}"))
+
+
+def _starts_like(file: Path, pattern: bytes) -> bool:
+    with file.open("rb") as content:
+        return bool(re.search(pattern, content.read(4096).replace(b"\0", b"")))
+
+
+def name_key(name: str) -> str:
+    """What two spellings of an image's name share: no folder, suffix, letter case or upload prefix."""
+    return _UPLOAD_PREFIX.sub("", _parts(name)[-1])
+
+
+def _parts(name: str) -> list[str]:
+    parts = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").split("/")
+    stem, dot, suffix = parts[-1].rpartition(".")
+    return [*parts[:-1], stem if dot + suffix in SCORE_SUFFIXES else parts[-1]]
+
+
+def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+    """The length of their common start."""
+    return next(
+        (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
+
+
+class Images:
+    """The images that came with the labels. A label file can only choose among these, never open a path of its own."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._files: dict[str, list[Path]] = defaultdict(list)
+        for file in dict.fromkeys(file.absolute() for file in files):
+            self._files[name_key(file.name)].append(file)
+
+    def find(self, draft: Draft) -> Path | None:
+        """Of several with the right name: the one whose folders fit best, then the nearest to the label file."""
+        candidates = list(self._files.get(name_key(draft.image), []))
+        for layout in mung.cvc_muscima_images(draft.image):
+            candidates = candidates or [
+                file for file in self._files.get(name_key(layout), []) if _parts(str(file))[-4:] == _parts(layout)
+            ]
+        wanted, origin = _parts(draft.image)[::-1], draft.file.absolute().parts
+
+        def fit(file: Path) -> tuple[int, bool, int]:
+            same_suffix = draft.image.casefold().endswith(file.suffix.casefold())
+            return (
+                _shared(wanted, _parts(str(file))[::-1]),
+                same_suffix,
+                _shared(origin, file.parts),
+            )
+
+        best = (
+            [file for file in candidates if fit(file) == max(map(fit, candidates))]
+            if len(candidates) > 1
+            else candidates
+        )
+        if different := [file for file in best[1:] if not filecmp.cmp(file, best[0], shallow=False)]:
+            raise UnusableFileError(draft.file, f"'{draft.image}' could be {best[0]} or {different[0]}")
+        return next(iter(best), None)
+
+
+def images_near(path: Path) -> Iterator[Path]:
+    """Those under a folder, or beside a file; and those in a neighbouring folder named `images`."""
+    folder = path if path.is_dir() else path.absolute().parent
+    if not path.is_dir():
+        yield from (file for file in folder.iterdir() if file.suffix.lower() in SCORE_SUFFIXES)
+    beside = [folder.absolute().parent / "images"] if folder.absolute().name in ("labels", "annotations") else []
+    for tree in (folder if path.is_dir() else folder / "images", *beside):
+        yield from map(Path, files_under(tree, SCORE_SUFFIXES))

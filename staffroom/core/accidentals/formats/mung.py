@@ -1,0 +1,91 @@
+"""MuNG: a graph in which note heads and key signatures link to their accidentals."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePath
+
+from lxml import etree
+
+from staffroom.core.accidentals.formats.document import Document, Draft, reading
+from staffroom.core.scores.mung import KEY_SIGNATURE, STATE, read_mung
+from staffroom.core.scores.names import SMUFL_NAMES
+from staffroom.core.scores.symbols import KINDS, Box, Symbol
+
+_CVC_MUSCIMA = re.compile(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-(\w+)", re.IGNORECASE)
+
+
+def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+    """Staffroom does not tell filled heads from hollow ones, so each is a "noteheadFull". Nodes have no mask."""
+    for document in documents:
+        stem, symbols = PurePath(document.image).stem, [label.symbol for label in document.labels]
+        keys = dict(enumerate(_key_signatures(symbols), len(symbols)))
+        owners = {symbol.id: symbol.note_head for symbol in symbols if symbol.note_head is not None}
+        owners |= {symbol.id: number for number, members in keys.items() for symbol in members}
+        owned = defaultdict(list)
+        for member, owner in owners.items():
+            owned[owner].append(member)
+        root = etree.Element("Nodes", dataset="Staffroom", document=stem)
+        for label in document.labels:
+            number = label.symbol.id
+            inlinks = [owners[number]] if number in owners else []
+            node = _node(root, number, SMUFL_NAMES[label.symbol.label], label.symbol.box, inlinks, owned[number])
+            etree.SubElement(etree.SubElement(node, "Data"), "DataItem", key=STATE, type="str").text = label.state
+        for number, members in keys.items():
+            _node(root, number, KEY_SIGNATURE, _around(members), [], owned[number])
+        yield f"annotations/{stem}.xml", etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True)
+
+
+def read(file: Path) -> Draft:
+    with reading(file, "MuNG"):
+        graph = read_mung(file)
+        # MUSCIMA++ labels every symbol of its pages.
+        draft = Draft(file, file.stem, complete=KINDS if graph.dataset.upper().startswith("MUSCIMA") else ())
+        draft.skipped.update({f"class '{name}'": count for name, count in graph.other_classes.items()})
+        for symbol in graph.symbols:
+            draft.add(symbol.id, symbol.label, symbol.box, graph.states.get(symbol.id), in_key=symbol.key_signature)
+            draft.link(symbol.id, symbol.note_head)
+    return draft
+
+
+def cvc_muscima_images(stem: str) -> list[str]:
+    """Where CVC-MUSCIMA keeps the page of a MUSCIMA++ file: with staves, then without."""
+    if not (match := _CVC_MUSCIMA.fullmatch(stem)):
+        return []
+    return [f"{match[3]}/w-{int(match[1]):02}/{kind}/p{int(match[2]):03}" for kind in ("image", "symbol")]
+
+
+def _node(
+    root: etree._Element, number: int, name: str, box: Box, inlinks: list[int], outlinks: list[int]
+) -> etree._Element:
+    node = etree.SubElement(root, "Node")
+    values = {"Id": number, "ClassName": name, "Top": box.y, "Left": box.x, "Width": box.width, "Height": box.height}
+    links = {"Inlinks": inlinks, "Outlinks": outlinks}
+    for tag, value in {**values, **{tag: " ".join(map(str, ids)) for tag, ids in links.items() if ids}}.items():
+        etree.SubElement(node, tag).text = str(value)
+    return node
+
+
+def _key_signatures(symbols: Sequence[Symbol]) -> list[list[Symbol]]:
+    """Each sign joins the key signature whose last sign is just before it."""
+    groups: list[list[Symbol]] = []
+    for symbol in sorted((symbol for symbol in symbols if symbol.key_signature), key=lambda symbol: symbol.box.x):
+        box = symbol.box
+        near = [
+            group
+            for group in groups
+            if box.x - group[-1].box.x < 1.5 * box.height and abs(box.y - group[-1].box.y) < 1.5 * box.height
+        ]
+        if near:
+            min(near, key=lambda group: abs(box.y - group[-1].box.y)).append(symbol)
+        else:
+            groups.append([symbol])
+    return groups
+
+
+def _around(symbols: Sequence[Symbol]) -> Box:
+    boxes = [symbol.box for symbol in symbols]
+    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+    return Box(
+        left, top, max(box.x + box.width for box in boxes) - left, max(box.y + box.height for box in boxes) - top
+    )

@@ -1,0 +1,102 @@
+"""Work in the background: taking in uploads, and running the current model over the pages."""
+
+import json
+import logging
+import threading
+import time
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.files import write_atomically
+
+if TYPE_CHECKING:
+    from staffroom.core.workspace.workspace import Workspace
+
+_IDLE_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Backlog:
+    files: int
+    pages: int
+    notes: list[tuple[str, bool]]
+    """What became of uploads that added nothing, and whether that is an error."""
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.files or self.pages)
+
+
+class Intake:
+    """Uploads wait on disk, so a restart or a closed tab loses none."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._folder = workspace.folder / "incoming"
+        self._wake = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._starting = threading.Lock()
+        self._notes: list[tuple[str, bool]] = []
+        self._failed: set[int] = set()
+
+    def receive(self, name: str, content: bytes) -> None:
+        file = self._folder / f"{time.time_ns():020}-{uuid.uuid4().hex}"
+        write_atomically(file, content)
+        write_atomically(file.with_suffix(".json"), json.dumps({"name": name}).encode())
+        self._wake.set()
+
+    def backlog(self) -> Backlog:
+        return Backlog(len(self._waiting()), len(set(self._workspace.stale_pages()) - self._failed), list(self._notes))
+
+    def forget_notes(self) -> None:
+        self._notes.clear()
+
+    def start(self) -> None:
+        with self._starting:
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._serve, name="staffroom-intake", daemon=True)
+                self._thread.start()
+        self._wake.set()
+
+    def work(self) -> bool:
+        """Take in one file, or else look at one page. False if there was nothing to do."""
+        if waiting := self._waiting():
+            self._take_in(waiting[0])
+            return True
+        number = next((page for page in self._workspace.stale_pages() if page not in self._failed), None)
+        if number is None or (page := self._workspace.library.find(number)) is None:
+            return False
+        self._failed.add(number)
+        try:
+            self._workspace.find_symbols(page)
+            self._failed.remove(number)
+        except StaffroomError as error:
+            self._notes.append((str(error), True))
+        return True
+
+    def _waiting(self) -> list[Path]:
+        return sorted(self._folder.glob("*.json"))
+
+    def _take_in(self, note: Path) -> None:
+        library, name = self._workspace.library, json.loads(note.read_bytes())["name"]
+        try:
+            arrival = library.examine(note.with_suffix(""), name)
+            if library.admit(arrival) and not arrival.pages:
+                self._notes.append((f"{name} was already here.", False))
+        except StaffroomError as error:
+            self._notes.append((str(error), True))
+        note.unlink()
+        note.with_suffix("").unlink(missing_ok=True)
+
+    def _serve(self) -> None:
+        while self._folder.parent.exists():
+            self._wake.clear()
+            try:
+                if self.work():
+                    continue
+            except Exception:
+                logging.getLogger(__name__).exception("Background work failed, and will be tried again.")
+            self._wake.wait(_IDLE_SECONDS)

@@ -1,0 +1,43 @@
+/** What each button and key does, and when it can. */
+
+import { CLASSES, NOTE_HEAD } from "./labels.js";
+
+/** @param {import("./review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
+export function actionsOf(review) {
+  const { view, sheet } = review;
+  const always = () => true;
+  const onSheet = () => review.mode === "sheet";
+  const onPage = () => !onSheet() && view.page;
+  const onSymbol = () => onPage() && view.selected;
+  const onAccidental = () => onSymbol() && view.selected.label !== NOTE_HEAD;
+  const sheetReady = () => onSheet() && sheet.ready && sheet.items.length;
+  const tool = (name) => () => (view.tool = view.tool === name ? null : name);
+  const revisit = ([{ page, after }]) => (onSheet() ? sheet.open() : view.open(page.id, after.id));
+  return {
+    accept: [() => onSymbol() || sheetReady(), () => (onSheet() ? sheet.acceptRest() : view.accept())],
+    reject: [() => onSymbol() || onSheet(), () => (onSheet() ? sheet : view).reject()],
+    ...Object.fromEntries(CLASSES.map((name) => [name, [always, () => (onSheet() ? sheet : view).relabel(name)]])),
+    unsure: [onSymbol, () => view.setAside()],
+    key: [onAccidental, () => view.toggleKey()],
+    nudge: [onSymbol, (...how) => view.nudge(...how)],
+    next: [() => onPage() || sheetReady(), () => (onSheet() ? sheet.skip() : view.step(1))],
+    previous: [onPage, () => view.step(-1)],
+    undo: [() => review.editor.done.length, () => revisit(review.editor.undo())],
+    redo: [() => review.editor.undone.length, () => revisit(review.editor.redo())],
+    complete: [onPage, () => view.toggleComplete(["accidentals"])],
+    completeAll: [onPage, () => view.toggleComplete(["accidentals", "note_heads"])],
+    nextPage: [onPage, () => view.turn(1)],
+    previousPage: [onPage, () => view.turn(-1)],
+    add: [onPage, tool("add")],
+    redraw: [onSymbol, tool("redraw")],
+    tie: [onAccidental, tool("tie")],
+    cancel: [onPage, () => view.select(view.tool ? view.selectedId : null)],
+    zoomIn: [onPage, () => view.viewport.zoom(1.5)],
+    zoomOut: [onPage, () => view.viewport.zoom(1 / 1.5)],
+    fit: [onPage, () => view.viewport.zoom(0)],
+    staffSpace: [onPage, () => view.setStaffSpace()],
+    page: [always, () => review.showPage(view.page?.id ?? review.data.page)],
+    sheet: [() => !review.pages.blind, () => ((review.mode = "sheet"), sheet.open())],
+    help: [always, () => review.part(".help").showModal()],
+  };
+}

@@ -1,0 +1,198 @@
+/** The pages in the browser: each is the server's labels, with the edits that are still on their way on top. */
+
+import { centre } from "./labels.js";
+import { ask } from "./server.js";
+
+const PAGES_KEPT = 8;
+/** For this long after someone else's change appears, an edit counts as made without having seen it. */
+const UNSEEN_MILLISECONDS = 1500;
+
+export class Page {
+  /** @type {Map<number, import("./labels.js").Label>} */
+  labels = new Map();
+  /** The kinds that are marked complete. */
+  marked = new Set();
+  /** @type {ImageBitmap[]} The picture, then at half and a quarter of its size once they are made. */
+  pictures = [];
+  loaded = false;
+  #stored = new Map();
+  #pending = new Map();
+  #syncing = Promise.resolve();
+  #loading = null;
+
+  /** @param {Pages} pages @param {number} id */
+  constructor(pages, id) {
+    Object.assign(this, { pages, id, url: `${pages.base}/pages/${id}` });
+  }
+
+  get staffSpace() {
+    return this.run?.staff_space ?? this.width / 100;
+  }
+
+  load() {
+    return (this.#loading ??= Promise.all([this.sync(), this.#loadPicture()]).then(
+      () => Object.assign(this, { loaded: true }),
+      (error) => {
+        this.#loading = null;
+        throw error;
+      },
+    ));
+  }
+
+  /** Fetch what has changed. One at a time, so that no older answer undoes a newer one. */
+  sync() {
+    const next = this.#syncing.then(() => this.#fetchChanges());
+    this.#syncing = next.catch(() => {});
+    return next;
+  }
+
+  /** Show an edit at once. @param {object} edit @param {string} author */
+  stage(edit, author) {
+    this.#pending.set(edit.key, { edit, author, stored: false });
+    this.#show(edit, author);
+  }
+
+  /** @param {{key: string}[]} edits */
+  acknowledge(edits) {
+    for (const { key } of edits) if (this.#pending.has(key)) this.#pending.get(key).stored = true;
+  }
+
+  /** The decisions that an edit of this label replaces. @param {import("./labels.js").Label} label */
+  revisionsSeen(label) {
+    return (label.unseen?.until > performance.now() ? label.unseen.revisions : label.revisions) ?? [];
+  }
+
+  /** Staff by staff and left to right. @param {import("./labels.js").Label[]} labels */
+  inReadingOrder(labels) {
+    const levels = (this.run?.staves ?? []).map((staff) => centre(staff)[1]);
+    const line = (y) => {
+      const below = levels.findIndex((level, index) => y < (level + (levels[index + 1] ?? Infinity)) / 2);
+      return levels.length ? below : Math.floor(y / (10 * this.staffSpace));
+    };
+    return labels
+      .map((label) => ({ label, line: line(centre(label.box)[1]) }))
+      .sort((a, b) => a.line - b.line || a.label.box[0] - b.label.box[0] || a.label.id - b.label.id)
+      .map(({ label }) => label);
+  }
+
+  /** The smallest box at a point. @param {number[]} point @param {number} slack */
+  at([px, py], slack, wanted = () => true) {
+    const within = (margin) => [...this.labels.values()]
+      .filter(({ box: [x, y, w, h] }) => px >= x - margin && px <= x + w + margin && py >= y - margin && py <= y + h + margin)
+      .filter(wanted)
+      .sort((a, b) => (a.state === "rejected") - (b.state === "rejected") || a.box[2] * a.box[3] - b.box[2] * b.box[3]);
+    return within(0)[0] ?? within(slack)[0];
+  }
+
+  #show(edit, author) {
+    if (edit.kind) return void this.marked[edit.complete ? "add" : "delete"](edit.kind);
+    const undecided = ["proposed", "suspected"].includes(edit.state);
+    if (undecided && !edit.run) return void this.labels.delete(edit.id);
+    const who = undecided ? {} : { author, time: new Date().toISOString() };
+    this.labels.set(edit.id, { ...edit, ...who, revisions: [edit.key] });
+  }
+
+  async #fetchChanges() {
+    const stored = [...this.#pending].filter(([, entry]) => entry.stored);
+    const query = { since: this.cursor?.join(), blind: this.pages.blind };
+    const { labels, gone, whole, marked, page, ...rest } = await ask(this.url, query);
+    const changed = String(rest.cursor) !== String(this.cursor) || stored.length;
+    Object.assign(this, page, rest);
+    if (!changed) return;
+    if (whole) this.#stored.clear();
+    for (const id of gone) this.#stored.delete(id);
+    for (const label of labels) {
+      const shown = this.labels.get(label.id);
+      if (shown && String(shown.revisions) !== String(label.revisions)) {
+        label.unseen = { revisions: this.revisionsSeen(shown), until: performance.now() + UNSEEN_MILLISECONDS };
+        if (label.state === "disputed" && shown.state !== "disputed") this.pages.onDispute(this, label);
+      }
+      this.#stored.set(label.id, label);
+    }
+    for (const [key] of stored) this.#pending.delete(key);
+    this.labels = new Map(this.#stored);
+    this.marked = new Set(marked);
+    for (const { edit, author } of this.#pending.values()) this.#show(edit, author);
+    this.pages.onChange(this);
+  }
+
+  async #loadPicture() {
+    const response = await fetch(`${this.url}/image`).catch(() => null);
+    if (!response?.ok) throw new Error(response ? await response.text() : "The server does not answer.");
+    this.pictures = [await createImageBitmap(await response.blob())];
+  }
+
+  /** The picture to draw at this many screen pixels per page pixel. Shrinking by more than half would flicker. */
+  pictureFor(zoom) {
+    const { pictures } = this;
+    const last = pictures.at(-1);
+    if (last && last.width > 2 * zoom * this.width && !this.halving) {
+      const half = { resizeWidth: Math.ceil(last.width / 2), resizeHeight: Math.ceil(last.height / 2), resizeQuality: "low" };
+      this.halving = createImageBitmap(last, half).then((picture) => {
+        pictures.push(picture);
+        this.halving = null;
+        this.pages.onChange(this);
+      });
+    }
+    return pictures.findLast(({ width }) => width >= zoom * this.width) ?? pictures[0];
+  }
+}
+
+export class Pages {
+  /** @type {{id: number, title: string, status: string}[]} */
+  list = [];
+  /** @type {Map<number, Page>} The last used last. */
+  #held = new Map();
+
+  /** @param {string} base @param {string | undefined} blind The name of a blind reviewer. */
+  constructor(base, blind, outbox, onChange, onDispute) {
+    Object.assign(this, { base, blind, outbox, onChange, onDispute });
+  }
+
+  /** A page that may not be loaded yet. @param {number} id */
+  get(id) {
+    let page = this.#held.get(id);
+    if (!page) {
+      page = new Page(this, id);
+      for (const message of this.outbox.messages.filter((each) => each.page === id && this.#isOurs(each))) {
+        message.edits.forEach((edit) => page.stage(edit, message.author));
+      }
+    }
+    this.#held.delete(id);
+    this.#held.set(id, page);
+    const spare = [...this.#held.values()].filter((each) => each !== this.shown);
+    if (spare.length > PAGES_KEPT) this.#held.delete(spare[0].id);
+    return page;
+  }
+
+  /** @param {number} id */
+  held(id) {
+    return this.#held.get(id);
+  }
+
+  async refreshList() {
+    this.list = await ask(`${this.base}/pages`);
+  }
+
+  /** @param {number} id @param {1 | -1} direction */
+  neighbour(id, direction) {
+    return direction > 0 ? this.list.find((page) => page.id > id) : this.list.findLast((page) => page.id < id);
+  }
+
+  /** @param {import("./outbox.js").Message[]} messages */
+  acknowledge(messages) {
+    const touched = new Set();
+    for (const { page, edits } of messages) {
+      this.#held.get(page)?.acknowledge(edits);
+      if (this.#held.get(page)?.cursor) touched.add(this.#held.get(page));
+    }
+    for (const page of touched) page.syncSoon ??= setTimeout(() => {
+      page.syncSoon = null;
+      page.sync().catch(() => {});
+    }, 120);
+  }
+
+  #isOurs({ author, blind }) {
+    return (blind ? author : undefined) === this.blind;
+  }
+}

@@ -1,0 +1,114 @@
+/** The sheet view: many crops of one predicted class. Mark the wrong ones, and accept the rest at once. */
+
+import { CLASSES, NOTE_HEAD, SIGNS, element, inWords } from "./labels.js";
+import { ask } from "./server.js";
+
+const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
+const REJECTED = { state: "rejected" };
+
+export class Sheet {
+  label = "sharp";
+  /** @type {{page: object, label: import("./labels.js").Label, crop: number[], verdict?: object, tile: HTMLElement}[]} */
+  items = [];
+  /** The crop that keys apply to: the last one pointed at, marked or focused. */
+  current = null;
+  /** Proposals of this class in the workspace. */
+  total = 0;
+  ready = false;
+  #next = null;
+
+  /** @param {import("./review.js").Review} review */
+  constructor(review) {
+    this.review = review;
+  }
+
+  get marked() {
+    return this.items.filter(({ verdict }) => verdict).length;
+  }
+
+  /** From the start. Waiting edits are stored first, or their crops would come again. */
+  async open(label = this.label) {
+    this.label = label;
+    await this.review.whileLoading(this.review.outbox.deliver().then(() => this.#show(this.#fetch())));
+  }
+
+  /** Nobody may accept crops that have not appeared, so `ready` waits for them. */
+  async acceptRest() {
+    const { items } = this;
+    this.review.editor.commit(items.map(({ page, label, verdict }) => ({ page, before: label, after: { ...label, state: "accepted", ...verdict } })));
+    this.total -= items.length;
+    await this.skip();
+  }
+
+  async skip() {
+    await this.review.whileLoading(this.#show(this.#next, this.total));
+    if (!this.items.length) await this.open();
+  }
+
+  /** @param {object | undefined} verdict */
+  judge(verdict, item = this.current) {
+    if (!item) return;
+    item.verdict = verdict;
+    item.tile.ariaPressed = String(Boolean(verdict));
+    item.tile.dataset.verdict = !verdict ? "" : verdict.label ? inWords(verdict.label) : verdict === REJECTED ? "No symbol" : "Wrong";
+  }
+
+  reject() {
+    this.judge(REJECTED);
+  }
+
+  /** @param {string} label */
+  relabel(label, item = this.current) {
+    const link = label === NOTE_HEAD ? { note_head: null, key_signature: false } : this.label === NOTE_HEAD && { note_head: "nearest" };
+    this.judge(label === this.label ? undefined : { label, state: "corrected", ...link }, item);
+  }
+
+  async #fetch(after) {
+    const { base } = this.review.pages;
+    const { items, total } = await ask(`${base}/sheet`, { label: this.label, after });
+    for (const item of items) {
+      item.image = element("img", { src: `${base}/pages/${item.page.id}/crop?box=${item.crop}`, alt: "", draggable: false });
+      item.decoded = item.image.decode().then(() => true, () => false);
+    }
+    return { items, total };
+  }
+
+  async #show(fetching, total) {
+    this.ready = false;
+    this.review.update();
+    const sheet = await fetching;
+    Object.assign(this, { items: sheet.items, total: total ?? sheet.total, current: null });
+    this.review.part(".tiles").replaceChildren(...this.items.map((item) => this.#tile(item)));
+    this.review.update();
+    const decoded = await Promise.all(this.items.map((item) => item.decoded));
+    const last = this.items.at(-1);
+    this.items.forEach((item, index) => decoded[index] || item.tile.remove());
+    this.items = this.items.filter((_, index) => decoded[index]);
+    this.ready = true;
+    this.#next = last ? this.#fetch([last.page.id, last.label.id]) : { items: [] };
+    this.#next.catch?.(() => (this.#next = { items: [] }));
+  }
+
+  #tile(item) {
+    const { review } = this;
+    const [left, top, width, height] = item.crop;
+    const [x, y, across, down] = item.label.box;
+    const outline = element("span", { className: "outline" });
+    const shares = { left: (x - left) / width, top: (y - top) / height, width: across / width, height: down / height };
+    for (const [side, share] of Object.entries(shares)) outline.style[side] = `${100 * share}%`;
+    outline.style.borderColor = review.data.colours[this.label];
+    const fix = (text, title, action) => element("button", { title, tabIndex: -1, onclick: (event) => {
+      event.stopPropagation();
+      review.run(action);
+    } }, text);
+    const others = CLASSES.filter((name) => name !== this.label).map((name) => fix(SIGNS[name], inWords(name), () => this.relabel(name, item)));
+    const fixes = element("span", { className: "fixes" }, ...others, fix("∅", "No symbol", () => this.judge(REJECTED, item)));
+    const key = item.label.key_signature ? [element("span", { className: "in-key", title: "In a key signature" }, "key")] : [];
+    const toggle = () => review.run(() => this.judge(item.verdict ? undefined : WRONG, item));
+    const point = () => (this.current = item);
+    const properties = { className: "tile", role: "button", tabIndex: 0, title: item.page.title, onclick: toggle, onpointerenter: point, onfocus: point };
+    item.tile = element("div", { ...properties, onkeydown: (event) => event.key === " " && (event.preventDefault(), toggle()) }, item.image, outline, ...key, fixes);
+    item.tile.ondblclick = () => review.run(() => review.showPage(item.page.id, item.label.id));
+    return item.tile;
+  }
+}

@@ -1,0 +1,129 @@
+"""See the verified set, retrain on it, and choose among the models."""
+
+from typing import Any
+
+import streamlit as st
+
+from staffroom.core.accidentals.anchored.bootstrapping import METHODS
+from staffroom.core.accidentals.anchored.examples import Examples
+from staffroom.core.accidentals.figures import bootstrapped_pictures, loss_curves, verified_by_class
+from staffroom.core.accidentals.review.labels import VERIFIED
+from staffroom.core.errors import StaffroomError
+from staffroom.core.text import counted
+from staffroom.core.workspace.job import FAILED, IDLE, SWITCHED, UNDECIDED, Job
+from staffroom.core.workspace.training_set import anchored_examples, plan
+from staffroom.dashboard.annotation import open_annotation, start_retraining
+from staffroom.dashboard.text import notice
+from staffroom.dashboard.widgets import PLAIN_CHART
+from staffroom.sample_data.workspaces import add_pages
+
+MODEL_COLUMNS: dict[str, Any] = {
+    "model": "Model",
+    "current": "Current",
+    "created": "Created",
+    "parent": "Started from",
+    "boxes": "Boxes learnt",
+    "test_pages": st.column_config.NumberColumn(
+        "Test pages", help="Complete pages that neither it nor its parent trained on."
+    ),
+    "errors": "Errors",
+    "parent_errors": "Parent's errors",
+    "f1": st.column_config.NumberColumn("F1", format="%.3f", help="Of accidentals, on the test pages."),
+    "parent_f1": st.column_config.NumberColumn("Parent's F1", format="%.3f"),
+}
+
+workspace = open_annotation("training", add_pages)
+job, chosen, counts = Job(workspace.folder), plan(workspace), workspace.overview.counts()
+verified = sum(number for (_, state), number in counts.items() if state in VERIFIED)
+was_active = job.state().is_active
+
+
+def use(model: str) -> None:
+    workspace.models.use(model)
+    job.dismiss()
+
+
+@st.fragment(run_every=1 if was_active else None)
+def retraining() -> None:
+    state = job.state()
+    if state.is_active != was_active:
+        st.rerun()
+    if state.is_active:
+        st.progress(state.progress, "Cancelling" if job.is_cancelled else state.message)
+        st.caption("You can go on reviewing, or close this tab.")
+        st.button("Cancel", on_click=job.cancel)
+    else:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            minutes = st.number_input("Minutes", 0.1, 600.0, 2.5, 0.5, "%.1f", width=150)
+            if st.button("Retrain", type="primary", disabled=not chosen.training):
+                start_retraining(workspace, minutes)
+                st.rerun()
+        test = (
+            f"compares old and new on {len(chosen.held_out)} others"
+            if chosen.held_out
+            else "asks before switching, since too few pages are complete to compare on"
+        )
+        st.caption(
+            f"It learns from {counted(len(chosen.training), 'page')}, and {test}."
+            if chosen.training
+            else "It needs verified boxes."
+        )
+        if state.status != IDLE:
+            notice(state.message, {SWITCHED: "success", FAILED: "error"}.get(state.status, "info"))
+        if state.status == UNDECIDED and state.model:
+            with st.container(horizontal=True):
+                st.button("Use the new model", on_click=use, args=(state.model,))
+                st.button("Keep the current one", on_click=job.dismiss)
+    if state.curves:
+        st.plotly_chart(loss_curves(state.curves), config=PLAIN_CHART, key="curves")
+
+
+@st.cache_resource(max_entries=2, show_spinner="Cutting samples from the verified pages…")
+def examples(folder: str, verified_boxes: int) -> Examples:
+    return anchored_examples(workspace, most_pages=3)
+
+
+left, right = st.columns(2, gap="large")
+with left:
+    st.subheader(counted(verified, "verified box"), anchor=False)
+    if verified:
+        st.plotly_chart(verified_by_class(counts), config=PLAIN_CHART, key="verified")
+    else:
+        notice("Each box that you accept, correct or add under Review joins the training set. Imported ones do too.")
+with right:
+    st.subheader("Retrain", anchor=False)
+    retraining()
+
+st.subheader("Models", anchor=False)
+models = workspace.models.table()
+table = st.dataframe(
+    models,
+    hide_index=True,
+    column_config=MODEL_COLUMNS,
+    on_select="rerun",
+    selection_mode="single-row",
+    placeholder="–",
+)
+selected = [models[row]["model"] for row in table["selection"]["rows"] if not models[row]["current"]]
+st.button(
+    "Make the selected model current",
+    disabled=not selected,
+    on_click=use,
+    args=selected[:1],
+    help="It proposes anew on every page. No decision changes.",
+)
+
+st.subheader("What bootstrapping makes of them", anchor=False)
+st.caption(
+    "Choi's method moves a window around each verified accidental, so that one box gives many samples. "
+    "The cross is the note head."
+)
+try:
+    shown = examples(str(workspace.folder), verified)
+except StaffroomError:
+    notice("Samples appear once an accidental that is tied to a note head is verified.")
+    st.stop()
+for method, meaning in METHODS.items():
+    words, pictures = st.columns([1, 4], vertical_alignment="center")
+    words.markdown(f"**{method.replace('-', ' ').capitalize()}**  \n:small[{meaning}]")
+    pictures.image(bootstrapped_pictures(shown, method), width="stretch", output_format="PNG")
