@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from staffroom.core.files import natural_order
 from staffroom.core.text import counted
 from staffroom.core.workspace.job import Job
 from staffroom.core.workspace.workspace import Workspace
@@ -48,7 +49,8 @@ def score_uploader(key: str) -> Sequence[UploadedFile]:
     if uploads:
         # A new key empties the uploader on the next run.
         rounds[key] = rounds.get(key, 0) + 1
-    return uploads
+    # Browsers finish uploads in any order.
+    return sorted(uploads, key=lambda upload: natural_order(upload.name))
 
 
 def show_backlog(workspace: Workspace) -> bool:

@@ -35,7 +35,7 @@ def open_job(title: str, purpose: str, fill_with_samples: Callable[[Workspace], 
 
 def sample_switch() -> None:
     if showing_samples():
-        st.badge("Synthetic samples", color="orange", help="What you change here stays out of your own workspace.")
+        st.badge("Synthetic samples", color="orange")
         st.button("Use my own", type="primary", on_click=st.query_params.clear)
     else:
         st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))

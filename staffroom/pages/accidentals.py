@@ -31,9 +31,9 @@ if first:
 
 if uploads := score_uploader("review_upload"):
     # The first file opens at once, and the others come in behind it.
+    added, st.session_state["upload_problems"] = store_uploads(workspace, uploads[:1])
     for upload in uploads[1:]:
         workspace.intake.receive(upload.name, upload.getvalue())
-    added, st.session_state["upload_problems"] = store_uploads(workspace, uploads[:1])
     if added:
         st.query_params["page"] = str(next((each for each in added if not each.removed), added[0]).id)
         st.session_state["review_round"] = st.session_state.get("review_round", 0) + 1

@@ -52,10 +52,6 @@ def page_list() -> None:
     )
     chosen = [progress[row].page for row in table["selection"]["rows"] if row < len(progress)]
     complete = sum(SIGNS in each.complete for each in progress)
-    bar.markdown(
-        f"**{complete} of {counted(len(progress), 'page')}** complete for accidentals",
-        width="stretch",
-    )
     unfinished = next(
         (each.page for each in progress if SIGNS not in each.complete and each.status != "No symbols"), progress[0].page
     )
@@ -66,6 +62,10 @@ def page_list() -> None:
     ):
         workspace.library.remove(chosen)
         st.rerun()
+    bar.markdown(
+        f"**{complete} of {counted(len(progress), 'page')}** complete for accidentals",
+        width="stretch",
+    )
 
 
 page_list()

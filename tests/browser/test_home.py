@@ -3,7 +3,7 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
-from staffroom.dashboard.routes import page_url
+from staffroom.dashboard.workspaces import base_url
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,6 @@ def test_the_server_listens_on_one_loopback_address_only(server):
         socket.create_connection(("127.0.0.2", server.port), timeout=2)
 
 
-@pytest.mark.parametrize("body", ["{", "7", "[7]", '[{"id": 1}]', '[{"id": 1e999}]'])
-def test_a_malformed_edit_is_refused(server, blank_file, body):
-    [page] = server.workspace.library.add(blank_file)
-    assert server.status(f"/{page_url(server.workspace, page)}/labels", body=body) == 400
+@pytest.mark.parametrize("body", ["{", "7", "[7]", '[{"id": 1}]', '[{"page": 1e999}]'])
+def test_a_malformed_edit_is_refused(server, body):
+    assert server.status(f"/{base_url(server.workspace.folder)}/edits", body=body) == 400

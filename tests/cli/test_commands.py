@@ -77,3 +77,13 @@ def test_classify_takes_images_and_stroke_files(staffroom, drawings_folder):
     assert len(images) == 6
     assert [result["label"] for result in images] == [Path(result["file"]).stem for result in images]
     assert strokes["label"] == strokes["ranking"][0]["label"] == "flat"
+
+
+def test_labels_go_in_and_out(staffroom, blank_file, tmp_path):
+    (tmp_path / "a.csv").write_text("file,label,x,y,width,height\nblank.png,Sharp,5,6,7,8\nblank.png,clef,5,6,7,8")
+    run = staffroom("labels", "import", tmp_path / "a.csv")
+    assert (run.status, len(run.errors), "'blank.png' was not found" in run.errors[0]) == (1, 1, True)
+    run = staffroom("labels", "import", tmp_path / "a.csv", "--images", blank_file.parent, "--complete", "accidentals")
+    assert run.out.splitlines() == ["Added 1 verified box on 1 page (1 new).", "Skipped: class 'clef' (1)."]
+    [written] = staffroom("labels", "export", tmp_path / "out", "--format", "yolo", "--json").results
+    assert Path(written["folder"], "labels", "blank.txt").read_text() == "1 0.0106250 0.0100000 0.0087500 0.0080000\n"

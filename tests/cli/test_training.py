@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from staffroom import Encoder
+from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS
 from staffroom.core.scores.gauge import Gauge
 from staffroom.sample_data.engraved import engraved_page, random_piece
 from staffroom.sample_data.symbols import NAMES, on_canvas
@@ -35,7 +36,7 @@ def data(tmp_path_factory):
         (images := folder / "ideal" / f"w-{writer:02}" / "image").mkdir(parents=True)
         for piece in (1, 2):
             page = engraved_page(writer + 5 * piece, 2, zoom=1.6)
-            Image.fromarray(page.ink[:, :2000]).save(images / f"p{piece:03}.png")
+            Image.fromarray(page.ink).save(images / f"p{piece:03}.png")
             (folder / f"CVC-MUSCIMA_W-{writer:02}_N-{piece:02}_D-ideal.xml").write_text(mung(page.symbols))
     (folder / "piece.krn").write_text(random_piece(0, 4))
     random = np.random.default_rng(0)
@@ -91,3 +92,23 @@ def test_the_dgpmn_trains_and_is_measured_on_the_test_writers(staffroom, data, t
     command = ["evaluate", "notes", "--homus", data, "--episodes", 20, "--model", out, "--json"]
     assert staffroom(*command, "--ways", 6).results[0]["accuracy"] > 0.8
     assert "needs 7 classes" in staffroom(*command, "--ways", 7).errors[0]
+
+
+def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(staffroom, data, score_file, tmp_path):
+    sources = ["--kern", data, "--engraved-pages", 1, "--scans", score_file.parent, "--steps", 2]
+    staffroom("train", "accidentals", *sources, "--start-from", SHIPPED_WEIGHTS, "--out", tmp_path / "finder")
+    staffroom("train", "anchored", *sources, "--finder", tmp_path / "finder", "--out", tmp_path / "both")
+    assert staffroom("accidentals", "use", tmp_path / "both").status == 0
+    shipped, own = staffroom("accidentals", "models", "--json").results
+    [result] = staffroom("accidentals", "detect", score_file, "--json").results
+    assert (shipped["current"], own["current"], result["model"]) == (False, True, own["model"])
+    assert len(result["symbols"]) > 100
+
+
+@pytest.mark.parametrize("recipe", ["paper", "tuned"])
+def test_the_grid_runs_on_imported_labels(staffroom, data, recipe):
+    assert staffroom("labels", "import", *sorted(data.glob("*.xml")), "--images", data, "--complete", "all").status == 0
+    grid = ["--recipe", recipe, "--position", "both", "--samples", 200, "--fold", 0, "--fold", 1, "--steps", 3]
+    cells = staffroom("evaluate", "anchored", *grid, "--json").results
+    assert [(cell["position"], cell["folds"]) for cell in cells] == [(True, 2), (False, 2)]
+    assert all(0 <= cell["classification"] <= 1 and cell["localisation_deviation"] >= 0 for cell in cells)

@@ -17,12 +17,12 @@ from staffroom.core.scores.material.corpus import Corpus, Group, engrave_in_some
 from staffroom.core.scores.material.exercises import random_exercise
 from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.material.lettering import page_without_music
+from staffroom.core.training.inference import make_ready
 from staffroom.core.training.loop import Run
 
-SHARES: Mapping[Group, float] = {"verified": 0.55, "engraved": 0.43, "without_music": 0.02}
-LEARNING_RATE = 1e-3
-
-_EXERCISES_PER_MINUTE = 10
+_SHARES: Mapping[Group, float] = {"verified": 0.5, "engraved": 0.48, "without_music": 0.02}
+_LEARNING_RATE = 1e-3
+_EXERCISES_PER_MINUTE = 14
 _MOST_EXERCISES = 150
 _ANCHORED_SHARE = 0.08
 
@@ -39,7 +39,9 @@ def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
     corpus: Corpus = {
         "verified": [with_hard_places(finder, page) for page in verified],
         "engraved": [
-            page for _ in range(exercises) for page in engrave_in_some_style(random_exercise(random), [], random)
+            page
+            for number in range(exercises)
+            for page in engrave_in_some_style(random_exercise(random, busy=number % 4 > 0), [], random)
         ],
         "without_music": [page_without_music(random, []) for _ in range(1 + exercises // 4)],
     }
@@ -49,7 +51,9 @@ def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
         [example for page in verified for example in page_examples(page, random, most=100)] if networks.anchored else []
     )
     part = run.part("finder", 1 - _ANCHORED_SHARE if own else 1)
-    fit_finder(networks.finder, corpus, part, SHARES, LEARNING_RATE)
+    fit_finder(
+        networks.finder, corpus, part, _SHARES, _LEARNING_RATE, make_ready(Networks.of(finder.file).finder, run.device)
+    )
     part.finish()
     if own:
         most = 1 + len(own) // (6 * len(corpus["engraved"]))

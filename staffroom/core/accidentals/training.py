@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from staffroom.core.accidentals.network import FinderNetwork, Maps
 from staffroom.core.accidentals.targets import finder_loss, targets_for
@@ -37,13 +39,21 @@ def fit_finder(
     run: Run,
     shares: Mapping[Group, float] = SHARES,
     learning_rate: float = 3e-3,
-    batch: int = _BATCH,
+    elder: FinderNetwork | None = None,
 ) -> None:
+    """Outside the verified pages, the network also keeps close to what `elder` sees there."""
+
     def loss_at(step: Step) -> Tensor:
-        picked = [pick(corpus, shares, step.random) for _ in range(batch)]
+        picked = [pick(corpus, shares, step.random) for _ in range(_BATCH)]
         crops = [training_crop(group, page, step.random) for group, page in picked]
-        maps = Maps.split(network(image_batch([crop.ink for crop in crops], step.device)))
-        return finder_loss(maps, [targets_for(page, crop) for (_, page), crop in zip(picked, crops, strict=True)])
+        inks = image_batch([crop.ink for crop in crops], step.device)
+        maps = Maps.split(network(inks))
+        loss = finder_loss(maps, [targets_for(page, crop) for (_, page), crop in zip(picked, crops, strict=True)])
+        if elder and (rehearsed := [index for index, (group, _) in enumerate(picked) if group != "verified"]):
+            with torch.no_grad():
+                remembered = Maps.split(elder(inks[rehearsed])).centres
+            return loss + functional.mse_loss(maps.centres[rehearsed], remembered)
+        return loss
 
     train(network, loss_at, run, learning_rate=learning_rate, weight_decay=0.05)
 

@@ -51,12 +51,24 @@ def image_batch(images: Sequence[NDArray[np.float32]] | NDArray[np.float32], dev
     return torch.from_numpy(np.asarray(images)[..., None]).to(device).permute(0, 3, 1, 2)
 
 
-def resample(images: Tensor, theta: Tensor, size: tuple[int, int]) -> Tensor:
-    """A spatial transformer layer: `(n, 2, 3)` affine maps from the output's -1..1 to the images' -1..1."""
+def resample(images: Tensor, theta: Tensor, size: tuple[int, int], wobble: float = 0.0) -> Tensor:
+    """A spatial transformer layer: `(n, 2, 3)` affine maps from the output's -1..1 to the images' -1..1.
+
+    `wobble` bends rows and columns by random waves of about that height, as an unsteady hand would.
+    """
     # Broadcasting builds the grid several times faster than `affine_grid` on a CPU.
     down, across = ((torch.arange(side, device=theta.device) * 2 + 1) / side - 1 for side in size)
     by_x, by_y, shift = theta[..., None, None].unbind(2)
-    grid = (by_x * across + (by_y * down[:, None] + shift)).permute(0, 2, 3, 1)
+    by_column, by_row = by_x * across, by_y * down[:, None] + shift
+    if wobble:
+        waves = torch.randn(2, 3, len(theta), 2, 1, 1, device=theta.device)
+        by_column, by_row = (
+            part + wobble * height * torch.sin((6 + 2 * frequency) * along + 9 * phase)
+            for part, along, (height, frequency, phase) in zip(
+                (by_column, by_row), (across, down[:, None]), waves, strict=True
+            )
+        )
+    grid = (by_column + by_row).permute(0, 2, 3, 1)
     with torch.autocast(theta.device.type, enabled=False):
         return functional.grid_sample(images, grid, align_corners=False)
 

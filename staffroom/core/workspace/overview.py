@@ -118,7 +118,7 @@ def as_frame(progress: Iterable[Progress]) -> "pd.DataFrame":
             each.page.id,
             each.page.title,
             each.status,
-            each.checked,
+            round(each.checked, 2),
             each.count(VERIFIED),
             each.count({PROPOSED}, ACCIDENTALS),
             each.count({UNSURE}),

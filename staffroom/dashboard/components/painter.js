@@ -55,7 +55,8 @@ export class Painter {
     const [{ label, state }] = labels;
     const colour = STATE_COLOURS[state] ?? this.colours[label];
     const staffSpace = scale * page.staffSpace;
-    if (staffSpace < 6) width = Math.min(width, 1);
+    const quiet = width === 1;
+    width = Math.max(1, width * Math.min(1, staffSpace / 14));
     this.#stroke((path) => labels.forEach(({ box }) => path.rect(...box)), colour, width, staffSpace < 6 ? [] : DASHES[state]);
     if (tinted && !DASHES[state]) {
       context.globalAlpha = 0.28;
@@ -68,7 +69,7 @@ export class Painter {
       path.moveTo(...(state === "rejected" ? [x, y + down] : [x + across, y + down / 2]));
       path.lineTo(...(state === "rejected" ? [x + across, y] : centre(head.box)));
     }), colour, Math.min(width, 1.5));
-    if (state === "rejected" || width === 1 || (label === NOTE_HEAD && !STATE_SIGNS[state])) return;
+    if (state === "rejected" || quiet || (label === NOTE_HEAD && !STATE_SIGNS[state])) return;
     context.font = `bold ${12 / scale}px sans-serif`;
     for (const { box: [x, y], key_signature } of staffSpace > 13 || STATE_SIGNS[state] ? labels : []) {
       context.fillText(SIGNS[label] + (key_signature ? "k" : "") + (STATE_SIGNS[state] ?? ""), x, y - 3 / scale);

@@ -3,25 +3,17 @@ from dataclasses import replace
 import pytest
 
 from staffroom import StaffroomError, Workspace
-from staffroom.core.accidentals.review import FIRST_ADDED_ID, Label
+from staffroom.core.accidentals.review.labels import FIRST_ADDED_ID, Label
 from staffroom.core.scores.symbols import Box, Symbol
-from staffroom.core.workspace.labels import Edit
+from staffroom.core.workspace.edits import Edit, Mark
 
 
-@pytest.fixture
-def page(workspace, score_file, detection):
-    [page] = workspace.library.add(score_file)
-    workspace.labels.propose(page, detection)
-    return page
+def labels_of(workspace, page, blind=""):
+    return {label.symbol.id: Label(label.symbol, label.state) for label in workspace.labels.review(page, blind).labels}
 
 
-@pytest.fixture
-def tied(detection):
-    return [symbol for symbol in detection.symbols if symbol.note_head is not None]
-
-
-def labels_of(workspace, page):
-    return {label.symbol.id: replace(label, revision=None) for label in workspace.labels.current(page)}
+def label_of(workspace, page, symbol):
+    return next(label for label in workspace.labels.current(page) if label.symbol.id == symbol.id)
 
 
 def renumbered(detection):
@@ -88,3 +80,79 @@ def test_the_finder_runs_again_only_when_the_staff_space_changes(workspace, page
     first = workspace.find_symbols(page)
     assert workspace.find_symbols(page) == first
     assert workspace.find_symbols(workspace.library.set_staff_space(page, 20)).staff_space == 20
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_rival_edits_are_both_kept_until_someone_decides(workspace, page, tied, order):
+    rivals = [
+        ("Anna", Edit(replace(tied[0], label="double_flat"), "corrected", ())),
+        ("Bo", Edit(tied[0], "rejected", ())),
+    ]
+    for author, edit in rivals[::order]:
+        workspace.labels.record(page, [edit], author)
+    disputed = label_of(workspace, page, tied[0])
+    assert disputed.state == "disputed"
+    assert {(each.author, each.state) for each in disputed.decisions} == {("Anna", "corrected"), ("Bo", "rejected")}
+    workspace.labels.record(page, [Edit(tied[0], "accepted", tuple(edit.key for _, edit in rivals))], "Cy")
+    assert label_of(workspace, page, tied[0]).state == "accepted"
+    assert len(workspace.labels.history(page)[tied[0].id]) == 3
+
+
+def test_rivals_who_agree_are_no_dispute_and_undo_takes_back_only_ones_own(workspace, page, tied):
+    annas = Edit(tied[0], "accepted", ())
+    workspace.labels.record(page, [annas], "Anna")
+    workspace.labels.record(page, [Edit(tied[0], "accepted", ())], "Bo")
+    assert label_of(workspace, page, tied[0]).state == "accepted"
+    workspace.labels.record(page, [Edit(tied[0], "proposed", (annas.key,))], "Anna")
+    assert [each.author for each in label_of(workspace, page, tied[0]).standing] == ["Bo"]
+
+
+def test_one_missed_symbol_that_two_people_draw_does_not_count_twice(workspace, page):
+    for offset, author in enumerate(["Anna", "Bo"]):
+        workspace.labels.record(
+            page, [Edit(Symbol(FIRST_ADDED_ID + offset, "flat", Box(5 + offset, 5, 20, 50)), "added")], author
+        )
+    assert [label.state for label in workspace.labels.current(page)[-2:]] == ["added", "unsure"]
+
+
+def test_a_complete_kind_gets_no_box_from_a_later_model(workspace, page, detection):
+    workspace.labels.complete(page, "Anna", ["accidentals"])
+    extras = Symbol(5000, "flat", Box(5, 5, 20, 50)), Symbol(5001, "note_head", Box(60, 5, 20, 20))
+    workspace.labels.propose(page, replace(detection, symbols=detection.symbols + extras))
+    review = workspace.labels.review(page)
+    assert review.complete == {"accidentals"}
+    assert [label.symbol.label for label in review.labels if label.symbol.box.y == 5] == ["note_head"]
+    assert workspace.overview.progress()[0].status == "Accidentals complete"
+
+
+def test_a_marked_page_with_an_open_question_is_not_complete(workspace, page, tied):
+    workspace.labels.record(page, [Mark("accidentals", True, workspace.labels.last_run(page).id)], "Anna")
+    assert workspace.labels.review(page).complete == set()
+    workspace.labels.complete(page, "Anna")
+    workspace.labels.record(page, [Edit(tied[0], "unsure", comment="A smudge?")], "Anna")
+    assert workspace.labels.review(page).complete == workspace.overview.progress()[0].complete == {"note_heads"}
+
+
+def test_a_blind_review_is_kept_apart_and_compared(workspace, page, tied):
+    workspace.labels.record(page, [Edit(symbol, "accepted") for symbol in tied[:5]], "Anna")
+    assert {label.state for label in labels_of(workspace, page, "Bo").values()} == {"proposed"}
+    edits = [Edit(symbol, "accepted") for symbol in (*tied[:3], tied[5])]
+    edits += [Edit(tied[3], "rejected"), Edit(replace(tied[4], note_head=None), "corrected")]
+    workspace.labels.record(page, edits, "Bo", blind=True)
+    assert labels_of(workspace, page)[tied[3].id].state == "accepted"
+    agreement = workspace.labels.agreement("Bo")
+    assert ([pair.difference for pair in agreement.differences], agreement.share) == (["presence", "link"], 0.6)
+    assert agreement.to_frame().loc[tied[3].label, "no symbol"] == 1
+    for _ in range(2):
+        workspace.labels.dispute_differences("Bo")
+    assert [len(label.decisions) for label in workspace.labels.current(page) if label.state == "disputed"] == [2, 2]
+
+
+def test_an_editor_is_sent_only_what_changed(workspace, page, tied):
+    cursor = workspace.labels.changes(page, None)["cursor"]
+    workspace.labels.record(page, [Edit(tied[0], "rejected")], "Anna")
+    changes = workspace.labels.changes(page, cursor)
+    assert [(label["id"], label["state"], label["author"]) for label in changes["labels"]] == [
+        (tied[0].id, "rejected", "Anna")
+    ]
+    assert workspace.labels.changes(page, changes["cursor"])["labels"] == []

@@ -13,7 +13,7 @@ from staffroom.core.workspace.schema import metadata
 
 
 def test_the_migrations_build_the_schema(workspace):
-    with workspace._database.reading() as connection:
+    with workspace.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 

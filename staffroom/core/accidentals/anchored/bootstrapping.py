@@ -85,7 +85,9 @@ def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> 
         anchors = heads + 1.2 * torch.randn_like(heads)
         windows = anchors + (linear @ (windows - heads)[..., None])[..., 0]
     theta = torch.cat([linear * _HALF, windows[..., None]], 2) / (TILE / 2)
-    patches = resample(examples.tiles.index_select(0, chosen)[:, None].float(), theta, (PATCH, PATCH)).div_(255)
+    patches = resample(
+        examples.tiles.index_select(0, chosen)[:, None].float(), theta, (PATCH, PATCH), 0.009 * distort
+    ).div_(255)
     back = linear.inverse()
 
     def placed(points: Tensor) -> Tensor:

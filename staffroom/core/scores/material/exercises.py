@@ -14,16 +14,21 @@ def humdrum_pitch(step: int) -> str:
     return letter * (octave - 3) if octave > 3 else letter.upper() * (4 - octave)
 
 
-def random_exercise(random: np.random.Generator) -> str:
-    """Humdrum text. Its bars need not add up, since only the look matters."""
+def random_exercise(random: np.random.Generator, *, busy: bool = False) -> str:
+    """Humdrum text. Its bars need not add up, since only the look matters.
+
+    `busy` music is more like a piano piece: short notes and rests, chords and slurs.
+    """
     clefs = [str(clef) for clef in random.choice(list(_CLEFS), random.integers(1, 3), p=[0.45, 0.35, 0.1, 0.1])]
     rhythm = _RHYTHMS[random.integers(len(_RHYTHMS))]
     chords, altered = random.choice([0, 0, 0.5, 0.9]), random.choice([0.05, 0.3])
+    if busy:
+        rhythm, chords, altered = (4, 8, 8, 16, 16, 32), random.choice([0.2, 0.6]), random.choice([0.1, 0.2])
     graces = random.choice([0, 0, 0.2])
     lines = [["**kern"] * len(clefs), [f"*clef{clef}" for clef in clefs]]
 
     def notes(duration: str, middle: int, beam: str = "") -> str:
-        if not beam and random.random() < 0.06:
+        if not beam and random.random() < (0.3 if busy else 0.06):
             return f"{duration}r"
         above = np.cumsum(random.choice([1, 2, 2, 2, 3, 4], random.integers(1, 4))) if random.random() < chords else ()
         lowest = middle + int(random.integers(-7, 5))
@@ -33,9 +38,14 @@ def random_exercise(random: np.random.Generator) -> str:
             + (str(random.choice(signs, p=[0.32, 0.32, 0.2, 0.08, 0.08])) if random.random() < altered else "")
             for interval in (0, *above)
         )
+        if busy:
+            chord += str(
+                random.choice(["", "'", "^", ":", "T", "/", "\\"], p=[0.7, 0.08, 0.04, 0.03, 0.01, 0.07, 0.07])
+            )
+            chord = {"L": f"({chord}", "J": f"{chord})"}.get(beam, chord)
         return chord + beam
 
-    for bar in range(random.integers(20, 70)):
+    for bar in range(random.integers(20, 30 if busy else 70)):
         if bar == 0 or random.random() < 0.06:
             key = str(random.choice(["f#c#g#d#a#e#", "b-e-a-d-g-c-"]))[: 2 * random.choice([0, 0, 1, 1, 2, 3, 4, 6])]
             lines.append([f"*k[{key}]"] * len(clefs))

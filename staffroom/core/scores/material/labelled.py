@@ -49,5 +49,6 @@ class LabelledPage:
 
 def training_view(page: Page) -> View:
     """A real page's ink, level and at `STAFF_SPACE`. Its staff space must be known."""
-    assert page.survey.staff_space
-    return View.of(dark_on_light(page.pixels), page.survey.staff_space, page.survey.skew, STAFF_SPACE)
+    space = page.given_staff_space or page.survey.staff_space
+    assert space
+    return View.of(dark_on_light(page.pixels), space, page.survey.skew, STAFF_SPACE)

@@ -1,0 +1,65 @@
+"""Driving the review component."""
+
+from itertools import count
+
+from playwright.sync_api import expect
+
+from tests.helpers import encoded
+
+_COPIES = count(1)
+
+
+def add_copy(server, pixels):
+    """The same picture as a file of its own."""
+    number = next(_COPIES)
+    [page] = server.workspace.library.add_upload(f"copy {number}.png", encoded(pixels, "PNG", dpi=(number, 1)))
+    server.workspace.find_symbols(page)
+    return page
+
+
+def open_page(tab, page, name=None):
+    tab.goto(f"/accidentals?page={page.id}")
+    expect(tab.locator(".progress")).to_contain_text("checked")
+    if name:
+        tab.get_by_label("Your name").fill(name)
+        tab.keyboard.press("Enter")
+
+
+def press(tab, *keys):
+    for key in keys:
+        tab.keyboard.press(key)
+
+
+def on_screen(tab, x, y):
+    return tab.locator(".review").evaluate(
+        """({ review: { view: { viewport } } }, [x, y]) => {
+            const { left, top } = viewport.canvas.getBoundingClientRect();
+            return [left + (x - viewport.x) * viewport.scale, top + (y - viewport.y) * viewport.scale];
+        }""",
+        [x, y],
+    )
+
+
+def click(tab, symbol):
+    tab.mouse.click(*on_screen(tab, *symbol.box.centre))
+
+
+def drag(tab, start, end):
+    tab.mouse.move(*on_screen(tab, *start))
+    tab.mouse.down()
+    tab.mouse.move(*on_screen(tab, *end), steps=4)
+    tab.mouse.up()
+
+
+def drag_box(tab, box):
+    drag(tab, box[:2], (box.x + box.width, box.y + box.height))
+
+
+def decided(server, page, blind=""):
+    labels = server.workspace.labels.review(page, blind).labels
+    return {label.symbol.id: label for label in labels if label.state not in ("proposed", "suspected")}
+
+
+def saved(tab):
+    tab.locator(".review").evaluate("({ review }) => new Promise((done) => review.run(done))")
+    expect(tab.locator(".saving")).to_have_text("✓ Saved")

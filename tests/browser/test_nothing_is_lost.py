@@ -1,0 +1,81 @@
+import time
+from collections import Counter
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import PATIENCE_SECONDS
+from tests.browser.reviewing import add_copy, decided, open_page, press, saved
+
+
+@pytest.fixture(scope="module")
+def crowded(pixels):
+    return np.tile(pixels, (5, 2))
+
+
+def count_events(server, page):
+    return sum(map(len, server.workspace.labels.history(page).values()))
+
+
+def test_200_quick_keys_arrive_once_each_though_the_server_is_killed_among_them(tab, server, crowded):
+    open_page(tab, page := add_copy(server, crowded))
+    tab.keyboard.type("aaax" * 10, delay=30)
+    saved(tab)
+    tab.keyboard.type("aaax" * 10, delay=30)
+    server.kill()
+    assert len(decided(server, page)) >= 40
+    tab.keyboard.type("aaax" * 15, delay=30)
+    expect(tab.locator(".saving")).to_contain_text("unsaved")
+    server.start()
+    tab.keyboard.type("aaax" * 15, delay=30)
+    saved(tab)
+    assert Counter(label.state == "rejected" for label in decided(server, page).values()) == {False: 150, True: 50}
+    assert count_events(server, page) == 200
+
+
+def wait_for_events(server, page, count):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while count_events(server, page) < count and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert count_events(server, page) == count
+
+
+def test_edits_arrive_when_the_tab_closes_at_once(tab, server, pixels):
+    open_page(tab, page := add_copy(server, pixels))
+    tab.keyboard.type("aaxaa")
+    tab.close()
+    wait_for_events(server, page, 5)
+
+
+def test_edits_of_a_tab_that_closed_while_the_server_was_down_arrive_from_any_page(tab, server, pixels):
+    open_page(tab, page := add_copy(server, pixels))
+    server.kill()
+    press(tab, *"aax")
+    expect(tab.locator(".saving")).to_have_text("3 unsaved")
+    context = tab.context
+    tab.close()
+    server.start()
+    context.new_page().goto("/")
+    wait_for_events(server, page, 3)
+
+
+def test_two_browsers_see_each_others_work_and_settle_a_clash(tab, browser, server, pixels):
+    open_page(tab, page := add_copy(server, pixels), "Anna")
+    other = browser.new_page(base_url=server.url)
+    open_page(other, page, "Bo")
+    other.context.set_offline(True)
+    press(other, "5")
+    press(tab, "x", "a")
+    saved(tab)
+    other.context.set_offline(False)
+    for each in (tab, other):
+        expect(each.locator(".questions")).to_contain_text("1 disputed")
+        expect(each.locator(".progress")).to_contain_text("1 of")
+    expect(other.locator(".versions button strong")).to_have_text(["Keep Anna’s", "Keep Bo’s"])
+    other.get_by_role("button", name="Keep Bo’s").click()
+    expect(tab.locator(".progress")).to_contain_text("2 of")
+    other.close()
+    assert "double_flat" in {
+        label.symbol.label for label in decided(server, page).values() if label.state == "corrected"
+    }

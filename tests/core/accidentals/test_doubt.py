@@ -1,0 +1,47 @@
+import numpy as np
+
+from staffroom import Finder, Page
+from staffroom.core.accidentals.anchored.detector import Opinions
+from staffroom.core.accidentals.detection import Detection
+from staffroom.core.accidentals.doubt import box_doubts, suspicions
+from staffroom.core.accidentals.evaluation import errors_in_doubtful_tenth
+from staffroom.core.accidentals.linking import Candidate
+from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
+
+NONE, SHARP, FLAT = np.eye(6)[:3]
+
+
+def sharp(x, peak=0.9):
+    centre = np.array([x, 5.0])
+    return Candidate("sharp", peak, np.eye(5)[0], centre, np.array([1.0, 3.0]), np.eye(3)[0], centre)
+
+
+def opinions(xs, classes):
+    return Opinions(np.array([[x, 5.0] for x in xs]), np.tile([1.0, 3.0], (len(xs), 1)), np.array(classes))
+
+
+def test_a_box_is_doubted_where_the_anchored_detector_disagrees():
+    signs, heads = [sharp(x) for x in (10, 20, 30)], [sharp(x + 1.5) for x in (10, 20, 30)]
+    links = [(head, False) for head in range(3)]
+    agreed, misnamed, misplaced = box_doubts(signs, links, heads, opinions([10, 20, 29], [SHARP, FLAT, SHARP]))
+    assert min(misnamed, misplaced) > 5 * agreed
+
+
+def test_a_place_without_a_box_is_suspected_most_where_both_detectors_see_something():
+    said = opinions([10, 20, 30, 40], [SHARP, NONE, FLAT, SHARP])
+    found = suspicions([sharp(10, 0.3), sharp(20, 0.3)], [sharp(40)], [], said)
+    (both, *_), *others = sorted(((doubt, each.centre[0], head) for each, doubt, head in found), reverse=True)
+    assert [(each.centre[0], head) for each, _, head in found] == [(10, 0), (20, None), (30, 2)]
+    assert both == found[0][1] > 2 * others[0][0]
+
+
+def test_proposing_finds_what_detecting_does(pixels, detection):
+    proposal = Finder().propose(Page(pixels))
+    assert proposal.symbols == detection.symbols
+    assert set(proposal.doubts) == {symbol.id for symbol in proposal.symbols + proposal.suspected}
+
+
+def test_a_miss_is_in_the_queue_only_if_its_place_is_suspected(detection):
+    true = [Symbol(number, "sharp", Box(20 * number, 0, 10, 30)) for number in range(21)]
+    found = Detection(detection.page, "", tuple(true[2:]), None, (true[0],), dict.fromkeys(range(21), 0.0) | {0: 0.5})
+    assert errors_in_doubtful_tenth([(found, true)], ACCIDENTALS) == 0.5
