@@ -50,8 +50,7 @@ def time_score(score, server, tab):
         count = len(server.workspace.library.pages())
         tab.locator("input[type=file]").set_input_files(score)
         tab.wait_for_url(f"**?page={count + 1}")
-        newest = server.workspace.library.pages()[-1]
-        tab.locator(f"[class*='{newest.file}'] .progress", has_text="checked").wait_for()
+        tab.locator(f".pages option[value='{count + 1}']:only-child").wait_for(state="attached")
 
     report("dashboard: upload to the first page's boxes", upload, repeats=1)
 

@@ -31,6 +31,7 @@ from staffroom.core.workspace.merging import merge
 from staffroom.core.workspace.page_log import PageLog
 
 _SHAPE_TOLERANCE = 0.01
+_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class ImportReport:
                 f"Not known to be complete: {counted(partial, 'page')}. Places without a box count as unreviewed."
             )
         if self.skipped:
-            lines.append("Skipped: " + ", ".join(f"{what} ({number})" for what, number in self.skipped.items()) + ".")
+            kinds = [f"{what} ({number:,})" for what, number in self.skipped.items()]
+            rest = f", and {counted(len(kinds) - _LISTED, 'other kind')}" if len(kinds) > _LISTED else ""
+            lines.append(f"Skipped: {', '.join(kinds[:_LISTED])}{rest}.")
         return lines
 
 
@@ -79,6 +82,7 @@ def import_labels(
     on_progress: OnProgress | None = None,
 ) -> ImportReport:
     """`complete` names the kinds of which the files list every symbol."""
+    paths = [each for path in map(Path, paths) for each in (path, *sorted(path.glob("[!.]*.[zZ][iI][pP]")))]
     with _unpacked([*paths, *([images] if images else [])]) as sources:
         extra = (files_under(last := sources.pop(), SCORE_SUFFIXES) or [str(last)]) if images else []
         drafts = [draft for path in sources for draft in read_labels(path)]
@@ -117,8 +121,8 @@ def import_labels(
 
 
 @contextmanager
-def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[list[Path]]:
-    """The files in a temporary folder, as paths to import. A name chooses no other folder."""
+def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
+    """The files in a temporary folder. A name chooses no other folder."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, "a", "b", "upload")
         folder.mkdir(parents=True)
@@ -128,10 +132,7 @@ def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[list[Path]]:
                 if file.exists() and file.read_bytes() != content:
                     raise UnusableFileError(name, "two files have this name; put them into a zip with their folders")
                 file.write_bytes(content)
-            archives = [file for file in folder.iterdir() if file.suffix.lower() == ".zip"]
-            loose = any(file.suffix.lower() in LABEL_SUFFIXES for file in folder.iterdir())
-            images = [] if loose else [file for file in folder.iterdir() if file not in archives]
-            yield [*archives, *images, *([folder] if loose or not archives else [])]
+            yield folder
         except UnusableFileError as error:
             raise error.renamed({f"{folder}{os.sep}": "", str(folder): "The upload"}) from error
 

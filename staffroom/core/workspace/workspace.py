@@ -71,8 +71,8 @@ class Workspace:
         """`import_labels` for named files that exist only in memory."""
         from staffroom.core.workspace.importing import uploaded
 
-        with uploaded(files) as paths:
-            return self.import_labels(*paths, **options)
+        with uploaded(files) as folder:
+            return self.import_labels(folder, **options)
 
     def export_labels(
         self, target: FilePath, format: str, *, proposals: bool = False, on_progress: OnProgress | None = None
