@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import cv2
 
@@ -18,9 +18,7 @@ from staffroom.core.accidentals.review.matching import renumber
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath, OnProgress, is_hidden
 from staffroom.core.scores.images import plain_image_suffix
-from staffroom.core.scores.reader import SCORE_SUFFIXES
-from staffroom.core.scores.symbols import KINDS, SIGNS
-from staffroom.core.text import file_stem
+from staffroom.core.scores.symbols import HEADS, SIGNS
 from staffroom.core.workspace import manifest
 from staffroom.core.workspace.labels import Labels
 from staffroom.core.workspace.library import Library, StoredPage
@@ -86,18 +84,16 @@ def _collect(library: Library, labels: Labels, proposals: bool, with_links: bool
         if not chosen and SIGNS not in review.complete:
             continue
         suffix = plain_image_suffix(library.path_of(stored.file))
-        name = PurePath(stored.name.replace("\\", "/"))
-        stem = file_stem(name.stem if name.suffix.lower() in SCORE_SUFFIXES else name.name)
-        stem += f"-p{stored.number:03}" if stored.dpi or stored.number > 1 else ""
+        stem = stored.export_stem
         while stem.casefold() in names:
             stem += f"-{stored.id}"
         names.add(stem.casefold())
         scope = (
-            "complete"
-            if review.complete == set(KINDS)
+            "partial"
+            if SIGNS not in review.complete
+            else "complete"
+            if HEADS in review.complete
             else "accidentals-only"
-            if SIGNS in review.complete
-            else "partial"
         )
         document = Document(stem + (suffix or ".png"), stored.width, stored.height, chosen)
         sets[scope].append(_Page(stored, document, sorted(review.complete), bool(suffix)))

@@ -84,10 +84,12 @@ class Intake:
         library, name = self._workspace.library, json.loads(note.read_bytes())["name"]
         try:
             arrival = library.examine(note.with_suffix(""), name)
-            if library.admit(arrival) and not arrival.pages:
-                self._notes.append((f"{name} was already here.", False))
         except StaffroomError as error:
             self._notes.append((str(error), True))
+        else:
+            # If storing fails, the upload stays for another try.
+            library.admit(arrival)
+            self._notes += [] if arrival.pages else [(f"{name} was already here.", False)]
         note.unlink()
         note.with_suffix("").unlink(missing_ok=True)
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import cv2
@@ -17,7 +17,8 @@ from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, now, write_atomically
 from staffroom.core.scores.images import file_start
 from staffroom.core.scores.page import Page, check_staff_space
-from staffroom.core.scores.reader import measure_pages, read_page
+from staffroom.core.scores.reader import SCORE_SUFFIXES, measure_pages, read_page
+from staffroom.core.text import file_stem
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.schema import enrolments, files, pages
 
@@ -38,6 +39,13 @@ class StoredPage:
     @property
     def title(self) -> str:
         return f"{self.name}, page {self.number}" if self.dpi or self.number > 1 else self.name
+
+    @property
+    def export_stem(self) -> str:
+        """What its picture is called in an export."""
+        name = PureWindowsPath(self.name)
+        stem = file_stem(name.stem if name.suffix.lower() in SCORE_SUFFIXES else name.name)
+        return f"{stem}-p{self.number:03}" if self.dpi or self.number > 1 else stem
 
 
 @dataclass(frozen=True)

@@ -24,13 +24,17 @@ from staffroom.core.workspace.recording import record
 
 IMPORTED = "imported"
 """The model of proposals that came from a file."""
+IMPORT_OF = "import of"
+"""How the author of an imported box starts."""
 
 
 def merge(
     log: PageLog, page: StoredPage, incoming: Sequence[Label], complete: Collection[str], author: str
 ) -> Counter[str]:
-    """Returns how many boxes were "added", "known" already, "disputed" or left as "proposed"."""
+    """Returns how many boxes were "added", "known" already, "disputed", left as "proposed" or "unused"."""
     tally: Counter[str] = Counter()
+    # Whoever says that a kind is complete vouches for its boxes.
+    incoming = [replace(label, state=ACCEPTED) if label.symbol.kind in complete else label for label in incoming]
     symbols = [label.symbol for label in incoming]
     if (proposed := [label.symbol for label in incoming if label.state == PROPOSED]) and not log.last_run():
         log.add_run({"model": IMPORTED, "staves": []}, proposed, {symbol.id: 1 - symbol.score for symbol in proposed})
@@ -40,6 +44,7 @@ def merge(
     ids = _ids(symbols, labels, history)
     # A proposal that matches nothing here is not stored, so nothing can be tied to it.
     kept = [label for label in incoming if label.state != PROPOSED or label.symbol.id in ids]
+    tally["unused"] = len(incoming) - len(kept)
     fresh = count(FIRST_ADDED_ID + secrets.randbits(48))
     edits: list[Edit | Mark] = []
     for label, symbol in zip(kept, renumber([label.symbol for label in kept], ids, fresh), strict=True):
@@ -79,7 +84,8 @@ def _meet(symbol: Symbol, label: Label | None, history: Sequence[Decision]) -> t
     if label and label.state in UNDECIDED and unlinked and symbol.is_accidental:
         # A format without links does not say that there is none.
         symbol = replace(symbol, note_head=label.symbol.note_head, key_signature=label.symbol.key_signature)
-    gains_a_link = label and label.state in VERIFIED and label.symbol in alike and link(label.symbol) == (None, False)
+    imported = label and label.state in VERIFIED and label.standing[-1].author.startswith(IMPORT_OF)
+    gains_a_link = label and imported and label.symbol in alike and link(label.symbol) == (None, False)
     if label is None or label.state in UNDECIDED or gains_a_link:
         return "added", Edit(symbol, ACCEPTED)
     return "disputed", Edit(symbol, ACCEPTED, builds_on=())

@@ -61,13 +61,22 @@ def _append_edits(
     labels = log.labels(touched)
     judged = {run: log.proposals(run, touched) for run in {edit.judged_run for edit in edits}}
     seen = {number: tuple(decision.key for decision in label.decisions) for number, label in labels.items()}
-    rows = []
+    history, rows = log.history(touched), list[dict[str, object]]()
+
+    def store(pending: list[dict[str, object]]) -> None:
+        if pending:
+            log.connection.execute(insert(events).values(origin).on_conflict_do_nothing(), pending)
+        pending.clear()
+
     for edit in edits:
         _check(edit, page)
         number, label = edit.symbol.id, labels.get(edit.symbol.id)
+        is_new = not (label and label.proposal) and not any(each.state in VERIFIED for each in history.get(number, ()))
         if edit.tie_to_nearest:
+            # Its note head may have been drawn in this very batch.
+            store(rows)
             edit = _tied_to_nearest(log, edit)
-        if drawn and number not in seen and edit.state in VERIFIED:
+        if drawn and is_new and edit.state in VERIFIED:
             edit = _unless_drawn_twice(log, edit, str(origin["author"]))
         proposal = judged[edit.judged_run].get(number) if edit.judged_run or not label else label.proposal
         state = verified_state(edit.symbol, proposal) if edit.state in VERIFIED else edit.state
@@ -82,7 +91,7 @@ def _append_edits(
             }
         )
         seen[number] = (edit.key,)
-    log.connection.execute(insert(events).values(origin).on_conflict_do_nothing(), rows)
+    store(rows)
 
 
 def _check(edit: Edit, page: StoredPage) -> None:

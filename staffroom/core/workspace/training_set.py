@@ -8,7 +8,15 @@ import numpy as np
 
 from staffroom.core.accidentals.anchored.examples import Examples, page_examples, stack
 from staffroom.core.accidentals.linking import likely_note_head
-from staffroom.core.accidentals.review.labels import ADDED, CORRECTED, REJECTED, VERIFIED, Label, standing_labels
+from staffroom.core.accidentals.review.labels import (
+    ADDED,
+    CORRECTED,
+    FIRST_ADDED_ID,
+    REJECTED,
+    VERIFIED,
+    Label,
+    standing_labels,
+)
 from staffroom.core.scores.material.labelled import STAFF_SPACE, LabelledPage, training_view
 from staffroom.core.scores.page import STAFF_SPACE_RANGE, Page
 from staffroom.core.scores.symbols import ACCIDENTALS, SIGNS, Symbol
@@ -90,7 +98,7 @@ class VerifiedPage:
 
 def _was_proposed(label: Label) -> bool:
     """Taking back a box that one drew says nothing about the place."""
-    return label.proposal is not None
+    return label.symbol.id < FIRST_ADDED_ID
 
 
 def _tied(symbols: tuple[Symbol, ...], unknown: tuple[Symbol, ...]) -> tuple[Symbol, ...]:

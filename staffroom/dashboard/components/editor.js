@@ -34,23 +34,28 @@ export class Editor {
     this.undone = [];
   }
 
-  /** @returns {Change[]} What was taken back. */
+  /** Each edit builds on one's own alone, so whatever someone else has done since stays. @returns {Change[]} */
   undo() {
-    // Each builds on one's own edit alone, so whatever someone else has done since stays.
-    return this.#move(this.done, this.undone, ({ before, key }) => [before.versions?.map((version) => ({ ...version, run: before.run })) ?? [before], [this.#latest(key)]]);
-  }
-
-  redo() {
-    return this.#move(this.undone, this.done, ({ after, key }) => [[after], [this.#latest(key)]]);
-  }
-
-  #move(from, to, contentOf) {
-    const action = from.pop();
-    const repeated = action.map(({ before, firstKey }) => (to === this.undone ? before.revisions?.[0] : firstKey));
-    this.#send(action, contentOf);
-    action.forEach(({ key }, index) => repeated[index] && this.#repeats.set(this.#latest(repeated[index]), key));
-    to.push(action);
+    const restored = (before) => (version) => ({ ...version, run: before.run, comment: `${version.author}’s version, restored` });
+    const action = this.done.pop();
+    this.#send(action, ({ before, keys }) => [before.versions?.map(restored(before)) ?? [before], keys.map((key) => this.#latest(key))]);
+    for (const { before, keys } of action) this.#repeat(before.versions?.map(({ key }) => key) ?? before.revisions ?? [], keys);
+    this.undone.push(action);
     return action;
+  }
+
+  /** @returns {Change[]} */
+  redo() {
+    const action = this.undone.pop();
+    this.#send(action, ({ after, keys }) => [[after], keys.map((key) => this.#latest(key))]);
+    for (const { firstKeys, keys } of action) this.#repeat(firstKeys, keys);
+    this.done.push(action);
+    return action;
+  }
+
+  #repeat(old, keys) {
+    const latest = old.map((key) => this.#latest(key));
+    latest.forEach((key, index) => this.#repeats.set(key, keys[index] ?? keys[0]));
   }
 
   #latest(key) {
@@ -63,10 +68,10 @@ export class Editor {
     for (const change of action) {
       const { id, file } = change.page;
       if (!messages.has(id)) messages.set(id, { page: id, file, author, blind: Boolean(this.pages.blind), edits: [] });
-      const [contents, revisions] = contentOf(change);
-      const builds_on = change.keys?.length > 1 ? change.keys : revisions ?? [];
+      const [contents, builds_on = []] = contentOf(change);
       const edits = contents.map((content) => ({ ...Object.fromEntries(FIELDS.map((name) => [name, content[name]])), builds_on, key: newKey() }));
-      Object.assign(change, { keys: edits.map(({ key }) => key), key: edits[0].key, firstKey: change.firstKey ?? edits[0].key });
+      change.keys = edits.map(({ key }) => key);
+      change.firstKeys ??= change.keys;
       for (const edit of edits) this.pages.held(id)?.stage(edit, author);
       messages.get(id).edits.push(...edits);
     }

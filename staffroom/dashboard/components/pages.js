@@ -104,7 +104,7 @@ export class Page {
     for (const label of labels) {
       const shown = this.labels.get(label.id);
       if (shown && String(shown.revisions) !== String(label.revisions)) {
-        label.unseen = { revisions: this.revisionsSeen(shown), until: performance.now() + UNSEEN_MILLISECONDS };
+        if (label.author !== this.pages.author()) label.unseen = { revisions: this.revisionsSeen(shown), until: performance.now() + UNSEEN_MILLISECONDS };
         if (label.state === "disputed" && shown.state !== "disputed") this.pages.onDispute(this, label);
       }
       this.#stored.set(label.id, label);

@@ -121,7 +121,7 @@ export class PageView {
   /** Settle a dispute. @param {import("./labels.js").Label} version */
   keep(version) {
     const { revisions, run } = this.selected;
-    this.review.editor.commit([{ page: this.page, before: { ...this.selected, unseen: null, revisions }, after: { ...version, run } }]);
+    this.review.editor.commit([{ page: this.page, before: { ...this.selected, unseen: null, revisions }, after: { ...version, run, comment: version.state === "unsure" ? version.comment : undefined } }]);
   }
 
   /** @param {string} label */

@@ -73,8 +73,8 @@ function showVersions(review, selected) {
   if (list.shown === selected?.versions) return;
   list.shown = selected?.versions;
   list.replaceChildren(...(selected?.versions ?? []).map((version) => {
-    const what = VERIFIED.includes(version.state) ? [inWords(version.label).toLowerCase(), `${version.box[2]} × ${version.box[3]} at ${version.box[0]}, ${version.box[1]}`, ...link(version, view.page)] : [version.state, version.comment];
+    const what = VERIFIED.includes(version.state) ? [inWords(version.label).toLowerCase(), `${version.box[2]} × ${version.box[3]} at ${version.box[0]}, ${version.box[1]}`, ...link(version, view.page)] : [version.state];
     const onclick = () => review.run(() => view.keep(version));
-    return element("button", { onclick }, element("strong", {}, `Keep ${version.author}’s`), element("small", {}, what.filter(Boolean).join(" · ")));
+    return element("button", { onclick }, element("strong", {}, `Keep ${version.author}’s`), element("small", {}, [...what, version.comment].filter(Boolean).join(" · ")));
   }));
 }

@@ -142,10 +142,11 @@ export class Review {
   /** A blind review has labels, a queue and a history of its own. */
   #startOver() {
     const blind = this.part(".blind").checked ? this.author : undefined;
-    sessionStorage.setItem(`${this.data.base}/blind`, blind ?? "");
+    localStorage.setItem(`${this.data.base}/blind`, blind ?? "");
     const onDispute = (page, { versions }) => this.say(`${versions.map(({ author }) => author).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`);
     this.pages = new Pages(this.data.base, blind, this.outbox, () => this.update(), onDispute);
     this.editor = new Editor(this.pages, () => blind ?? this.author);
+    this.pages.author = this.editor.author;
     this.queue = new Queue(this.pages);
     this.queue.set(this.#filters());
     this.part(".author").disabled = Boolean(blind);
@@ -165,7 +166,7 @@ export class Review {
     });
     this.part(".help form").prepend(helpTable());
     Object.assign(this.part(".author"), { value: localStorage.getItem(NAME) ?? "", placeholder: this.data.author });
-    this.part(".blind").checked = Boolean(sessionStorage.getItem(`${this.data.base}/blind`));
+    this.part(".blind").checked = Boolean(localStorage.getItem(`${this.data.base}/blind`));
     this.buttons = [...this.root.querySelectorAll("button[data-action]")];
   }
 
@@ -203,10 +204,12 @@ export class Review {
       if (action[0] !== "cancel") event.preventDefault(), event.stopPropagation();
       this.perform(...action);
     }), options);
-    const polling = setInterval(whileShown(() => {
+    const poll = whileShown(() => {
       if (document.hidden || this.polling || this.outbox.problem) return;
       this.polling = view.page?.sync().catch(() => {}).then(() => (this.polling = null));
-    }), POLL_MILLISECONDS);
+    });
+    const polling = setInterval(poll, POLL_MILLISECONDS);
+    for (const type of ["visibilitychange", "focus"]) addEventListener(type, poll, options);
     this.#leaving.signal.onabort = () => clearInterval(polling);
   }
 

@@ -6,6 +6,8 @@ import { ask } from "./server.js";
 const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
 const REJECTED = { state: "rejected" };
 
+const nameOf = ({ page, label }) => `${page.id}/${label.id}`;
+
 export class Sheet {
   label = "sharp";
   /** @type {{page: object, label: import("./labels.js").Label, crop: number[], verdict?: object, tile: HTMLElement}[]} */
@@ -16,6 +18,8 @@ export class Sheet {
   total = 0;
   ready = false;
   #next = null;
+  /** Marks outlast a look at the page, or a skipped sheet. */
+  #verdicts = new Map();
 
   /** @param {import("./review.js").Review} review */
   constructor(review) {
@@ -49,6 +53,7 @@ export class Sheet {
   judge(verdict, item = this.current) {
     if (!item) return;
     item.verdict = verdict;
+    this.#verdicts.set(nameOf(item), verdict);
     item.tile.ariaPressed = String(Boolean(verdict));
     item.tile.dataset.verdict = !verdict ? "" : verdict.label ? inWords(verdict.label) : verdict === REJECTED ? "No symbol" : "Wrong";
   }
@@ -79,6 +84,7 @@ export class Sheet {
     const sheet = await fetching;
     Object.assign(this, { items: sheet.items, total: total ?? sheet.total, current: null });
     this.review.part(".tiles").replaceChildren(...this.items.map((item) => this.#tile(item)));
+    for (const item of this.items) this.judge(this.#verdicts.get(nameOf(item)), item);
     this.review.update();
     const decoded = await Promise.all(this.items.map((item) => item.decoded));
     const last = this.items.at(-1);

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -180,3 +181,38 @@ def test_a_muscima_file_finds_its_page_by_the_layout(workspace, page, other, sco
         (tmp_path / "cvc" / "ideal" / folder / "p003.png").write_bytes(image.read_bytes())
     assert other.import_labels(labels, images=tmp_path / "cvc").complete_pages == 1
     assert other.library.pages() == [replace(page, name="CVC-MUSCIMA_W-07_N-03_D-ideal.png")]
+
+
+@pytest.mark.parametrize(
+    ("here", "named", "found"),
+    [
+        ("My Page (1).png", "1a2b3c4d-My_Page_1.png", True),
+        ("20240101-001.png", "20240102-001.png", False),
+        ("aaaaaaaa-001.png", "bbbbbbbb-001.png", False),
+    ],
+)
+def test_only_label_studios_respelling_of_a_name_is_the_same_image(workspace, blank_file, tmp_path, here, named, found):
+    workspace.library.add(blank_file, name=here)
+    (tmp_path / "a.csv").write_text(f"{HEADER}{named},flat,1,1,5,5")
+    with nullcontext() if found else pytest.raises(StaffroomError, match="was not found"):
+        workspace.import_labels(tmp_path / "a.csv")
+    assert len(verified(workspace)) == found
+
+
+def test_a_missing_image_is_not_replaced_by_its_namesake(workspace, folder):
+    (folder / "a.csv").write_text(f"{HEADER}a/Étude 1.png,flat,1,1,5,5\nb/Étude 1.png,flat,9,9,5,5", encoding="utf-8")
+    with pytest.raises(StaffroomError, match="two images, but only one"):
+        workspace.import_labels(folder)
+
+
+def test_a_correction_in_label_studio_comes_back_to_its_pdf_page(workspace, pixels, detection, tied, tmp_path):
+    [page] = workspace.library.add_upload("edition.pdf", scan_pdf(pixels))
+    workspace.labels.propose(page, detection)
+    workspace.export_labels(tmp_path / "out", "label-studio", proposals=True)
+    (tmp_path / "out" / "partial" / "staffroom.manifest").unlink()
+    tasks = json.loads((file := tmp_path / "out" / "partial" / "tasks.json").read_text())
+    region = tasks[0]["annotations"][0]["result"][tied[0].id]
+    region["origin"], region["value"]["rectanglelabels"] = "prediction-changed", ["double_flat"]
+    file.write_text(json.dumps(tasks))
+    assert workspace.import_labels(file).new_pages == 0
+    assert verified(workspace, links=False) == [("double_flat", tied[0].box)]

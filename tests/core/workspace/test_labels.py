@@ -156,3 +156,12 @@ def test_an_editor_is_sent_only_what_changed(workspace, page, tied):
         (tied[0].id, "rejected", "Anna")
     ]
     assert workspace.labels.changes(page, changes["cursor"])["labels"] == []
+
+
+def test_an_accidental_is_tied_to_a_note_head_that_arrives_with_it(workspace, page):
+    head, sign = (
+        Symbol(FIRST_ADDED_ID, "note_head", Box(930, 20, 26, 22)),
+        Symbol(FIRST_ADDED_ID + 1, "sharp", Box(900, 1, 20, 60)),
+    )
+    workspace.labels.record(page, [Edit(head, "added"), Edit(sign, "added", tie_to_nearest=True)], "Anna")
+    assert label_of(workspace, page, sign).symbol.note_head == head.id

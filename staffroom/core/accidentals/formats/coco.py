@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from staffroom.core.accidentals.formats.document import Document, Draft, reading
-from staffroom.core.accidentals.review.labels import PROPOSED, VERIFIED
+from staffroom.core.accidentals.review.labels import VERIFIED
 from staffroom.core.scores.symbols import LABELS
 
 
@@ -39,7 +39,6 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
 
 
 def read(file: Path, content: dict[str, Any]) -> list[Draft]:
-    """An annotation with a score and no state is a model's, and comes in as a proposal."""
     with reading(file, "COCO"):
         names = {str(category["id"]): str(category["name"]) for category in content["categories"]}
         drafts = {}
@@ -56,7 +55,7 @@ def read(file: Path, content: dict[str, Any]) -> list[Draft]:
                 draft.skipped["crowd or no box"] += 1
                 continue
             key, score = annotation.get("id", f"#{index}"), annotation.get("score")
-            state = annotation.get("state") or (None if score is None else PROPOSED)
+            state = annotation.get("state")
             box, in_key = [float(side) for side in annotation["bbox"]], annotation.get("key_signature") is True
             draft.add(key, name, box, state, in_key=in_key, score=1.0 if score is None else float(score))
             if annotation.get("note_head") is not None:

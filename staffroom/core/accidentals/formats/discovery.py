@@ -1,12 +1,8 @@
-"""Finding label files, whatever their format, and the images that they name."""
+"""Finding label files, whatever their format."""
 
-import filecmp
 import re
-import unicodedata
 import zipfile
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -21,8 +17,6 @@ MAX_ARCHIVE_BYTES = 50_000_000_000
 MAX_ARCHIVE_FILES = 200_000
 
 _MOST_EXPANSION = 1000
-_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}[-_]+")
-"""Label Studio puts this before the name of each uploaded file."""
 _NOT_LABELS = {*yolo.CLASS_LISTS, "train.txt", "val.txt", "valid.txt", "test.txt"}
 
 
@@ -97,66 +91,3 @@ def _is_yolo(file: Path) -> bool:
 def _starts_like(file: Path, pattern: bytes) -> bool:
     with file.open("rb") as content:
         return bool(re.search(pattern, content.read(4096).replace(b"\0", b"")))
-
-
-def name_key(name: str) -> str:
-    """What two spellings of an image's name share: no folder, suffix, letter case or upload prefix."""
-    return _UPLOAD_PREFIX.sub("", _parts(name)[-1])
-
-
-def _parts(name: str) -> list[str]:
-    parts = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").split("/")
-    stem, dot, suffix = parts[-1].rpartition(".")
-    return [*parts[:-1], stem if dot + suffix in SCORE_SUFFIXES else parts[-1]]
-
-
-def _shared(first: Sequence[str], second: Sequence[str]) -> int:
-    """The length of their common start."""
-    return next(
-        (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
-    )
-
-
-class Images:
-    """The images that came with the labels. A label file can only choose among these, never open a path of its own."""
-
-    def __init__(self, files: Iterable[Path]) -> None:
-        self._files: dict[str, list[Path]] = defaultdict(list)
-        for file in dict.fromkeys(file.absolute() for file in files):
-            self._files[name_key(file.name)].append(file)
-
-    def find(self, draft: Draft) -> Path | None:
-        """Of several with the right name: the one whose folders fit best, then the nearest to the label file."""
-        candidates = list(self._files.get(name_key(draft.image), []))
-        for layout in mung.cvc_muscima_images(draft.image):
-            candidates = candidates or [
-                file for file in self._files.get(name_key(layout), []) if _parts(str(file))[-4:] == _parts(layout)
-            ]
-        wanted, origin = _parts(draft.image)[::-1], draft.file.absolute().parts
-
-        def fit(file: Path) -> tuple[int, bool, int]:
-            same_suffix = draft.image.casefold().endswith(file.suffix.casefold())
-            return (
-                _shared(wanted, _parts(str(file))[::-1]),
-                same_suffix,
-                _shared(origin, file.parts),
-            )
-
-        best = (
-            [file for file in candidates if fit(file) == max(map(fit, candidates))]
-            if len(candidates) > 1
-            else candidates
-        )
-        if different := [file for file in best[1:] if not filecmp.cmp(file, best[0], shallow=False)]:
-            raise UnusableFileError(draft.file, f"'{draft.image}' could be {best[0]} or {different[0]}")
-        return next(iter(best), None)
-
-
-def images_near(path: Path) -> Iterator[Path]:
-    """Those under a folder, or beside a file; and those in a neighbouring folder named `images`."""
-    folder = path if path.is_dir() else path.absolute().parent
-    if not path.is_dir():
-        yield from (file for file in folder.iterdir() if file.suffix.lower() in SCORE_SUFFIXES)
-    beside = [folder.absolute().parent / "images"] if folder.absolute().name in ("labels", "annotations") else []
-    for tree in (folder if path.is_dir() else folder / "images", *beside):
-        yield from map(Path, files_under(tree, SCORE_SUFFIXES))

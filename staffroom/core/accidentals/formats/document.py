@@ -56,8 +56,8 @@ class Draft:
         in_key: bool = False,
         score: float = 1.0,
     ) -> None:
-        """`key` is what the file's links call the box. Without a `state` it counts as verified."""
-        label, state = label_named(name), (state or ACCEPTED).strip().lower()
+        """`key` is what the file's links call the box. Without a `state`, a score below 1 makes it a proposal."""
+        label, state = label_named(name), (state or (PROPOSED if score < 1 else ACCEPTED)).strip().lower()
         if len(box) != 4 or not all(map(math.isfinite, [*box, score])):
             raise ValueError(f"a box of class '{name}' is not four numbers")
         if state not in STATES:

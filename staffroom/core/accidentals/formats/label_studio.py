@@ -87,9 +87,9 @@ def _annotation(draft: Draft, result: list[dict[str, Any]]) -> Draft:
                 [float(value[side]) / 100 * whole for side, whole in zip(_SIDES, draft.size * 2, strict=True)],
                 float(value.get("rotation") or 0),
             )
-            draft.add(
-                region.get("id", index), str(names[0]), box, meta.get("state"), in_key=_IN_KEY in meta.get("text", ())
-            )
+            # A box that someone has changed in Label Studio is no longer the model's.
+            state = meta.get("state") if region.get("origin") == "prediction" else None
+            draft.add(region.get("id", index), str(names[0]), box, state, in_key=_IN_KEY in meta.get("text", ()))
         elif region["type"] != "rectangle":
             draft.skipped[f"type '{region['type']}'"] += 1
     return draft

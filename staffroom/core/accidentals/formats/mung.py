@@ -40,7 +40,11 @@ def read(file: Path) -> Draft:
     with reading(file, "MuNG"):
         graph = read_mung(file)
         # MUSCIMA++ labels every symbol of its pages.
-        draft = Draft(file, file.stem, complete=KINDS if graph.dataset.upper().startswith("MUSCIMA") else ())
+        draft = Draft(
+            file,
+            file.stem,
+            complete=KINDS if graph.dataset.startswith("MUSCIMA-pp") and cvc_muscima_images(file.stem) else (),
+        )
         draft.skipped.update({f"class '{name}'": count for name, count in graph.other_classes.items()})
         for symbol in graph.symbols:
             draft.add(symbol.id, symbol.label, symbol.box, graph.states.get(symbol.id), in_key=symbol.key_signature)

@@ -11,7 +11,15 @@ from staffroom.core.text import spreadsheet_text
 
 _SIDES = ("x", "y", "width", "height")
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
-_SYNONYMS = {"image": "file", "filename": "file", "file_name": "file", "class": "label", "w": "width", "h": "height"}
+_SYNONYMS = {
+    "image": "file",
+    "filename": "file",
+    "file_name": "file",
+    "class": "label",
+    "confidence": "score",
+    "w": "width",
+    "h": "height",
+}
 _YES, _NO = {"true", "yes", "1", "y", "x", "wahr", "vrai"}, {"false", "no", "0", "n", "", "falsch", "faux"}
 _BLANKS = {"na", "n/a", "nan", "null", "none", "-"}
 _HEADER_LINES = 20
@@ -74,12 +82,7 @@ def _add(draft: Draft, row: dict[str, str], line: int) -> None:
 
 def _number(row: dict[str, str], column: str) -> float:
     text = row[column]
-    if (
-        column != "score"
-        and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)
-        and not text.endswith("000")
-        and ("," in text or len(text) == 5)
-    ):
+    if column not in ("score", "width", "height") and re.fullmatch(r"[1-9][.,]\d{3}", text):
         raise ValueError(f"{column} is '{text}', which may or may not be thousands; write it without a separator")
     try:
         return float(text.replace(",", "."))

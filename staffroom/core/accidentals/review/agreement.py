@@ -1,11 +1,11 @@
 """Comparing a blind second review with the first."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from staffroom.core.accidentals.review.labels import REJECTED, VERIFIED, Label
-from staffroom.core.accidentals.review.matching import known_ids
+from staffroom.core.accidentals.review.matching import known_ids, renumber
 from staffroom.core.scores.symbols import LABELS, match_boxes
 
 if TYPE_CHECKING:
@@ -50,7 +50,10 @@ def pair_up(
         for side, other in ((ours, theirs), (theirs, ours))
     )
     same = known_ids(only_theirs, [only_ours])
-    theirs = {same.get(number, number): label for number, label in theirs.items()}
+    moved = renumber(
+        [label.symbol for label in second], {number: same.get(number, number) for number in theirs}, iter(())
+    )
+    theirs = {symbol.id: replace(label, symbol=symbol) for label, symbol in zip(second, moved, strict=True)}
     pairs = []
     for number in sorted(ours | theirs):
         sides = ours.get(number), theirs.get(number)

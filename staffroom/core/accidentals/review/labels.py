@@ -87,7 +87,7 @@ class Label:
         if self.decisions:
             json["revisions"] = [decision.key for decision in self.decisions]
         if self.state == DISPUTED:
-            json["versions"] = [decision.to_json() for decision in self.standing]
+            json["versions"] = [{**decision.to_json(), "key": decision.key} for decision in self.standing]
         return json
 
 

@@ -20,7 +20,7 @@ def random_exercise(random: np.random.Generator, *, busy: bool = False) -> str:
     `busy` music is more like a piano piece: short notes and rests, chords and slurs.
     """
     clefs = [str(clef) for clef in random.choice(list(_CLEFS), random.integers(1, 3), p=[0.45, 0.35, 0.1, 0.1])]
-    rhythm = _RHYTHMS[random.integers(len(_RHYTHMS))]
+    rhythm: tuple[int, ...] = _RHYTHMS[random.integers(len(_RHYTHMS))]
     chords, altered = random.choice([0, 0, 0.5, 0.9]), random.choice([0.05, 0.3])
     if busy:
         rhythm, chords, altered = (4, 8, 8, 16, 16, 32), random.choice([0.2, 0.6]), random.choice([0.1, 0.2])
