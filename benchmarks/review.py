@@ -26,7 +26,7 @@ TIMER = """
 window.painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 window.review = () => [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")]
     .map((host) => host.shadowRoot?.querySelector(".review")?.review).find(Boolean);
-for (const type of ["keydown", "click"]) addEventListener(type, (event) => {
+for (const type of ["keydown", "click", "jump"]) addEventListener(type, (event) => {
     window.timing = (async () => {
         // By the next frame the component has heard the event, and has painted if it did not have to wait.
         await painted();
@@ -35,6 +35,8 @@ for (const type of ["keydown", "click"]) addEventListener(type, (event) => {
             await new Promise((done) => review().run(done));
             await painted();
         }
+        // Reading a pixel back makes the browser finish drawing, which it would otherwise do on another thread.
+        review().view.viewport.canvas.getContext("2d").getImageData(0, 0, 1, 1);
         return (performance.now() - event.timeStamp) / 1000;
     })();
 }, true);
@@ -88,7 +90,8 @@ def time_pages(tab, pages):
     last_page = tab.evaluate("review().data.base + '/page'")
     report("open the review on a page", tab, from_the_list, 5)
     report("next page, after a second on this one", tab, lambda _: tab.keyboard.press("]"), 5, pause=1)
-    report("next page, at once", tab, lambda _: tab.keyboard.press("]"), 8)
+    jump = "(id) => { dispatchEvent(new Event('jump')); review().run(() => review().view.open(id)); }"
+    report("a page that was not fetched ahead", tab, lambda number: tab.evaluate(jump, pages[-1 - 2 * number].id), 4, 1)
     report("key to paint: accept", tab, lambda _: tab.keyboard.press("a"), 40, pause=0.1)
     report("key to paint: change the class", tab, lambda number: tab.keyboard.press("23"[number % 2]), 20, pause=0.1)
     tab.keyboard.press("0")

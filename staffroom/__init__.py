@@ -11,22 +11,30 @@ if TYPE_CHECKING:
     from staffroom.core.scores.page import Page
     from staffroom.core.scores.reader import read_page, read_pages
     from staffroom.core.workspace.workspace import Workspace
+    from staffroom.core.writers.comparison import compare_pages
     from staffroom.core.writers.gallery import Gallery
-    from staffroom.core.writers.patches import Encoder
+    from staffroom.core.writers.grouping import group_pages
+    from staffroom.core.writers.hattori import HattoriModel
+    from staffroom.core.writers.manuscript import read_manuscript
+    from staffroom.core.writers.model import Encoder
 
 __all__ = [
     "Drawing",
     "Encoder",
     "Finder",
     "Gallery",
+    "HattoriModel",
     "Lesson",
     "Page",
     "Recogniser",
     "StaffroomError",
     "UnusableFileError",
     "Workspace",
+    "compare_pages",
     "detect_accidentals",
+    "group_pages",
     "read_drawing",
+    "read_manuscript",
     "read_page",
     "read_pages",
 ]
@@ -39,8 +47,12 @@ _MODULES = {
     "scores.page": ("Page",),
     "scores.reader": ("read_page", "read_pages"),
     "workspace.workspace": ("Workspace",),
+    "writers.comparison": ("compare_pages",),
     "writers.gallery": ("Gallery",),
-    "writers.patches": ("Encoder",),
+    "writers.grouping": ("group_pages",),
+    "writers.hattori": ("HattoriModel",),
+    "writers.manuscript": ("read_manuscript",),
+    "writers.model": ("Encoder",),
 }
 
 

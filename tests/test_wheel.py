@@ -28,7 +28,7 @@ page = staffroom.read_page(score)
 print(json.dumps([
     staffroom.__file__,
     len(staffroom.detect_accidentals(page).symbols),
-    workspace.hands.gallery().identify(page).writer,
+    workspace.hands.gallery().identify(page).enrolled_as,
     staffroom.Lesson.from_folder(support).classify(staffroom.read_drawing(drawing)).label,
 ]))
 """
@@ -52,7 +52,7 @@ def test_the_three_jobs_run_from_the_wheel_offline(installed, score_file, drawin
 
 def test_the_weights_are_small_and_each_has_a_card_that_names_it(installed):
     weights = list(installed.rglob("*.safetensors"))
-    assert len(weights) == 4
+    assert len(weights) == 5
     assert sum(file.stat().st_size for file in weights) <= 25_000_000
     for file in weights:
         card = file.with_suffix(".md").read_text(encoding="utf-8")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from staffroom.cli import accidentals, anchored, gauge, labels, notes, options, writers
+from staffroom.cli import accidentals, anchored, gauge, labels, notes, options, staves, writer_models, writers
 from staffroom.cli.output import complain
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import VARIABLE
@@ -16,13 +16,17 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 train = typer.Typer(help="Train a model.", no_args_is_help=True)
 evaluate = typer.Typer(help="Measure a model on data that it did not train on.", no_args_is_help=True)
 
-for name, job in {"accidentals": accidentals, "writers": writers, "notes": notes}.items():
+for name, job in {"accidentals": accidentals, "labels": labels, "writers": writers, "notes": notes}.items():
     app.add_typer(job.app, name=name)
-    train.command(name)(job.train)
-    evaluate.command(name)(job.evaluate)
-app.add_typer(labels.app, name="labels")
-train.command("anchored")(anchored.train)
-evaluate.command("anchored")(anchored.evaluate)
+for name, models in {
+    "accidentals": accidentals,
+    "anchored": anchored,
+    "writers": writer_models,
+    "staves": staves,
+    "notes": notes,
+}.items():
+    train.command(name)(models.train)
+    evaluate.command(name)(models.evaluate)
 train.command("pages")(gauge.train)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")

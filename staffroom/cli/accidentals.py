@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_figures, print_json, print_lines, print_table
+from staffroom.cli.output import Batch, print_figures, print_json, print_lines, print_rows, print_table
 from staffroom.core.workspace.location import workspace_folder
 
 app = typer.Typer(help="Find note heads and accidentals.", no_args_is_help=True)
@@ -72,11 +72,7 @@ def models(workspace: options.Workspace = None, as_json: options.Json = False) -
     """List the workspace's models, each with its errors and its parent's on pages that neither trained on."""
     from staffroom.core.workspace.models import Models
 
-    rows = Models(workspace_folder(workspace)).table()
-    for row in rows if as_json else ():
-        print_json(row)
-    shown = [[f"{value:.3f}" if isinstance(value, float) else value for value in row.values()] for row in rows]
-    print_table([name.replace("_", " ") for name in rows[0]], [] if as_json else shown)
+    print_rows(Models(workspace_folder(workspace)).table(), as_json)
 
 
 @app.command()

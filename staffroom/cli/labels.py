@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import page_progress, print_json, print_lines, print_table
+from staffroom.cli.output import page_progress, print_json, print_lines, print_rows
 
 app = typer.Typer(help="Import and export labels.", no_args_is_help=True)
 
@@ -53,6 +53,4 @@ def export(
         {"scope": each.scope, "folder": str(target / each.folder), "pages": each.pages, "boxes": each.boxes}
         for each in sets
     ]
-    for row in rows if as_json else ():
-        print_json(row)
-    print_table(list(rows[0]), [] if as_json else [list(row.values()) for row in rows])
+    print_rows(rows, as_json)

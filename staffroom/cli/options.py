@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -42,6 +42,8 @@ def require_any(**folders: Path | None) -> None:
 
 Muscima = Annotated[Path | None, data_folder("MUSCIMA++: the MuNG files of handwritten pages.")]
 CvcMuscima = Annotated[Path | None, data_folder("CVC-MUSCIMA: the images of handwritten pages.")]
+Folders = Annotated[Path | None, data_folder("A folder with a subfolder of pages per writer.")]
+Method = Annotated[Literal["default", "hattori"], typer.Option(help="Hattori's network must be trained on the hands.")]
 Kern = Annotated[Path | None, data_folder("Humdrum files to engrave as printed pages.")]
 Fonts = Annotated[Path | None, data_folder("Text fonts for titles, words and fingerings. By default one plain font.")]
 EngravedPages = Annotated[int, typer.Option(min=1, help="How many pages to engrave.")]

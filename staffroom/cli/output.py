@@ -41,6 +41,15 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
         Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
+def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
+    """One JSON object a line, or a table with the keys as its header."""
+    for row in rows if as_json else ():
+        print_json(row)
+    if rows and not as_json:
+        shown = [[f"{value:.3f}" if isinstance(value, float) else value for value in row.values()] for row in rows]
+        print_table([name.replace("_", " ") for name in rows[0]], shown)
+
+
 def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
     """The result of an evaluation."""
     if as_json:

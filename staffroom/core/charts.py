@@ -1,10 +1,11 @@
 """What the jobs' Plotly figures share."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from staffroom.core import palette
 from staffroom.core.scores.page import Page
 from staffroom.core.text import plotly_text
 
@@ -32,6 +33,21 @@ def ranked_bars(entries: Sequence[tuple[str, float]], colours: Sequence[str], ti
         margin={"l": 0, "r": 36, "t": 8, "b": 0},
         xaxis={"title": title, "tickformat": style, "fixedrange": True},
         yaxis={**ticks, "autorange": "reversed", "automargin": True, "fixedrange": True},
+    )
+
+
+def loss_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> go.Figure:
+    figure = go.Figure()
+    for (name, points), colour, dash in zip(curves.items(), palette.SERIES, ("solid", "dot"), strict=False):
+        steps, losses = zip(*points, strict=True)
+        figure.add_scatter(x=steps, y=losses, name=name, mode="lines", line={"color": colour, "dash": dash})
+    return figure.update_layout(
+        height=230,
+        margin={"l": 0, "r": 0, "t": 8, "b": 0},
+        xaxis={"title": "Step", "fixedrange": True},
+        yaxis={"title": "Loss", "rangemode": "tozero", "fixedrange": True},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        showlegend=True,
     )
 
 

@@ -4,14 +4,25 @@ from pathlib import Path
 
 import streamlit as st
 
-ANNOTATION = {
-    "accidentals": "Review",
-    "progress": "Pages",
-    "agreement": "Agreement",
-    "training": "Training",
-    "exchange": "Import and export",
+JOBS = {
+    "accidentals": {
+        "accidentals": "Review",
+        "progress": "Pages",
+        "agreement": "Agreement",
+        "training": "Training",
+        "exchange": "Import and export",
+    },
+    "writers": {
+        "writers": "Identify",
+        "hands": "Hands",
+        "manuscript": "Manuscript",
+        "groups": "Groups",
+        "compare": "Compare",
+        "hattori": "Hattori",
+    },
+    "notes": {"notes": "Notes"},
 }
-"""The annotator's pages, with their titles."""
+"""Each job's pages, with their titles. The top bar leads to the first."""
 ICONS = {
     "home": "home",
     "accidentals": "crop_free",
@@ -20,16 +31,25 @@ ICONS = {
     "training": "model_training",
     "exchange": "import_export",
     "writers": "history_edu",
+    "hands": "group",
+    "manuscript": "auto_stories",
+    "groups": "scatter_plot",
+    "compare": "compare",
+    "hattori": "model_training",
     "notes": "draw",
 }
 
 
+def job_of(name: str) -> str:
+    return next(job for job, pages in JOBS.items() if name in pages)
+
+
 def page(name: str) -> st.Page:
-    """The annotator's other pages are reached from the review."""
+    on_top = name in ("home", *JOBS)
     return st.Page(
         Path(__file__).parents[1] / "pages" / f"{name}.py",
-        title=ANNOTATION[name] if (behind := name in ANNOTATION and name != "accidentals") else name.title(),
+        title=name.title() if on_top else JOBS[job_of(name)][name],
         icon=f":material/{ICONS[name]}:",
         default=name == "home",
-        visibility="hidden" if behind else "visible",
+        visibility="visible" if on_top else "hidden",
     )

@@ -7,11 +7,13 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import OnProgress
+from staffroom.core.files import OnProgress, natural_order
 from staffroom.core.scores.page import STAFF_SPACE_RANGE
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.location import workspace_folder
 from staffroom.core.workspace.workspace import Workspace
+from staffroom.dashboard.navigation import JOBS, job_of
+from staffroom.dashboard.navigation import page as dashboard_page
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.workspaces import open_workspace, sample_folder
 
@@ -24,30 +26,48 @@ def showing_samples() -> bool:
     return "samples" in st.query_params
 
 
-def open_job(title: str, purpose: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
-    """Draw the page's heading, and return the workspace that it works in."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header(title, anchor=False, width="content")
-        st.caption(purpose, width="stretch")
-        sample_switch()
-    return job_workspace(title, fill_with_samples)
-
-
-def sample_switch() -> None:
-    if showing_samples():
-        st.badge("Synthetic samples", color="orange")
-        st.button("Use my own", type="primary", on_click=st.query_params.clear)
-    else:
-        st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))
-
-
-def job_workspace(job: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
+def open_job(name: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
+    """Draw the heading and the row of the job's pages, and return the workspace that they work in."""
+    job = job_of(name)
+    with st.container(horizontal=True, vertical_alignment="center", key="job_tabs"):
+        st.header(job.title(), anchor=False, width="content")
+        for other, title in JOBS[job].items() if len(JOBS[job]) > 1 else ():
+            with st.container(width="content", key="current_tab" if other == name else None):
+                st.page_link(dashboard_page(other), label=title, query_params=query())
+        st.space("stretch")
+        if showing_samples():
+            st.badge("Synthetic samples", color="orange")
+            st.button("Use my own", type="primary", on_click=st.query_params.clear)
+        else:
+            st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))
     return _samples(job, fill_with_samples) if showing_samples() else open_workspace(workspace_folder())
+
+
+def query(**values: object) -> dict[str, str]:
+    """For a link that stays among the samples, if they are showing."""
+    return {name: str(value) for name, value in {**({"samples": 1} if showing_samples() else {}), **values}.items()}
+
+
+def score_uploader(key: str) -> Sequence[UploadedFile]:
+    """Each file is returned once."""
+    if showing_samples():
+        return []
+    rounds = st.session_state.setdefault("upload_rounds", {})
+    uploads = st.file_uploader(
+        f"Drop scores here, as many as you like: {FORMATS}",
+        accept_multiple_files=True,
+        key=f"{key}{rounds.get(key, 0)}",
+    )
+    if uploads:
+        # A new key empties the uploader on the next run.
+        rounds[key] = rounds.get(key, 0) + 1
+    # Browsers finish uploads in any order.
+    return sorted(uploads, key=lambda upload: natural_order(upload.name))
 
 
 @contextmanager
 def page_progress(doing: str) -> Iterator[OnProgress]:
-    bar = st.progress(0.0, f"{doing}…")
+    bar = st.empty()
     try:
         yield lambda done, total: bar.progress(done / total, f"{doing} {done} of {total}")
     finally:

@@ -32,7 +32,8 @@ async def samples_lifespan(_: object) -> AsyncIterator[None]:
     """Delete the samples when the server stops."""
     yield
     for folder in _sample_folders:
-        Job(folder).cancel()
+        for job in ("retraining", "hattori"):
+            Job(folder, job).cancel()
         shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -6,10 +6,10 @@ import streamlit as st
 
 from staffroom.core.accidentals.detection import COLOURS
 from staffroom.core.accidentals.review.labels import FIRST_ADDED_ID
-from staffroom.dashboard.annotation import open_annotation, score_uploader, show_backlog
+from staffroom.dashboard.annotation import open_annotation, show_backlog
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
-from staffroom.dashboard.widgets import store_uploads
+from staffroom.dashboard.widgets import score_uploader, store_uploads
 from staffroom.dashboard.workspaces import base_url
 from staffroom.sample_data.workspaces import add_pages
 

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from staffroom.core.text import counted
-from staffroom.dashboard.annotation import open_annotation, query
+from staffroom.dashboard.annotation import open_annotation
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.text import notice
+from staffroom.dashboard.widgets import query
 from staffroom.sample_data.workspaces import add_pages
 
 workspace = open_annotation("agreement", add_pages)

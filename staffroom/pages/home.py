@@ -34,6 +34,6 @@ for column, (job, (audience, purpose, start)) in zip(st.columns(3, border=True),
         if st.button("Try it on samples", key=f"samples_{job}", type="primary", width="stretch"):
             st.switch_page(page(job), query_params={"samples": "1"})
         if st.button(start, width="stretch"):
-            st.switch_page(page(job))
+            st.switch_page(page("hands" if job == "writers" else job))
 st.caption("The samples are synthetic: Staffroom generates them, and keeps them apart from your own pages and hands.")
 name_line("Your workspace", str(workspace_folder()))

@@ -12,7 +12,7 @@ from staffroom.dashboard.widgets import PLAIN_CHART, open_job, showing_samples
 from staffroom.sample_data.symbols import sample_query
 from staffroom.sample_data.workspaces import add_drawings
 
-workspace = open_job("Notes", "Teach any symbols from one drawing each, then draw one again.", lambda _: None)
+workspace = open_job("notes", lambda _: None)
 sketchbook = workspace.sketchbook(st.context.cookies.get(BROWSER_COOKIE, ""))
 if showing_samples() and not sketchbook.examples():
     add_drawings(sketchbook)

@@ -5,9 +5,10 @@ import streamlit as st
 from staffroom.core.scores.symbols import SIGNS
 from staffroom.core.text import counted
 from staffroom.core.workspace.overview import as_frame
-from staffroom.dashboard.annotation import open_annotation, query, score_uploader, show_backlog
+from staffroom.dashboard.annotation import open_annotation, show_backlog
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.text import notice
+from staffroom.dashboard.widgets import query, score_uploader
 from staffroom.sample_data.workspaces import add_pages
 
 COLUMNS = {

@@ -6,14 +6,15 @@ import streamlit as st
 
 from staffroom.core.accidentals.anchored.bootstrapping import METHODS
 from staffroom.core.accidentals.anchored.examples import Examples
-from staffroom.core.accidentals.figures import bootstrapped_pictures, loss_curves, verified_by_class
+from staffroom.core.accidentals.figures import bootstrapped_pictures, verified_by_class
 from staffroom.core.accidentals.review.labels import VERIFIED
 from staffroom.core.errors import StaffroomError
 from staffroom.core.text import counted
-from staffroom.core.workspace.job import FAILED, IDLE, SWITCHED, UNDECIDED, Job
+from staffroom.core.workspace.job import UNDECIDED, Job, JobState
 from staffroom.core.workspace.training_set import anchored_examples, plan
-from staffroom.dashboard.annotation import open_annotation, start_retraining
+from staffroom.dashboard.annotation import open_annotation
 from staffroom.dashboard.text import notice
+from staffroom.dashboard.training import training_panel
 from staffroom.dashboard.widgets import PLAIN_CHART
 from staffroom.sample_data.workspaces import add_pages
 
@@ -35,7 +36,6 @@ MODEL_COLUMNS: dict[str, Any] = {
 workspace = open_annotation("training", add_pages)
 job, chosen, counts = Job(workspace.folder), plan(workspace), workspace.overview.counts()
 verified = sum(number for (_, state), number in counts.items() if state in VERIFIED)
-was_active = job.state().is_active
 
 
 def use(model: str) -> None:
@@ -43,39 +43,13 @@ def use(model: str) -> None:
     job.dismiss()
 
 
-@st.fragment(run_every=1 if was_active else None)
-def retraining() -> None:
-    state = job.state()
-    if state.is_active != was_active:
-        st.rerun()
-    if state.is_active:
-        st.progress(state.progress, "Cancelling" if job.is_cancelled else state.message)
-        st.caption("You can go on reviewing, or close this tab.")
-        st.button("Cancel", on_click=job.cancel)
-    else:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            minutes = st.number_input("Minutes", 0.1, 600.0, 2.5, 0.5, "%.1f", width=150)
-            if st.button("Retrain", type="primary", disabled=not chosen.training):
-                start_retraining(workspace, minutes)
+def ask_whether_to_switch(state: JobState) -> None:
+    if state.status == UNDECIDED and state.model:
+        with st.container(horizontal=True):
+            if st.button("Use the new model"):
+                use(state.model)
                 st.rerun()
-        test = (
-            f"compares old and new on {len(chosen.held_out)} others"
-            if chosen.held_out
-            else "asks before switching, since too few pages are complete to compare on"
-        )
-        st.caption(
-            f"It learns from {counted(len(chosen.training), 'page')}, and {test}."
-            if chosen.training
-            else "It needs verified boxes."
-        )
-        if state.status != IDLE:
-            notice(state.message, {SWITCHED: "success", FAILED: "error"}.get(state.status, "info"))
-        if state.status == UNDECIDED and state.model:
-            with st.container(horizontal=True):
-                st.button("Use the new model", on_click=use, args=(state.model,))
-                st.button("Keep the current one", on_click=job.dismiss)
-    if state.curves:
-        st.plotly_chart(loss_curves(state.curves), config=PLAIN_CHART, key="curves")
+            st.button("Keep the current one", on_click=job.dismiss)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Cutting samples from the verified pages…")
@@ -92,7 +66,21 @@ with left:
         notice("Each box that you accept, correct or add under Review joins the training set. Imported ones do too.")
 with right:
     st.subheader("Retrain", anchor=False)
-    retraining()
+    test = f"compares old and new on {len(chosen.held_out)} others" if chosen.held_out else "asks before it switches"
+    words = (
+        f"It learns from {counted(len(chosen.training), 'page')}, and {test}."
+        if verified
+        else "It needs verified boxes."
+    )
+    training_panel(
+        workspace,
+        job,
+        ["accidentals", "retrain"],
+        label="Retrain",
+        plan=words,
+        possible=bool(verified),
+        after=ask_whether_to_switch,
+    )
 
 st.subheader("Models", anchor=False)
 models = workspace.models.table()
@@ -124,6 +112,6 @@ except StaffroomError:
     notice("Samples appear once an accidental that is tied to a note head is verified.")
     st.stop()
 for method, meaning in METHODS.items():
-    words, pictures = st.columns([1, 4], vertical_alignment="center")
-    words.markdown(f"**{method.replace('-', ' ').capitalize()}**  \n:small[{meaning}]")
+    caption, pictures = st.columns([1, 4], vertical_alignment="center")
+    caption.markdown(f"**{method.replace('-', ' ').capitalize()}**  \n:small[{meaning}]")
     pictures.image(bootstrapped_pictures(shown, method), width="stretch", output_format="PNG")

@@ -11,6 +11,8 @@ from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.hands import HANDS, write_page
 from staffroom.sample_data.symbols import NAMES, on_canvas
 
+_MANUSCRIPT = "Synthetic manuscript in two hands"
+
 
 def add_pages(workspace: Workspace) -> None:
     for seed in range(2):
@@ -24,6 +26,16 @@ def add_hands(workspace: Workspace) -> None:
         _add(workspace, f"Synthetic page in doubt {number + 1}", write_page(hand, seed=10 * number))
         for copy in (1, 2):
             workspace.hands.enrol(name, _add(workspace, f"{name}, sheet {copy}", write_page(hand, 10 * number + copy)))
+    first, second = list(HANDS.values())[:2]
+    pages = [write_page(hand, 70 + number) for number, hand in enumerate([first, first, first, second, second])]
+    taken_over = len(pages[2]) * 2 // 5
+    pages[2][taken_over:] = write_page(second, 80)[taken_over:]
+    workspace.library.add_upload(_MANUSCRIPT, cv2.imencodemulti(".tif", pages)[1].tobytes())
+
+
+def sample_manuscript(workspace: Workspace) -> list[StoredPage]:
+    """Its second hand takes over in the middle of the third page."""
+    return [page for page in workspace.library.pages() if page.name == _MANUSCRIPT]
 
 
 def add_drawings(sketchbook: Sketchbook) -> None:

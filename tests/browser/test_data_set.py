@@ -54,7 +54,7 @@ def test_retraining_is_cancelled_then_outlives_its_tab_and_the_server_and_asks(t
     expect(tab.locator("[data-testid=stImage] img")).to_have_count(5)
     tab.get_by_role("button", name="Retrain").click()
     tab.get_by_role("button", name="Cancel").click()
-    expect(tab.get_by_text("The retraining was cancelled")).to_be_visible()
+    expect(tab.get_by_text("The training was cancelled")).to_be_visible()
 
     tab.get_by_label("Minutes").fill("0.1")
     tab.get_by_role("button", name="Retrain").click()

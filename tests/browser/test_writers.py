@@ -3,21 +3,75 @@ from playwright.sync_api import expect
 MARKUP = "![Bo](bo.png) <i>$x$</i>"
 
 
-def test_two_hands_are_enrolled_and_a_page_is_attributed(tab, server, hands_folder):
-    tab.goto("/writers")
+def click(tab, locator):
+    """Plotly lays a transparent surface over its marks."""
+    expect(locator).to_be_visible()
+    box = locator.bounding_box()
+    tab.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+    tab.wait_for_timeout(300)
+    tab.mouse.down()
+    tab.mouse.up()
+
+
+def test_two_hands_are_enrolled_and_a_page_is_attributed_with_its_evidence(tab, server, hands_folder):
+    tab.goto("/hands")
     for name, folder in [("Anna", "Anna"), (MARKUP, "Bo")]:
         form = tab.get_by_test_id("stForm")
         expect(form.locator("input[type=file]")).to_have_count(1)
         form.get_by_label("Writer's name", exact=True).fill(name)
         form.locator("input[type=file]").set_input_files(sorted((hands_folder / "known" / folder).iterdir()))
         expect(form.get_by_text("2.png")).to_be_visible()
+        expect(form.get_by_role("progressbar")).to_have_count(0)
         form.get_by_role("button", name="Enrol", exact=True).click()
         expect(tab.get_by_text(f"Enrolled 2 pages as {name}.")).to_be_visible()
+    assert set(server.workspace.hands.pages()) == {"Anna", MARKUP}
 
-    tab.get_by_role("tab", name="Identify a page").click()
+    tab.get_by_role("link", name="Identify").click()
     tab.locator(".st-key-page_bar input[type=file]").set_input_files(hands_folder / "doubt" / "Bo.png")
     expect(tab.locator(".staffroom-verdict strong")).to_have_text(MARKUP)
     expect(tab.locator(".st-key-vote_histogram .ytick")).to_have_text([MARKUP, "Anna"])
     expect(tab.locator(".st-key-vote_map .legendtext").first).to_have_text(f"1. {MARKUP}")
     expect(tab.locator(".st-key-vote_map .imagelayer image").first).to_be_attached()
-    assert set(server.workspace.hands.pages()) == {"Anna", MARKUP}
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Report").click()
+    assert "<h2>Method</h2>" in download.value.path().read_text(encoding="utf-8")
+
+    click(tab, tab.locator(".st-key-vote_map .scatterlayer .trace").last.locator(".point").nth(3))
+    expect(tab.get_by_role("link", name="Its page")).to_have_count(6)
+    tab.get_by_role("link", name="Its page").first.click()
+    expect(tab.get_by_text(f"This page is enrolled as {MARKUP}")).to_be_visible()
+
+
+def test_a_manuscript_shows_its_change_of_hand_and_a_bar_and_a_region_narrow_the_evidence(tab):
+    tab.goto("/manuscript?samples=1")
+    expect(tab.get_by_text("1 change of hand in 5 pages")).to_be_visible()
+    click(tab, tab.locator(".st-key-strip .barlayer .trace").first.locator(".point").last)
+    legend = tab.locator(".st-key-vote_map .legendtext")
+    expect(legend.nth(1)).to_contain_text("hand A")
+    click(tab, tab.locator(".st-key-vote_histogram .point").nth(1))
+    expect(legend).to_have_text(["2. Synthetic hand A (round)"])
+
+    tab.get_by_text("Judge a region alone").click()
+    expect(tab.locator(".st-key-vote_map .cursor-crosshair").first).to_be_attached()
+    tab.wait_for_timeout(1500)
+    picture = tab.locator(".st-key-vote_map .nsewdrag").bounding_box()
+    tab.mouse.move(picture["x"] + 5, picture["y"] + 5)
+    tab.mouse.down()
+    tab.mouse.move(picture["x"] + picture["width"] - 5, picture["y"] + 0.4 * picture["height"], steps=8)
+    tab.mouse.up()
+    expect(tab.locator(".staffroom-verdict strong")).to_have_text("Synthetic hand A (round)")
+
+
+def test_hattoris_network_is_trained_and_chosen(tab, server, hands_folder):
+    for name in ("Anna", "Cy"):
+        server.workspace.hands.enrol(name, server.workspace.library.add(hands_folder / "known" / name / "1.png")[0])
+    [page] = server.workspace.library.add(hands_folder / "doubt" / "Cy.png")
+    tab.goto("/hattori")
+    tab.get_by_label("Minutes").fill("0.1")
+    tab.get_by_role("button", name="Train").click()
+    expect(tab.get_by_text("Hattori's network has learnt")).to_be_visible()
+    tab.goto(f"/writers?page={page.id}")
+    expect(tab.locator(".staffroom-verdict")).to_contain_text("Confidence")
+    tab.get_by_text("Hattori's network").click()
+    expect(tab.locator(".staffroom-verdict")).not_to_contain_text("Confidence")
+    expect(tab.locator(".staffroom-verdict")).to_contain_text("patches vote for this hand")

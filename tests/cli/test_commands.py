@@ -47,8 +47,8 @@ def test_enrolled_hands_are_kept_in_the_chosen_workspace(staffroom, hands_folder
     assert (elsewhere.status, elsewhere.results) == (1, [])
     run = staffroom("--workspace", tmp_path, "writers", "identify", hands_folder / "doubt", "--json")
     assert [result["writer"] for result in run.results] == ["Anna", "Bo", "Cy"]
-    assert set(run.results[0]["ranking"][0]) == {"writer", "votes", "score"}
-    assert set(run.results[0]["patches"][0]) == {"box", "writer"}
+    assert set(run.results[0]["ranking"][0]) == {"writer", "votes", "score", "probability"}
+    assert set(run.results[0]["patches"][0]) == {"box", "writer", "staff"}
     staffroom("writers", "remove", "Bo", "--workspace", tmp_path)
     assert staffroom("writers", "list", "--workspace", tmp_path).out.split()[3:] == ["Anna", "2", "Cy", "2"]
 
@@ -87,3 +87,20 @@ def test_labels_go_in_and_out(staffroom, blank_file, tmp_path):
     assert run.out.splitlines() == ["Added 1 verified box on 1 page (1 new).", "Skipped: class 'clef' (1)."]
     [written] = staffroom("labels", "export", tmp_path / "out", "--format", "yolo", "--json").results
     assert Path(written["folder"], "labels", "blank.txt").read_text() == "1 0.0106250 0.0100000 0.0087500 0.0080000\n"
+
+
+def test_pages_are_followed_grouped_compared_and_reported(staffroom, hands_folder, tmp_path):
+    staffroom("writers", "enrol", "--folders", hands_folder / "known")
+    staffroom("writers", "merge", "Cy", "Bo")
+    staffroom("writers", "rename", "Anna", "Anne")
+    doubt = [hands_folder / "doubt" / f"{name}.png" for name in ("Anna", "Bo")]
+    assert [row["writer"] for row in staffroom("writers", "changes", *doubt, "--json").results] == ["Anne", "Bo"]
+    assert [row["group"] for row in staffroom("writers", "group", *doubt, "--hands", 2, "--json").results] == [1, 2]
+    assert (
+        staffroom("writers", "compare", doubt[1], hands_folder / "known/Bo/1.png", "--json").results[0]["probability"]
+        > 0.99
+    )
+    staffroom("writers", "identify", doubt[0], doubt[0], "--reports", tmp_path / "out")
+    assert {file.name for file in (tmp_path / "out").iterdir()} == {
+        f"Anna-p001{n}.{kind}" for n in ("", "-2") for kind in ("html", "csv")
+    }

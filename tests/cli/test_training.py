@@ -1,10 +1,12 @@
 """Each job trains and is measured on a tiny data set in its publisher's layout."""
 
+import shutil
+
 import numpy as np
 import pytest
 from PIL import Image
 
-from staffroom import Encoder
+from staffroom import Encoder, HattoriModel
 from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS
 from staffroom.core.scores.gauge import Gauge
 from staffroom.sample_data.engraved import engraved_page, random_piece
@@ -75,7 +77,7 @@ def test_the_gauge_trains(staffroom, data, pixels, tmp_path):
 def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffroom, data, tmp_path):
     command = ["evaluate", "writers", "--cvc-muscima", data, "--fold-models", tmp_path, "--steps", 2, "--json"]
     [figures] = staffroom(*command).results
-    assert (figures["queries"], figures["top_3"]) == (6, 1)
+    assert (figures["queries"], figures["top_3"], figures["hold_out_top_3"]) == (6, 1, 1)
     assert Encoder(tmp_path / "fold-0.safetensors").trained_on == {1, 2}
     staffroom("train", "writers", "--cvc-muscima", data, "--steps", 2, "--out", tmp_path / "fold-0.safetensors")
     assert "trained on writers of fold 0" in staffroom(*command).errors[0]
@@ -112,3 +114,37 @@ def test_the_grid_runs_on_imported_labels(staffroom, data, recipe):
     cells = staffroom("evaluate", "anchored", *grid, "--json").results
     assert [(cell["position"], cell["folds"]) for cell in cells] == [(True, 2), (False, 2)]
     assert all(0 <= cell["classification"] <= 1 and cell["localisation_deviation"] >= 0 for cell in cells)
+
+
+def test_hattoris_experiment_runs_on_a_small_folder_in_the_layout_of_the_writer_download(
+    staffroom, hands_folder, tmp_path
+):
+    for writer, name in enumerate(["Anna", "Cy"], 1):
+        (folder := tmp_path / "CVCMUSCIMA_WI" / "PNG_GT_BW" / f"w-{writer:02}").mkdir(parents=True)
+        for piece, file in enumerate(
+            [*sorted(hands_folder.glob(f"known/{name}/*")), hands_folder / "doubt" / f"{name}.png"], 1
+        ):
+            shutil.copy(file, folder / f"p{piece:03}.png")
+    hattori = ["--method", "hattori", "--steps", 60, "--out", tmp_path / "net.safetensors"]
+    [figures] = staffroom("evaluate", "writers", *hattori, "--cvc-muscima", tmp_path, "--json").results
+    assert (figures["training_pages"], figures["queries"], figures["top_3"]) == (4, 2, 1)
+    assert set(HattoriModel(tmp_path / "net.safetensors").curves) == {"training", "test"}
+    staffroom("train", "writers", *hattori, "--folders", hands_folder / "known")
+    command = ["writers", "identify", hands_folder / "doubt" / "Bo.png", "--method", "hattori", "--json"]
+    [result] = staffroom(*command, "--model", tmp_path / "net.safetensors").results
+    assert sum(rank["votes"] for rank in result["ranking"]) == len(result["patches"]) > 20
+    assert "has not been trained" in staffroom(*command).errors[0]
+
+
+def test_staff_removal_trains_and_is_measured(staffroom, tmp_path):
+    for writer in (1, 12):
+        for kind, staves in (("image", True), ("symbol", False)):
+            (folder := tmp_path / "ideal" / f"w-{writer:02}" / kind).mkdir(parents=True)
+            Image.fromarray(engraved_page(0, 2, zoom=1.6, staves=staves).ink).save(folder / "p001.png")
+    data = ["--cvc-muscima", tmp_path]
+    staffroom("train", "staves", *data, "--steps", 2, "--out", tmp_path / "net")
+    untrained, shipped = (
+        staffroom("evaluate", "staves", *data, *model, "--json").results[0]
+        for model in (["--model", tmp_path / "net"], [])
+    )
+    assert untrained["staff_pixel_f1"] < shipped["staff_pixel_f1"]

@@ -17,7 +17,7 @@ Link = tuple[int | None, bool]
 
 _SEEN_BY_ANCHOR = 3.7
 """Staff spaces to the left of a note head within which the anchored detector sees an accidental."""
-_LEAST_SUSPICION = 0.04
+_LEAST_SUSPICION = 0.008
 
 
 def reality(peak: float) -> float:

@@ -1,6 +1,6 @@
-"""Pictures of the training set and of training."""
+"""Pictures of the training set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -24,21 +24,6 @@ def verified_by_class(counts: Mapping[tuple[str, str], int]) -> go.Figure:
     """`counts` is by label and state."""
     totals = [(label.replace("_", " "), sum(counts.get((label, state), 0) for state in VERIFIED)) for label in LABELS]
     return ranked_bars(totals, list(COLOURS.values()), "Verified boxes", "d")
-
-
-def loss_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> go.Figure:
-    figure = go.Figure()
-    for (name, points), colour, dash in zip(curves.items(), palette.SERIES, ("solid", "dot"), strict=False):
-        steps, losses = zip(*points, strict=True)
-        figure.add_scatter(x=steps, y=losses, name=name, mode="lines", line={"color": colour, "dash": dash})
-    return figure.update_layout(
-        height=230,
-        margin={"l": 0, "r": 0, "t": 8, "b": 0},
-        xaxis={"title": "Step", "fixedrange": True},
-        yaxis={"title": "Loss", "rangemode": "tozero", "fixedrange": True},
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
-        showlegend=True,
-    )
 
 
 def bootstrapped_pictures(examples: Examples, method: str, count: int = 3) -> NDArray[np.uint8]:

@@ -26,7 +26,8 @@ SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "finder.safetensors"
 THRESHOLD = 0.42
 """The least peak that gets a box."""
 
-_FAINTEST = 0.15
+_FAINTEST = 0.1
+"""Lower peaks would put more than two or three suspected places on a clean page."""
 _NOTHING = "No note head or accidental was found."
 _SURROUNDINGS = 8
 """Staff spaces around a note head from which the ink's contrast is judged."""

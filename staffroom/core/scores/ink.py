@@ -5,6 +5,7 @@ import numpy as np
 
 from staffroom.core.scores.images import Grey
 
+_DARKEST_GRAIN = 100
 _FAINTEST_INK = 0.2
 """Contrast is stretched at most by the inverse of this, so that a blank page's grain stays faint."""
 
@@ -31,7 +32,8 @@ def lift_ink(grey: Grey, widest_stroke: int) -> Grey:
     ink = np.asarray(cv2.divide(cv2.subtract(closed, grey), closed, scale=255), np.uint8)
     ink[closed < 0.25 * np.percentile(closed[::8, ::8], 90)] = 0
     sample = ink[::3, ::3]
-    grain = float(np.median(sample))
+    # Dark patterns around the paper can cover most of a photo.
+    grain = float(np.median(sample[sample <= max(_DARKEST_GRAIN, sample.min())]))
     inked = sample[sample > grain + 25]
     full = max(float(np.percentile(inked, 95)) - grain if inked.size else 0, 255 * _FAINTEST_INK)
     levels = ((np.arange(256) - grain) * 255 / full).clip(0, 255).astype(np.uint8)

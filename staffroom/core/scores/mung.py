@@ -1,10 +1,15 @@
 """Reading MuNG, the XML of MUSCIMA++."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.names import label_named
@@ -24,14 +29,33 @@ class Graph:
 
 
 def read_mung(file: Path) -> Graph:
-    """The note heads and accidentals, with their links. No entity is loaded or expanded."""
+    """The note heads and accidentals, with their links."""
+    with _opened(file) as root:
+        return _graph(root)
+
+
+def read_masks(file: Path) -> list[tuple[str, int, int, NDArray[np.bool_]]]:
+    """Each node's class, top, left and pixels. A node without a mask fills its box."""
+    masks = []
+    with _opened(file) as root:
+        for node in root.iterfind("Node"):
+            top, left, width, height = (int(node.findtext(side, "")) for side in ("Top", "Left", "Width", "Height"))
+            runs = np.array(re.findall(r"([01]):(\d+)", node.findtext("Mask", "")) or [(1, width * height)], int)
+            mask = np.repeat(runs[:, 0] > 0, runs[:, 1]).reshape(height, width)
+            masks.append((node.findtext("ClassName", "").strip(), top, left, mask))
+    return masks
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[etree._Element]:
+    """No entity is loaded or expanded."""
     try:
         root = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities=False, no_network=True))
         if root.tag != "Nodes":
             raise ValueError(f"its root is <{root.tag}>, where MuNG 2 has <Nodes>")
         if next(root.iter(etree.Entity), None) is not None:
             raise ValueError("it uses entities, which are not loaded")
-        return _graph(root)
+        yield root
     except (etree.XMLSyntaxError, ValueError, OverflowError) as error:
         raise UnusableFileError(file, f"not a MuNG file: {error}") from error
 

@@ -12,6 +12,7 @@ from staffroom.core.scores.gauge import shipped_gauge
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import dark_on_light, rescale
 from staffroom.core.scores.survey import Survey, survey_page
+from staffroom.core.scores.symbols import Box
 
 STAFF_SPACE_RANGE = (3.0, 500.0)
 
@@ -20,6 +21,10 @@ def check_staff_space(staff_space: float | None) -> None:
     least, most = STAFF_SPACE_RANGE
     if staff_space is not None and not least <= staff_space <= most:
         raise StaffroomError(f"The staff space must be between {least:g} and {most:g} pixels.")
+
+
+def _jpeg(grey: Grey) -> bytes:
+    return cv2.imencode(".jpg", dark_on_light(grey), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +56,20 @@ class Page:
 
     def preview(self, longest_side: int) -> bytes:
         """A JPEG for the screen. A negative is shown as a positive, on which coloured marks stand out."""
-        small = rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape)))
-        return cv2.imencode(".jpg", dark_on_light(small), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+        if longest_side not in self._previews:
+            small = rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape)))
+            self._previews[longest_side] = _jpeg(small)
+        return self._previews[longest_side]
+
+    def excerpt(self, box: Box, side: int = 300) -> bytes:
+        """A square JPEG around a box."""
+        (x, y), half = box.centre, max(box[2:]) / 2
+        left, top, width, height = map(int, Box(x - half, y - half, 2 * half, 2 * half).within(self.width, self.height))
+        return _jpeg(rescale(self.pixels[top : top + height, left : left + width], side / (2 * half)))
+
+    @cached_property
+    def _previews(self) -> dict[int, bytes]:
+        return {}
 
     def to_json(self) -> dict[str, Any]:
         """The keys that every result about a page starts with."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -24,6 +25,13 @@ class History:
     @property
     def steps(self) -> int:
         return len(self.losses)
+
+    def curve(self, points: int = 120) -> list[tuple[int, float]]:
+        """The loss by step, averaged down to about that many points."""
+        stride = min(self.steps, max(5, self.steps // points))
+        return [
+            (end, round(fmean(self.losses[end - stride : end]), 4)) for end in range(stride, self.steps + 1, stride)
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The state of a workspace's retraining, shared through files with whoever watches it."""
+"""The state of a training run in a workspace, shared through files with whoever watches it."""
 
 import json
 import time
@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
@@ -19,15 +18,13 @@ if TYPE_CHECKING:
     from staffroom.core.training.loop import Run
 
 IDLE, STARTING, RUNNING = "idle", "starting", "running"
-SWITCHED, KEPT, UNDECIDED, CANCELLED, FAILED = "switched", "kept", "undecided", "cancelled", "failed"
+SWITCHED, KEPT, UNDECIDED, DONE, CANCELLED, FAILED = "switched", "kept", "undecided", "done", "cancelled", "failed"
 
 _START_SECONDS = 60
 _REPORT_SECONDS = 1.0
-_CURVE_POINTS = 120
-_CRASHED = (
-    "The retraining stopped unexpectedly. The current model and all labels are unchanged, and you can start again."
-)
-_BUSY = "A retraining is already running in this workspace."
+_NETWORKS = {"finder": "finder", "anchored": "anchored detector"}
+_CRASHED = "The training stopped unexpectedly. The current model and all labels are unchanged, and you can start again."
+_BUSY = "This training is already running in this workspace."
 
 
 @dataclass(frozen=True)
@@ -53,8 +50,8 @@ class CancelledError(StaffroomError):
 class Job:
     """The operating system frees the lock of a process that dies, which is how a crash shows."""
 
-    def __init__(self, workspace_folder: Path) -> None:
-        folder = workspace_folder / "retraining"
+    def __init__(self, workspace_folder: Path, name: str = "retraining") -> None:
+        folder = workspace_folder / name
         self._state, self._cancel, self.log = folder / "state.json", folder / "cancel", folder / "log.txt"
         self._lock = folder / "lock"
 
@@ -102,7 +99,7 @@ class Job:
                 reporter.stage("Choosing the pages", 0)
                 yield reporter
             except (CancelledError, KeyboardInterrupt):
-                reporter.finish(CANCELLED, "The retraining was cancelled. The current model is unchanged.")
+                reporter.finish(CANCELLED, "The training was cancelled. The current model is unchanged.")
             except (StaffroomError, OSError) as error:
                 reporter.finish(FAILED, str(error))
                 raise
@@ -139,10 +136,8 @@ class Reporter:
 
     def step(self, run: "Run", history: "History") -> None:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
-            network = "anchored detector" if run.out.stem.endswith("anchored") else "finder"
-            stride = max(5, history.steps // _CURVE_POINTS)
-            ends = range(min(stride, history.steps), history.steps + 1, stride)
-            self._state.curves[network] = [(end, fmean(history.losses[max(0, end - stride) : end])) for end in ends]
+            network = _NETWORKS.get(run.out.stem.rpartition("-")[2], "network")
+            self._state.curves[network] = history.curve()
             self.stage(f"Training the {network}", min(1.0, run.progress(history)))
 
     def finish(self, status: str, message: str, model: str | None = None) -> None:

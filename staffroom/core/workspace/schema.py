@@ -142,6 +142,15 @@ enrolments = Table(
     Column("descriptor", LargeBinary),
 )
 
+catalogue = Table(
+    "catalogue",
+    metadata,
+    Column("page", Integer, ForeignKey("pages.id"), primary_key=True),
+    Column("shelf_mark", Text, nullable=False),
+    Column("folio", Text, nullable=False),
+    Column("notes", Text, nullable=False),
+)
+
 drawings = Table(
     "drawings",
     metadata,

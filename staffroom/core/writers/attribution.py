@@ -1,55 +1,74 @@
 """Who wrote a page, and the evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from staffroom.core import palette
+import numpy as np
+from numpy.typing import NDArray
+
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.text import plotly_text
+from staffroom.core.text import spreadsheet_text
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-_COLOURED = 4
-"""The leading hands get a colour each. The others share grey."""
+TWO_HANDS = "The two halves of this spread are in different hands."
+
+_HANDS_IN_CSV = 10
 
 
 class Rank(NamedTuple):
     writer: str
     votes: int
     score: float
-    """The cosine between the page and the hand: the sum of what the patches contribute. It is no probability."""
+    """The sum of what the patches contribute: a cosine, or with Hattori's method the share of the votes."""
+    probability: float | None = None
 
 
 class Vote(NamedTuple):
     box: Box
     writer: str
+    staff: int | None = None
+
+
+def per_cent(probability: float) -> str:
+    """No method is sure enough for a round 100%."""
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
 
 
 @dataclass(frozen=True)
-class Attribution:
-    page: Page
-    model: str
+class Verdict:
     writer: str | None = None
     """None for "none of these", and for a page that cannot be judged."""
+    confidence: float | None = None
+    """The probability that the answer is right, "none of these" included."""
     ranking: tuple[Rank, ...] = ()
     patches: tuple[Vote, ...] = ()
+    contributions: NDArray[np.float32] = field(
+        default_factory=lambda: np.zeros((0, 0), np.float32), repr=False, compare=False
+    )
+    """`(n_patches, n_hands)`, in the ranking's order. Each column adds up to its hand's score."""
     reason: str | None = None
 
+    @property
+    def answer(self) -> str:
+        unnamed = "None of these hands" if self.confidence else "Two hands" if self.reason == TWO_HANDS else "No answer"
+        return self.writer or unnamed
+
     def summary(self) -> str:
+        sure = f"Confidence {per_cent(self.confidence)}. " if self.confidence else ""
         if self.writer is None:
-            return self.reason or ""
-        return f"Similarity {self.ranking[0].score:.2f}; {self.ranking[0].votes} of {len(self.patches)} patches agree."
+            return f"{sure}{self.reason or ''}"
+        return f"{sure}{self.ranking[0].votes} of {len(self.patches)} patches vote for this hand."
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **self.page.to_json(),
-            "model": self.model,
             "writer": self.writer,
+            "confidence": self.confidence and round(self.confidence, 4),
             "ranking": [rank._asdict() for rank in self.ranking],
-            "patches": [{"box": list(vote.box), "writer": vote.writer} for vote in self.patches],
+            "patches": [{**vote._asdict(), "box": list(vote.box)} for vote in self.patches],
             **({"reason": self.reason} if self.reason else {}),
         }
 
@@ -58,38 +77,72 @@ class Attribution:
 
         return pd.DataFrame(self.ranking, columns=Rank._fields)
 
+    def votes_frame(self) -> "pd.DataFrame":
+        """A row for each patch, with what it contributes to each of the ten leading hands."""
+        import pandas as pd
+
+        rows = [(*vote.box, vote.staff, vote.writer) for vote in self.patches]
+        columns = {
+            f"for {rank.writer}": column
+            for rank, column in zip(self.ranking[:_HANDS_IN_CSV], self.contributions.T, strict=False)
+        }
+        return pd.DataFrame(rows, columns=[*Box._fields, "staff", "vote"]).assign(**columns)
+
+    def votes_csv(self) -> bytes:
+        frame = self.votes_frame()
+        return (
+            frame.assign(vote=frame["vote"].map(spreadsheet_text))
+            .to_csv(index=False, float_format="%.5f")
+            .encode("utf-8-sig")
+        )
+
     def vote_histogram(self, most: int = 10) -> "Figure":
         """The votes of the leading hands, in the ranking's order and the map's colours."""
-        from staffroom.core.charts import ranked_bars
+        from staffroom.core.writers.figures import vote_histogram
 
-        votes = [(rank.writer, rank.votes) for rank in self.ranking[:most]]
-        return ranked_bars(votes, palette.SERIES[:_COLOURED] + (palette.GREY,) * most, "Patch votes", "d")
+        return vote_histogram(self, most)
 
-    def vote_map(self) -> "Figure":
-        """Each patch over the page, with the colour and the rank of the hand that it votes for."""
-        from staffroom.core.charts import outlines, page_figure
 
-        figure = page_figure(self.page)
-        places = {rank.writer: place for place, rank in enumerate(self.ranking)}
-        for group, colour in enumerate((*palette.SERIES[:_COLOURED], palette.GREY)):
-            votes = [vote for vote in self.patches if min(places[vote.writer], _COLOURED) == group]
-            if not votes:
-                continue
-            name = f"{group + 1}. {plotly_text(votes[0].writer)}" if group < _COLOURED else "Other hands"
-            shared = {"name": name, "legendgroup": str(group)}
-            fill = {"fill": "toself", "fillcolor": colour, "opacity": 0.33, "line": {"color": "white", "width": 1}}
-            figure.add_scatter(
-                **outlines([vote.box for vote in votes]), mode="lines", hoverinfo="skip", **fill, **shared
-            )
-            figure.add_scatter(
-                x=[vote.box.x + 0.15 * vote.box.width for vote in votes],
-                y=[vote.box.y + 0.17 * vote.box.height for vote in votes],
-                mode="text",
-                text=[str(places[vote.writer] + 1) for vote in votes],
-                textfont={"color": "#1B2430", "size": 10},
-                hovertext=[plotly_text(vote.writer) for vote in votes],
-                hoverinfo="text",
-                showlegend=False,
-                **shared,
-            )
-        return figure.update_layout(showlegend=True)
+@dataclass(frozen=True, kw_only=True)
+class Attribution(Verdict):
+    page: Page
+    model: str
+    halves: tuple[Verdict, ...] = ()
+    """Left and right, for a two-page spread."""
+    enrolled_as: str | None = None
+    """The hand that this very page is enrolled under."""
+    only: tuple[Box, ...] = ()
+    without: tuple[Box, ...] = ()
+    """The regions that were judged alone, and those that were left out."""
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        halves = [{key: value for key, value in half.to_json().items() if key != "patches"} for half in self.halves]
+        extras = {"halves": halves, "enrolled_as": self.enrolled_as, "notes": list(self.notes)}
+        return {
+            **self.page.to_json(),
+            "model": self.model,
+            **super().to_json(),
+            **{key: value for key, value in extras.items() if value},
+        }
+
+    def remarks(self) -> list[str]:
+        """What a reader must know beside the answer."""
+        remarks = [f"{side} half: {half.answer}." for side, half in zip(("Left", "Right"), self.halves, strict=False)]
+        if self.enrolled_as:
+            remarks.append(f"This page is enrolled as {self.enrolled_as}, and is left out of its own evidence.")
+        if self.only or self.without:
+            remarks.append("Only part of the page is judged: the patches that the map shows.")
+        return [*remarks, *self.notes]
+
+    def vote_map(self, hand: str | None = None) -> "Figure":
+        """Each patch over the page, in the colour of the hand that it votes for. With `hand`, that one's are lit."""
+        from staffroom.core.writers.figures import vote_map
+
+        return vote_map(self, hand)
+
+    def report(self, source: str = "") -> str:
+        """One self-contained HTML page: figures, method and model version. `source` cites the page."""
+        from staffroom.core.writers.report import html_report
+
+        return html_report(self, source)

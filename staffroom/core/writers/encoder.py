@@ -1,27 +1,36 @@
-"""The network that describes a hand, place by place."""
+"""The network that describes a hand place by place, and says what is written at each."""
 
-from torch import nn
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
 from staffroom.core.training.layers import ConvBlock
+from staffroom.core.writers.content import CLASSES
 
 KIND = "writers"
 STRIDE = 16
 FEATURES = 512
 
 
-class EncoderNetwork(nn.Sequential):
-    """`(n, 1, height, width)` to `(n, FEATURES, height / STRIDE, width / STRIDE)`.
+class EncoderNetwork(nn.Module):
+    """`(n, 1, height, width)` to `(n, FEATURES + 1 + len(CLASSES), height / STRIDE, width / STRIDE)`.
 
-    A cell sees about five staff spaces: a symbol or two, too little to know the piece by.
+    The channels are the style, then the logits of paper and of each class of symbol. A cell sees about five staff
+    spaces: a symbol or two, too little to know the piece by.
     """
 
     def __init__(self) -> None:
-        super().__init__(
+        super().__init__()
+        self.trunk = nn.Sequential(
             ConvBlock(1, 32, kernel=5, stride=2),
             ConvBlock(32, 64, stride=2),
             ConvBlock(64, 64),
             ConvBlock(64, 128, stride=2),
             ConvBlock(128, 128),
-            ConvBlock(128, FEATURES, kernel=1),
-            nn.AvgPool2d(2),
         )
+        self.style = ConvBlock(128, FEATURES, kernel=1)
+        self.content = nn.Sequential(ConvBlock(128, 64, stride=2), nn.Conv2d(64, 1 + len(CLASSES), 1))
+
+    def forward(self, ink: Tensor) -> Tensor:
+        shared = self.trunk(ink)
+        return torch.cat([functional.avg_pool2d(self.style(shared), 2), self.content(shared)], 1)

@@ -1,25 +1,83 @@
 """Known hands, and identifying a page among them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import Box
 from staffroom.core.text import clean_name
-from staffroom.core.writers.attribution import Attribution, Rank, Vote
-from staffroom.core.writers.patches import Encoder, Patches, Vectors, shipped_encoder
+from staffroom.core.writers.attribution import TWO_HANDS, Attribution, Rank, Verdict, Vote
+from staffroom.core.writers.confidence import probabilities
+from staffroom.core.writers.model import Encoder, shipped_encoder
+from staffroom.core.writers.patches import TOO_LITTLE, Patches, Vectors
 
 NO_HANDS = "No hand is enrolled."
+ONLY_ITSELF = "This is the only page of its hand, so there is nothing to check it against."
 NONE_OF_THESE = "No enrolled hand is close enough. If you expect one of them, enrol more of its pages."
+SAME_PAGE = 0.96
+"""A similarity that only another copy of the same picture reaches."""
+
+_NEARLY_THE_SAME = 0.85
+_LEAST_PATCHES = 3
+_SURE = 0.8
+
+
+class Reference(NamedTuple):
+    writer: str
+    descriptor: Vectors
+    key: int | None = None
+    """The page's id, in a workspace."""
+
+
+class Panel:
+    """Each hand as the mean direction of its pages, ready to judge."""
+
+    def __init__(self, encoder: Encoder, names: Sequence[str], sums: Vectors, pages: NDArray[np.int64]) -> None:
+        self.names = [name for name, count in zip(names, pages, strict=True) if count]
+        self._calibration = encoder.calibration
+        self.directions = sums[pages > 0] / np.linalg.norm(sums[pages > 0], axis=1, keepdims=True)
+
+    def log_ratios(self, descriptor: Vectors, amount: float) -> NDArray[np.float64]:
+        return self._calibration.log_ratios(self.directions @ descriptor, amount)
+
+    def judge(self, patches: Patches) -> Verdict:
+        """Each patch votes for the hand to which it contributes most. The summed contributions rank the hands."""
+        if len(patches) < _LEAST_PATCHES:
+            return Verdict(reason=patches.reason or TOO_LITTLE)
+        contributions = patches.vectors @ self.directions.T
+        choices, scores = contributions.argmax(1), contributions.sum(0)
+        chances = probabilities(self.log_ratios(patches.descriptor, patches.amount))
+        votes, order = np.bincount(choices, minlength=len(self.names)), np.argsort(-scores)
+        ranking = tuple(
+            Rank(self.names[hand], int(votes[hand]), round(float(scores[hand]), 4), round(float(chances[hand]), 4))
+            for hand in order.tolist()
+        )
+        cast = zip(patches.boxes, choices.tolist(), patches.staves.tolist(), strict=True)
+        ballots = tuple(Vote(box, self.names[hand], staff + 1) for box, hand, staff in cast)
+        named = chances.sum() > 0.5
+        writer, reason = (ranking[0].writer, None) if named else (None, NONE_OF_THESE)
+        return Verdict(
+            writer,
+            float(chances[order[0]] if named else 1 - chances.sum()),
+            ranking,
+            ballots,
+            contributions[:, order],
+            reason,
+        )
 
 
 class Gallery:
-    """A hand is the mean direction of its pages' descriptors, so enrolling needs no training."""
+    """Enrolling needs no training."""
 
-    def __init__(self, encoder: Encoder | None = None) -> None:
+    def __init__(self, encoder: Encoder | None = None, references: Iterable[Reference] = ()) -> None:
         self.encoder = encoder or shipped_encoder()
-        self._sums: dict[str, Vectors] = {}
+        self.references = list(references)
 
     def enrol(self, name: str, pages: Page | Iterable[Page]) -> None:
         """Add pages to a hand. Pages without music are passed over, unless there is no other."""
@@ -28,33 +86,94 @@ class Gallery:
         ]
         if not described:
             raise StaffroomError("A hand needs at least one page.")
-        if all(patches.reason for _, patches in described):
+        if not any(patches for _, patches in described):
             raise UnusableFileError(described[0][0], str(described[0][1].reason))
-        for _, patches in described:
-            if not patches.reason:
-                self.add(name, patches.descriptor)
+        for file, patches in described:
+            self.encoder.require_one_hand(file, patches)
+        self.references += [Reference(clean_name(name), patches.descriptor) for _, patches in described if patches]
+        vars(self).pop("_table", None)
 
-    def add(self, name: str, descriptor: Vectors) -> None:
-        """Add a page that this gallery's encoder has already described."""
-        name = clean_name(name)
-        self._sums[name] = self._sums[name] + descriptor if name in self._sums else descriptor
-
-    def identify(self, page: Page) -> Attribution:
-        patches = self.encoder.describe(page)
-        if patches.reason or not self._sums:
-            return Attribution(page, self.encoder.name, reason=patches.reason or NO_HANDS)
-        ranking, votes = self.poll(patches)
-        if ranking[0].score < self.encoder.threshold:
-            return Attribution(page, self.encoder.name, None, ranking, votes, NONE_OF_THESE)
-        return Attribution(page, self.encoder.name, ranking[0].writer, ranking, votes)
-
-    def poll(self, patches: Patches) -> tuple[tuple[Rank, ...], tuple[Vote, ...]]:
-        """Each patch votes for the hand to which it contributes most. The summed contributions rank the hands."""
-        names, hands = list(self._sums), np.stack(list(self._sums.values()))
-        contributions = patches.vectors @ hands.T / np.linalg.norm(hands, axis=1)
-        choices, scores = contributions.argmax(1), contributions.sum(0)
-        votes = np.bincount(choices, minlength=len(names))
-        ranking = tuple(
-            Rank(names[hand], int(votes[hand]), round(float(scores[hand]), 4)) for hand in np.argsort(-scores)
+    def identify(
+        self, page: Page, only: Sequence[Box] = (), without: Sequence[Box] = (), patches: Patches | None = None
+    ) -> Attribution:
+        """Judge the regions `only`, or else the page, but not the regions `without`. `patches` spares describing it."""
+        patches = self.encoder.describe(page) if patches is None else patches
+        verdict, halves, itself = self.judge(patches, only, without)
+        twin = verdict.ranking and not itself and self.similarities(patches.descriptor).max() >= _NEARLY_THE_SAME
+        return Attribution(
+            **vars(verdict),
+            only=tuple(map(Box._make, only)),
+            without=tuple(map(Box._make, without)),
+            page=page,
+            model=self.encoder.name,
+            halves=halves,
+            enrolled_as=itself,
+            notes=("An enrolled page is very like this one. If it is the same page, that proves nothing.",)
+            if twin
+            else (),
         )
-        return ranking, tuple(Vote(box, names[hand]) for box, hand in zip(patches.boxes, choices, strict=True))
+
+    def judge(
+        self, patches: Patches, only: Sequence[Box] = (), without: Sequence[Box] = ()
+    ) -> tuple[Verdict, tuple[Verdict, ...], str | None]:
+        """On the whole; on each half, if it is a spread; and the hand that the page itself is enrolled under."""
+        if not patches or not self.references:
+            return Verdict(reason=patches.reason or NO_HANDS), (), None
+        hands, itself = self.hands_for(patches)
+        if not hands.names:
+            return Verdict(reason=ONLY_ITSELF), (), itself
+        chosen = patches.within(only, without)
+        whole, halves = hands.judge(chosen), chosen.by_half()
+        verdicts = tuple(map(hands.judge, halves)) if len(halves) > 1 else ()
+        if len({half.writer for half in verdicts if half.writer or (half.confidence or 0) >= _SURE}) > 1:
+            whole = replace(whole, writer=None, confidence=None, reason=TWO_HANDS)
+        elif itself and itself not in hands.names and not whole.writer:
+            whole = replace(whole, confidence=None, reason=ONLY_ITSELF)
+        return whole, verdicts, itself
+
+    def hands_for(self, patches: Patches) -> tuple[Panel, str | None]:
+        """The hands without the page itself, which would prove nothing, and the name that it is enrolled under."""
+        parts = [patches, *patches.by_half()] if patches.halves.any() else [patches]
+        same = np.flatnonzero(np.max([self.similarities(part.descriptor) for part in parts], 0) >= SAME_PAGE).tolist()
+        return self.hands(without=same), self.references[same[0]].writer if same else None
+
+    def similarities(self, descriptor: Vectors) -> Vectors:
+        """To each reference."""
+        return np.asarray(self._table[0] @ descriptor, np.float32)
+
+    def hands(self, without: Sequence[int] = ()) -> Panel:
+        """`without` are indices of references."""
+        descriptors, owners, names, sums = self._table
+        sums, pages = sums.copy(), np.bincount(np.delete(owners, without), minlength=len(names))
+        np.subtract.at(sums, owners[list(without)], descriptors[list(without)])
+        return Panel(self.encoder, names, sums, pages)
+
+    def misfits(self) -> dict[int, str]:
+        """For the index of each reference that looks like another hand than its own, that hand."""
+        if not self.references:
+            return {}
+        descriptors, owners, names, sums = self._table
+        products, pages, rows = descriptors @ sums.T, np.bincount(owners), np.arange(len(owners))
+        similarities = products / np.linalg.norm(sums, axis=1)
+        # The cosine to a page's own hand without it, from |sum - page|² = |sum|² - 2 sum·page + 1.
+        own = products[rows, owners]
+        rest = np.sqrt((np.square(sums).sum(1)[owners] - 2 * own + 1).clip(1e-6))
+        similarities[rows, owners] = np.where(pages[owners] > 1, (own - 1) / rest, 0)
+        suspects = np.flatnonzero(similarities.argmax(1) != owners).tolist()
+        chances = {
+            index: probabilities(self.encoder.calibration.log_ratios(similarities[index], np.inf)) for index in suspects
+        }
+        return {
+            index: names[int(each.argmax())]
+            for index, each in chances.items()
+            if each.max() > 0.75 and each.argmax() != owners[index]
+        }
+
+    @cached_property
+    def _table(self) -> tuple[Vectors, NDArray[np.int64], list[str], Vectors]:
+        numbers: dict[str, int] = {}
+        owners = np.array([numbers.setdefault(reference.writer, len(numbers)) for reference in self.references])
+        descriptors = np.stack([reference.descriptor for reference in self.references])
+        order = np.argsort(owners, kind="stable")
+        sums = np.add.reduceat(descriptors[order], np.searchsorted(owners[order], np.arange(len(numbers))))
+        return descriptors, owners, list(numbers), sums

@@ -1,89 +1,141 @@
-"""A page as a grid of patches, each with a vector that describes its hand."""
+"""A page as patches along its staves, each with what it shows of the hand."""
 
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.nn import functional
 
-from staffroom.core.files import FilePath
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.survey import Notation, writing_per_cell
-from staffroom.core.scores.symbols import Box
-from staffroom.core.training.inference import make_ready, map_page
-from staffroom.core.training.model_files import load_model
-from staffroom.core.writers.encoder import KIND, STRIDE, EncoderNetwork
-
-SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "encoder.safetensors"
+from staffroom.core.scores.spread import find_gutter
+from staffroom.core.scores.survey import writing_per_cell
+from staffroom.core.scores.symbols import Box, Symbol, centres_of
+from staffroom.core.training.inference import map_page
+from staffroom.core.writers.content import MEMBERSHIP, WEIGHTS
+from staffroom.core.writers.encoder import FEATURES, STRIDE, EncoderNetwork
 
 Vectors = NDArray[np.float32]
 
-_CELLS = 6
-"""Cells along a patch's side, which makes eight staff spaces."""
-_LEAST_CELLS = 6
+TOO_LITTLE = "There is too little writing to judge."
+
+_COLUMNS = 6
+"""Cells along a patch, which makes eight staff spaces."""
+_ROWS_WITHOUT_STAVES = 8
+_LEAST_CELLS = 4
+_CORE_OF_STAFF = 1.0
+_LEAST_ON_A_STAFF = 12
+"""A staff is written if this many cells within `_CORE_OF_STAFF` cells of its middle line are."""
 _AROUND_NOTES = np.ones((7, 21), np.uint8)
 """Writing counts this near a note, which takes in clefs and beams and leaves out titles, stamps and margins."""
+_HALF_TRUST = 2.0
+"""A family that fills this many cells counts for half."""
 
 
 @dataclass(frozen=True, eq=False)
 class Patches:
     boxes: tuple[Box, ...] = ()
-    vectors: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
-    """`(n_patches, n_features)`, scaled so that their sum has length 1."""
+    staves: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Each patch's staff, numbered in reading order."""
+    halves: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    """1 for the right half of a spread, else 0."""
+    sums: Vectors = field(default_factory=lambda: np.zeros((0, 0, 0), np.float32))
+    """`(n_patches, n_families, n_features)`: the style, summed over the cells of each family of symbols."""
+    amounts: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    """`(n_patches, n_families)`, in cells."""
     reason: str | None = None
     """Why there are none."""
 
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def select(self, chosen: NDArray[np.bool_]) -> "Patches":
+        if not chosen.any():
+            return Patches(reason=self.reason or TOO_LITTLE)
+        boxes = tuple(box for box, kept in zip(self.boxes, chosen, strict=True) if kept)
+        return Patches(boxes, self.staves[chosen], self.halves[chosen], self.sums[chosen], self.amounts[chosen])
+
+    def within(self, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> "Patches":
+        """Those whose centre is in one of the regions `only`, if there are any, and in none of `without`."""
+        centres = np.array([box.centre for box in self.boxes]).reshape(-1, 1, 2)
+
+        def inside(regions: Sequence[Box]) -> NDArray[np.bool_]:
+            boxes = np.array(regions, float).reshape(-1, 4)
+            return np.asarray(((centres >= boxes[:, :2]) & (centres <= boxes[:, :2] + boxes[:, 2:])).all(2).any(1))
+
+        return self.select((inside(only) | (not only)) & ~inside(without))
+
+    def by_staff(self) -> list["Patches"]:
+        return [self.select(self.staves == staff) for staff in np.unique(self.staves)]
+
+    def by_half(self) -> list["Patches"]:
+        return [self.select(self.halves == half) for half in np.unique(self.halves)]
+
     @property
+    def amount(self) -> float:
+        return float(self.amounts.sum())
+
+    @cached_property
+    def _scales(self) -> Vectors:
+        """Each family counts alike, however common its symbols are in this piece, unless there are very few."""
+        amounts = self.amounts.sum(0)
+        shares = WEIGHTS * np.sqrt(amounts / (amounts + _HALF_TRUST))
+        lengths = np.linalg.norm(self.sums.sum(0), axis=1).clip(1e-9)
+        return np.asarray(shares / np.linalg.norm(shares).clip(1e-9) / lengths, np.float32)[:, None]
+
+    @property
+    def vectors(self) -> Vectors:
+        """`(n_patches, n_families * n_features)`. Their sum is the descriptor."""
+        return (self.sums * self._scales).reshape(len(self), -1)
+
+    @cached_property
     def descriptor(self) -> Vectors:
-        """The whole page's hand."""
-        return np.asarray(self.vectors.sum(0), np.float32)
+        """The hand, as a vector of length 1."""
+        return np.asarray((self.sums.sum(0) * self._scales).ravel(), np.float32)
 
 
-def patch_features(network: EncoderNetwork, notation: Notation) -> tuple[tuple[Box, ...], Vectors, Vectors]:
-    """Each written patch's box, its features before whitening, and how much writing it holds."""
-    near_notes = cv2.dilate((notation.notes > 0.5).astype(np.uint8), _AROUND_NOTES)
-    written = torch.from_numpy((writing_per_cell(notation.view.ink) > 0.02) * near_notes).float()[None]
+def read_patches(network: EncoderNetwork, page: Page) -> Patches:
+    """Before whitening. The halves of a spread are read as pages of their own."""
+    if (gutter := find_gutter(page)) is None:
+        return _read(network, page)
+    pixels = (np.ascontiguousarray(half) for half in np.split(page.pixels, [gutter], axis=1))
+    left, right = (_read(network, replace(page, pixels=half)) for half in pixels)
+    right = replace(right, boxes=tuple(box._replace(x=box.x + gutter) for box in right.boxes))
+    if not (left and right):
+        return left or right
+    return Patches(
+        left.boxes + right.boxes,
+        np.concatenate([left.staves, right.staves + left.staves.max() + 1]),
+        np.concatenate([left.halves, right.halves + 1]),
+        np.concatenate([left.sums, right.sums]),
+        np.concatenate([left.amounts, right.amounts]),
+    )
 
-    def per_patch(cells: torch.Tensor) -> torch.Tensor:
-        return functional.avg_pool2d(cells, _CELLS, ceil_mode=True, divisor_override=1)
 
-    amounts = per_patch(written)[0].numpy()
-    rows, columns = np.nonzero(amounts >= min(_LEAST_CELLS, max(1, amounts.max())))
-    sums = per_patch(map_page(network, notation.view.ink, STRIDE).mul(written)).numpy()[:, rows, columns].T
-    side = _CELLS * STRIDE
-    centres = (np.column_stack([columns, rows]) + 0.5) * side
-    boxes = notation.view.page_boxes(centres, np.full_like(centres, side))
+def _read(network: EncoderNetwork, page: Page) -> Patches:
+    if not (notation := page.survey.notation):
+        return Patches(reason=page.survey.reason)
+    view, notes = notation.view, notation.notes > 0.5
+    rows, columns = np.nonzero((writing_per_cell(view.ink) > 0.02) * cv2.dilate(notes.astype(np.uint8), _AROUND_NOTES))
+    levels = centres_of(view.from_page([Symbol(0, "", staff) for staff in page.survey.staves]))[:, 1] / STRIDE
+    distances = np.abs(rows[:, None] + 0.5 - levels)
+    # What reaches into an empty staff belongs to its neighbour.
+    written = np.flatnonzero((distances < _CORE_OF_STAFF).sum(0) >= _LEAST_ON_A_STAFF)
+    lines = written[distances[:, written].argmin(1)] if len(written) else rows // _ROWS_WITHOUT_STAVES
+    places, patch_of, sizes = np.unique(
+        np.column_stack([lines, columns // _COLUMNS]), axis=0, return_inverse=True, return_counts=True
+    )
+    if not len(kept := np.flatnonzero(sizes >= _LEAST_CELLS)):
+        return Patches(reason=TOO_LITTLE)
+    cells = map_page(network, view.ink, STRIDE).permute(1, 2, 0)[rows, columns]
     # The root keeps a much-repeated symbol from drowning the others.
-    return tuple(boxes), np.sqrt(sums / amounts[rows, columns, None]), amounts[rows, columns]
-
-
-class Encoder:
-    def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
-        file = load_model(model, KIND)
-        self.name = file.name
-        self.trained_on = frozenset(file.settings["writers"])
-        self.threshold: float = file.settings["threshold"]
-        self._centre, self._whitening = (file.tensors.pop(name).numpy() for name in ("centre", "whitening"))
-        self._network = make_ready(file.fill(EncoderNetwork()), device)
-
-    def describe(self, page: Page) -> Patches:
-        if page.survey.notation is None:
-            return Patches(reason=page.survey.reason)
-        boxes, features, amounts = patch_features(self._network, page.survey.notation)
-        if not boxes:
-            return Patches(reason="There is too little writing to judge.")
-        return Patches(boxes, whiten(features, amounts, self._centre, self._whitening))
-
-
-def whiten(features: Vectors, amounts: Vectors, centre: Vectors, whitening: Vectors) -> Vectors:
-    vectors = (features - centre) @ whitening * amounts[:, None]
-    return np.asarray(vectors / np.linalg.norm(vectors.sum(0)), np.float32)
-
-
-@cache
-def shipped_encoder() -> Encoder:
-    return Encoder()
+    styles, shares = cells[:, :FEATURES].sqrt(), cells[:, FEATURES:].softmax(1)[:, 1:] @ torch.from_numpy(MEMBERSHIP)
+    members = np.split(np.argsort(patch_of, kind="stable"), np.cumsum(sizes)[:-1])
+    sums = np.array([(shares[members[patch]].T @ styles[members[patch]]).numpy() for patch in kept])
+    amounts = np.array([shares[members[patch]].sum(0).numpy() for patch in kept])
+    spans = np.array([(rows[members[patch]].min(), rows[members[patch]].max() + 1) for patch in kept])
+    centres = np.column_stack([(places[kept, 1] + 0.5) * _COLUMNS, spans.mean(1)]) * STRIDE
+    boxes = view.page_boxes(centres, np.column_stack([np.full(len(kept), _COLUMNS), np.ptp(spans, axis=1)]) * STRIDE)
+    return Patches(tuple(boxes), places[kept, 0], np.zeros(len(kept), np.int64), sums, amounts)

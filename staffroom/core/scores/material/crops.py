@@ -40,13 +40,16 @@ def cut(
     *,
     distortion: float = 1.0,
     wear: float = 1.0,
+    shape: NDArray[np.float64] | None = None,
 ) -> Crop:
     """A `(width, height)` crop that has the point `around` somewhere in it, `scale` times the page's size.
 
     `distortion` sets how far shapes may stretch and slant, and `wear` how far strokes may swell, thin and break.
+    `shape` is a linear map that comes first.
     """
     turn, slant, stretch = random.normal(0, (0.02, 0.07 * distortion, 0.08 * distortion))
     linear = scale * np.array([[np.exp(stretch), slant - turn], [turn, np.exp(-stretch / 2)]])
+    linear = linear if shape is None else linear @ shape
     matrix = np.column_stack([linear, random.uniform(0.15, 0.85, 2) * size - linear @ around])
     # Wear happens at a scanner's resolution, here twice the crop's. OpenCV puts pixel centres at whole numbers.
     fine = 2 * matrix

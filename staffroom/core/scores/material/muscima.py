@@ -1,6 +1,7 @@
 """CVC-MUSCIMA's pages and MUSCIMA++'s labels, in their publishers' layouts."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -59,14 +60,21 @@ def find_sheets(folder: Path) -> list[Sheet]:
     return [Sheet(*key, file, without_staves.get(key)) for key, file in sorted(with_staves.items())]
 
 
-def find_labelled_sheets(labels: Path, images: Path, split: str | None = None) -> list[Sheet]:
-    """The sheets, or those of one split ("train", "validation" or "test"), that have both an image and a MuNG file."""
+def with_labels(sheets: Sequence[Sheet], labels: Path) -> list[Sheet]:
+    """Each sheet with its MuNG file, where the folder has one."""
     files = {}
     for file in map(Path, files_under(labels, {".xml"})):
         if match := re.fullmatch(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-ideal", file.stem):
             files[int(match[1]), int(match[2])] = file
-    sheets = [replace(sheet, labels=files.get((sheet.writer, sheet.piece))) for sheet in find_sheets(images)]
-    if not (sheets := [sheet for sheet in sheets if sheet.labels and split in (None, sheet.split)]):
+    return [replace(sheet, labels=files.get((sheet.writer, sheet.piece))) for sheet in sheets]
+
+
+def find_labelled_sheets(labels: Path, images: Path, split: str | None = None) -> list[Sheet]:
+    """The sheets that have both an image and a MuNG file: all, or those of "train", "validation" or "test"."""
+    sheets = [
+        sheet for sheet in with_labels(find_sheets(images), labels) if sheet.labels and split in (None, sheet.split)
+    ]
+    if not sheets:
         raise UnusableFileError(
             labels, f"no MUSCIMA++ file of the {split or 'listed'} writers has its page in {images}"
         )

@@ -107,6 +107,11 @@ def upgrade() -> None:
         sa.Column("descriptor", sa.LargeBinary),
     )
     op.create_table(
+        "catalogue",
+        _required("page", sa.Integer, sa.ForeignKey("pages.id"), primary_key=True),
+        *(_required(name, sa.Text) for name in ("shelf_mark", "folio", "notes")),
+    )
+    op.create_table(
         "drawings",
         _required("id", sa.Integer, primary_key=True),
         _required("owner", sa.Text, index=True),

@@ -1,0 +1,145 @@
+"""The commands of `staffroom writers` that judge pages."""
+
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from staffroom.cli import options
+from staffroom.cli.output import Batch, page_progress, print_figures, print_json, print_rows, print_table
+from staffroom.core.errors import StaffroomError
+from staffroom.core.text import file_stem
+
+if TYPE_CHECKING:
+    from staffroom.core.scores.page import Page
+    from staffroom.core.writers.attribution import Attribution
+    from staffroom.core.writers.gallery import Gallery
+
+
+def identify(
+    files: options.Files,
+    as_json: options.Json = False,
+    method: options.Method = "default",
+    reports: Annotated[
+        Path | None, typer.Option(file_okay=False, help="A folder for each page's HTML report and CSV of votes.")
+    ] = None,
+    staff_space: options.StaffSpace = None,
+    model: options.Model = None,
+    device: options.Device = None,
+    workspace: options.Workspace = None,
+) -> None:
+    """Rank the enrolled hands for each page. The JSON also has each patch's vote."""
+    judge = _hattori(workspace, model, device) if method == "hattori" else _gallery(workspace, model, device).identify
+    with Batch() as batch:
+        rows = []
+        for page in batch.pages(files, staff_space, show_progress=not as_json):
+            attribution = judge(page)
+            if reports:
+                _write_reports(attribution, reports)
+            if as_json:
+                print_json(attribution.to_json())
+            else:
+                best = ", ".join(f"{rank.writer} ({rank.score:.2f}, {rank.votes})" for rank in attribution.ranking[:3])
+                sure = attribution.confidence and f"{min(attribution.confidence, 0.99):.0%}"
+                rows.append(
+                    [
+                        page.file,
+                        page.number,
+                        attribution.writer or "-",
+                        sure,
+                        best,
+                        " ".join(attribution.remarks()) or attribution.reason,
+                    ]
+                )
+        print_table(["file", "page", "writer", "confidence", "closest (score, votes)", "note"], rows)
+
+
+def changes(files: options.Files, as_json: options.Json = False, workspace: options.Workspace = None) -> None:
+    """Follow the hands through the pages of a manuscript, and list the staff at which each takes over."""
+    from staffroom.core.writers.manuscript import read_manuscript
+
+    gallery = _gallery(workspace)
+    with Batch() as batch:
+        manuscript = read_manuscript(gallery, batch.pages(files, None, show_progress=not as_json))
+        starts = [*manuscript.staves[:1], *(after for _, after in manuscript.changes)]
+        print_rows(
+            [
+                {
+                    "page": manuscript.titles[staff.page],
+                    "staff": staff.number,
+                    "writer": staff.writer or (None if as_json else "none of these"),
+                }
+                for staff in starts
+            ],
+            as_json,
+        )
+
+
+def compare(
+    first: Path, second: Path, as_json: options.Json = False, workspace: options.IgnoredWorkspace = None
+) -> None:
+    """Say how likely it is that one hand wrote the first pages of two files."""
+    from staffroom.core.scores.reader import read_page
+    from staffroom.core.writers.comparison import compare_pages
+
+    comparison = compare_pages(read_page(first), read_page(second))
+    print_figures(
+        {"similarity": comparison.similarity, "probability": comparison.probability, **comparison.families}, as_json
+    )
+
+
+def group(
+    files: options.Files,
+    hands: Annotated[int | None, typer.Option(min=1, help="By default as many as there seem to be.")] = None,
+    as_json: options.Json = False,
+    workspace: options.IgnoredWorkspace = None,
+) -> None:
+    """Sort pages by hand, without any being enrolled."""
+    from staffroom.core.writers.grouping import group_pages
+
+    with Batch() as batch:
+        grouping = group_pages(batch.pages(files, None, show_progress=not as_json), hands)
+        print_rows(
+            [
+                {"page": grouping.titles[index], "group": number}
+                for number, members in enumerate(grouping.groups, 1)
+                for index in members
+            ],
+            as_json,
+        )
+
+
+def _gallery(workspace: Path | None, model: Path | None = None, device: str | None = None) -> "Gallery":
+    from staffroom.core.workspace.workspace import Workspace
+    from staffroom.core.writers.model import SHIPPED_WEIGHTS, Encoder
+
+    with page_progress("Describing the enrolled pages") as show:
+        gallery = Workspace(workspace).hands.gallery(Encoder(model or SHIPPED_WEIGHTS, device), show)
+    if not gallery.references:
+        raise StaffroomError(
+            "No hand is enrolled in this workspace. Enrol one with: staffroom writers enrol NAME FILE..."
+        )
+    return gallery
+
+
+def _hattori(workspace: Path | None, model: Path | None, device: str | None) -> "Callable[[Page], Attribution]":
+    from staffroom.core.workspace.hattori import identify, trained_model
+    from staffroom.core.workspace.workspace import Workspace
+    from staffroom.core.writers.hattori import HattoriModel
+
+    if model:
+        return HattoriModel(model, device).identify
+    trained_model(opened := Workspace(workspace), device)
+    return lambda page: identify(opened, page, device)
+
+
+def _write_reports(attribution: "Attribution", folder: Path) -> None:
+    """Never over an earlier file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stem = f"{file_stem(Path(attribution.page.file).stem)}-p{attribution.page.number:03}"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    name = next(name for name in names if not any((folder / f"{name}.{kind}").exists() for kind in ("html", "csv")))
+    (folder / f"{name}.html").write_text(attribution.report(), encoding="utf-8", errors="replace")
+    (folder / f"{name}.csv").write_bytes(attribution.votes_csv())

@@ -1,0 +1,84 @@
+"""Sorting unlabelled pages into hands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.page import Page
+from staffroom.core.writers.model import Encoder, shipped_encoder
+from staffroom.core.writers.patches import Patches, Vectors
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+_LOG_ODDS = 1.5
+"""Groups join while their pages are, on average, this much likelier to be in one hand than in two."""
+_LEAST_FOR_TSNE = 16
+
+
+@dataclass(frozen=True)
+class Grouping:
+    titles: tuple[str, ...]
+    sources: tuple[int, ...]
+    """For each title, the index of its page. A spread in two hands has a title for each half."""
+    groups: tuple[list[int], ...]
+    """Indices into the titles, the largest group first."""
+    descriptors: Vectors = field(repr=False, compare=False)
+
+    def places(self) -> NDArray[np.float64]:
+        """`(n, 2)`, with similar pages near each other."""
+        from sklearn.manifold import TSNE
+
+        centred = self.descriptors - self.descriptors.mean(0)
+        if len(centred) >= _LEAST_FOR_TSNE:
+            return np.asarray(
+                TSNE(metric="cosine", perplexity=min(15, len(centred) / 5), random_state=0).fit_transform(centred)
+            )
+        directions, lengths, _ = np.linalg.svd(centred, full_matrices=False)
+        return np.asarray((directions * lengths)[:, :2], np.float64)
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = [(self.titles[index], number) for number, members in enumerate(self.groups, 1) for index in members]
+        return pd.DataFrame(rows, columns=["page", "group"])
+
+    def similarity_map(self) -> "Figure":
+        from staffroom.core.writers.figures import similarity_map
+
+        return similarity_map(self)
+
+
+def group_pages(pages: Iterable[Page], hands: int | None = None, encoder: Encoder | None = None) -> Grouping:
+    """Into that many `hands`, or else as many as there seem to be. Pages without music are left out."""
+    encoder = encoder or shipped_encoder()
+    return group(((f"{page.file}, page {page.number}", encoder.describe(page)) for page in pages), encoder, hands)
+
+
+def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int | None = None) -> Grouping:
+    from sklearn.cluster import AgglomerativeClustering
+
+    pages, sources = [], []
+    for index, (title, patches) in enumerate(described):
+        parts = encoder.hands_on(patches) if patches else []
+        sides = [", left half", ", right half"] if len(parts) > 1 else [""]
+        pages += [(title + side, part.descriptor) for side, part in zip(sides, parts, strict=False)]
+        sources += [index] * len(parts)
+    if len(pages) < 2:
+        raise StaffroomError("Grouping needs at least two pages with music.")
+    descriptors, weights = np.stack([descriptor for _, descriptor in pages]), encoder.calibration
+    least = (_LOG_ODDS - weights.constant) / weights.similarity
+    count, distance = (min(hands, len(pages)), None) if hands else (None, float(np.clip(1 - least, 0, 2)))
+    numbers = AgglomerativeClustering(
+        count, metric="cosine", linkage="average", distance_threshold=distance
+    ).fit_predict(descriptors)
+    groups = sorted(
+        (np.flatnonzero(numbers == number).tolist() for number in set(numbers)),
+        key=lambda members: (-len(members), members),
+    )
+    return Grouping(tuple(title for title, _ in pages), tuple(sources), tuple(groups), descriptors)

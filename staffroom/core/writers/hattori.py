@@ -1,0 +1,127 @@
+"""Hattori, Gutoski, Aquino and Lopes's patch-based CNN, which is trained on the very hands that it is to tell apart."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from staffroom.core.files import FilePath
+from staffroom.core.scores import staff_removal
+from staffroom.core.scores.images import Grey
+from staffroom.core.scores.ink import dark_on_light
+from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import Box
+from staffroom.core.scores.view import View
+from staffroom.core.training.devices import device_of, mixed_precision
+from staffroom.core.training.inference import make_ready
+from staffroom.core.training.layers import image_batch
+from staffroom.core.training.model_files import load_model
+from staffroom.core.writers.attribution import Attribution, Rank, Vote
+from staffroom.core.writers.patches import TOO_LITTLE
+
+KIND = "hattori"
+WINDOW, STRIDE, SIDE = 200, 100, 100
+LEAST_INK = 0.05
+
+_BATCH = 256
+
+
+class ResponseNorm(nn.Module):
+    """Local response normalisation: x / (1 + 0.0001 / 5 · Σ x²)^0.75, summed over five neighbouring channels."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        # As a 1×1 convolution it runs several times faster than torch's own.
+        band = torch.ones(channels, channels).triu(-2).tril(2) * 1e-4 / 5
+        self.band: Tensor
+        self.register_buffer("band", band[..., None, None], persistent=False)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values * torch.exp(-0.75 * functional.conv2d(values.square(), self.band).log1p())
+
+
+class HattoriNetwork(nn.Sequential):
+    """The paper gives the layers' order; their sizes are those of Levi and Hassner, whom it follows."""
+
+    def __init__(self, writers: int) -> None:
+        stages = [nn.Conv2d(1, 96, 7, 4), nn.Conv2d(96, 256, 5, padding=2), nn.Conv2d(256, 384, 3, padding=1)]
+        super().__init__(
+            *(
+                nn.Sequential(stage, nn.ReLU(), nn.MaxPool2d(3, 2, ceil_mode=True), ResponseNorm(stage.out_channels))
+                for stage in stages
+            ),
+            nn.Flatten(),
+            *(nn.Sequential(nn.Linear(inputs, 512), nn.ReLU(), nn.Dropout(0.5)) for inputs in (384 * 3 * 3, 512)),
+            nn.Linear(512, writers),
+        )
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
+                nn.init.xavier_uniform_(layer.weight)
+                nn.init.zeros_(layer.bias)
+
+
+def cut_patches(ink: Grey) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
+    """From a page without staves: each window with over 5% of ink, halved in size, and its centre."""
+    ink = np.pad(ink > 127, [(0, max(WINDOW - side, side % 2)) for side in ink.shape]).astype(np.uint8)
+    halved = ((ink[::2, ::2] + ink[1::2, ::2] + ink[::2, 1::2] + ink[1::2, 1::2]) * 63.75).astype(np.uint8)
+    windows = np.lib.stride_tricks.sliding_window_view(halved, (SIDE, SIDE))[:: STRIDE // 2, :: STRIDE // 2]
+    rows, columns = np.nonzero(windows.mean((2, 3)) > 255 * LEAST_INK)
+    return windows[rows, columns], np.asarray(np.column_stack([columns, rows]) * STRIDE + WINDOW / 2, np.float64)
+
+
+def page_patches(page: Page) -> tuple[NDArray[np.uint8], list[Box]]:
+    """Of any scan: brought to the paper's resolution, and rid of its staves."""
+    survey = page.survey
+    if not (survey.notation and survey.staff_space):
+        return np.zeros((0, SIDE, SIDE), np.uint8), []
+    view = View.of(dark_on_light(page.pixels), survey.staff_space, survey.skew, staff_removal.STAFF_SPACE)
+    patches, centres = cut_patches(staff_removal.shipped_remover().remove(view.ink) if survey.staves else view.ink)
+    return patches, view.page_boxes(centres, np.full_like(centres, WINDOW))
+
+
+@torch.inference_mode()
+def logits_of(network: nn.Module, patches: NDArray[np.uint8]) -> Tensor:
+    device = device_of(network)
+    with mixed_precision(device):
+        batches = (
+            np.divide(patches[start : start + _BATCH], 255, dtype=np.float32)
+            for start in range(0, len(patches), _BATCH)
+        )
+        return torch.cat([network(image_batch(batch, device)).float().cpu() for batch in batches])
+
+
+def majority(logits: Tensor) -> tuple[list[int], list[int]]:
+    """Each patch's vote, and the writers from most votes to fewest. The summed probabilities break ties."""
+    votes = logits.argmax(1)
+    counts = votes.bincount(minlength=logits.shape[1]) + logits.softmax(1).mean(0) / 2
+    return votes.tolist(), counts.argsort(descending=True).tolist()
+
+
+class HattoriModel:
+    def __init__(self, model: FilePath, device: str | None = None) -> None:
+        file = load_model(model, KIND)
+        self.name = file.name
+        self.writers: list[str] = file.settings["writers"]
+        self.curves: dict[str, list[tuple[int, float]]] = file.settings["curves"]
+        self.pages: dict[str, list[int]] = file.settings["pages"]
+        """Each hand's pages, if it was trained in a workspace."""
+        self._network = make_ready(file.fill(HattoriNetwork(len(self.writers))), device)
+
+    def identify(self, page: Page) -> Attribution:
+        """It always names one of its writers."""
+        patches, boxes = page_patches(page)
+        if not boxes:
+            return Attribution(page=page, model=self.name, reason=page.survey.reason or TOO_LITTLE)
+        votes, order = majority(logits_of(self._network, patches))
+        counts = np.bincount(votes, minlength=len(self.writers)).tolist()
+        return Attribution(
+            writer=self.writers[order[0]],
+            ranking=tuple(
+                Rank(self.writers[hand], counts[hand], round(counts[hand] / len(votes), 4)) for hand in order
+            ),
+            patches=tuple(Vote(box, self.writers[hand]) for box, hand in zip(boxes, votes, strict=True)),
+            contributions=np.asarray(np.equal.outer(votes, order) / len(votes), np.float32),
+            page=page,
+            model=self.name,
+        )

@@ -1,0 +1,115 @@
+"""Where the hand changes in a manuscript: between pages, and between staves."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.page import Page
+from staffroom.core.writers.confidence import strangers
+from staffroom.core.writers.gallery import NO_HANDS, Gallery
+from staffroom.core.writers.patches import Patches
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+_AT_ITS_WORD = 8.0
+_CHANGE_ON_A_PAGE, _CHANGE_AT_A_PAGE = 0.005, 0.1
+"""The chance, beforehand, that the hand changes from one staff to the next."""
+_STAVES_PER_PAGE_OF_EVIDENCE = 0.6
+"""Staves of one page share their pen and their piece, so their evidence adds up more slowly than independent trials."""
+
+
+class Staff(NamedTuple):
+    page: int
+    """An index into the titles."""
+    number: int
+    writer: str | None
+
+
+class PageAnswer(NamedTuple):
+    writer: str | None
+    confidence: float | None
+    note: str
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    titles: tuple[str, ...]
+    pages: tuple[PageAnswer, ...]
+    """Each page judged alone."""
+    staves: tuple[Staff, ...]
+    """The written staves, judged as a sequence."""
+
+    @property
+    def changes(self) -> list[tuple[Staff, Staff]]:
+        """The last staff of each hand's stretch, and the first of the next."""
+        return [(before, after) for before, after in pairwise(self.staves) if before.writer != after.writer]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(
+            [(title, *page) for title, page in zip(self.titles, self.pages, strict=True)],
+            columns=["page", *PageAnswer._fields],
+        )
+
+    def strip(self) -> "Figure":
+        from staffroom.core.writers.figures import strip
+
+        return strip(self)
+
+
+def read_manuscript(gallery: Gallery, pages: Iterable[Page]) -> Manuscript:
+    """The pages in their order. They are read one at a time."""
+    return follow_hands(
+        gallery, ((f"{page.file}, page {page.number}", gallery.encoder.describe(page)) for page in pages)
+    )
+
+
+def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manuscript:
+    if not gallery.references:
+        raise StaffroomError(NO_HANDS)
+    names = gallery.hands().names
+    titles, answers, places, evidence, chances = [], [], [], [], []
+    for index, (title, patches) in enumerate(pages):
+        titles.append(title)
+        verdict, halves, itself = gallery.judge(patches)
+        sides = "; ".join(f"{side}: {half.answer}" for side, half in zip(("left", "right"), halves, strict=False))
+        note = sides or (f"enrolled as {itself}" if itself else "" if verdict.ranking else verdict.reason or "")
+        answers.append(PageAnswer(verdict.writer, verdict.confidence, note))
+        if not patches:
+            continue
+        hands, half = gallery.hands_for(patches)[0], None
+        for staff in patches.by_staff():
+            ratios = dict(zip(hands.names, hands.log_ratios(staff.descriptor, staff.amount), strict=True))
+            # A hand's only page has nothing to be checked against, and is taken at its word.
+            evidence.append([*(ratios.get(name, _AT_ITS_WORD) for name in names), 0.0])
+            chances.append(_CHANGE_ON_A_PAGE if staff.halves[0] == half else _CHANGE_AT_A_PAGE)
+            places.append((index, int(staff.staves[0]) + 1))
+            half = staff.halves[0]
+    priors = np.array([*[1] * len(names), strangers(len(names))])
+    path = _likeliest_path(_STAVES_PER_PAGE_OF_EVIDENCE * np.array(evidence), chances, np.log(priors / priors.sum()))
+    return Manuscript(
+        tuple(titles),
+        tuple(answers),
+        tuple(Staff(*place, [*names, None][hand]) for place, hand in zip(places, path, strict=True)),
+    )
+
+
+def _likeliest_path(evidence: NDArray[np.float64], chances: list[float], priors: NDArray[np.float64]) -> list[int]:
+    """Viterbi's, where a change leads to each hand with its prior probability."""
+    scores, origins = priors, []
+    for ratios, chance in zip(evidence, chances, strict=True):
+        stayed, changed = scores + np.log1p(-chance), scores.max() + np.log(chance) + priors
+        origins.append(np.where(stayed >= changed, np.arange(len(priors)), scores.argmax()))
+        scores = np.maximum(stayed, changed) + ratios
+    path = [int(scores.argmax())]
+    for origin in reversed(origins):
+        path.append(int(origin[path[-1]]))
+    return path[-2::-1]

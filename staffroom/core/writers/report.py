@@ -1,0 +1,50 @@
+"""An attribution as one HTML file that needs nothing else to be read."""
+
+from datetime import date
+from html import escape
+from importlib.metadata import version
+
+from staffroom.core.writers.attribution import Attribution, per_cent
+from staffroom.core.writers.confidence import LEAST_STRANGERS
+
+_METHODS = {
+    "writers": "A network describes the writing of each patch, separately for note heads, stems, beams, accidentals, "
+    "clefs, rests and other signs. Each is compared with its like in the enrolled pages. A hand's score is a cosine, "
+    "and exactly the sum of what the patches contribute; a patch votes for the hand to which it contributes most. "
+    "The probabilities assume that the writer is as likely to be any one enrolled hand as any one of "
+    f"{LEAST_STRANGERS} others, or of as many others as are enrolled. They were calibrated on present-day handwriting, "
+    "and may be too sure on other material.",
+    "hattori": "The method of Hattori, Gutoski, Aquino and Lopes. The staves are removed, a network that was trained "
+    "on the known hands names the writer of each patch, and the most votes win. It always names one of its hands.",
+}
+_STYLE = (
+    "body{font:16px/1.5 Georgia,serif;max-width:60rem;margin:2rem auto;padding:0 1rem;color:#1b2430;background:#fff}"
+    "td,th{padding:.2rem 1.5rem .2rem 0;text-align:left;overflow-wrap:anywhere}h1{overflow-wrap:anywhere}"
+)
+_LISTED = 20
+
+
+def html_report(attribution: Attribution, source: str) -> str:
+    title = escape(f"{attribution.page.file}, page {attribution.page.number}")
+    notes = [attribution.summary(), *attribution.remarks()]
+    rows = "".join(
+        f"<tr><td>{escape(rank.writer)}</td><td>{rank.votes}</td><td>{rank.score:.3f}</td>"
+        f"<td>{'–' if rank.probability is None else per_cent(rank.probability)}</td></tr>"
+        for rank in attribution.ranking[:_LISTED]
+    )
+    figures = [attribution.vote_histogram(), attribution.vote_map()] if attribution.ranking else []
+    drawn = "".join(
+        figure.update_layout(template="plotly_white").to_html(
+            full_html=False, include_plotlyjs=not index, config={"displayModeBar": False}
+        )
+        for index, figure in enumerate(figures)
+    )
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style></head><body>
+<p>{title}<br>{escape(source)}</p>
+<h1>{escape(attribution.answer)}</h1>{"".join(f"<p>{escape(note)}</p>" for note in notes)}
+<h2>The closest of {len(attribution.ranking)} hands</h2>
+<table><tr><th>Hand</th><th>Votes</th><th>Score</th><th>Probability</th></tr>{rows}</table>{drawn}
+<h2>Method</h2><p>{_METHODS[attribution.model.partition("-")[0]]}</p>
+<p>Model {escape(attribution.model)}, Staffroom {version("staffroom")}, {date.today().isoformat()}.</p></body></html>
+"""

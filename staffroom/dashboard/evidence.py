@@ -1,0 +1,107 @@
+"""An attribution on screen: the map and the histogram, which answer to clicks, and the closest patches."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from staffroom.core.scores.symbols import Box
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.workspace.workspace import Workspace
+from staffroom.core.writers.attribution import Attribution
+from staffroom.core.writers.figures import framed
+from staffroom.core.writers.gallery import Gallery
+from staffroom.dashboard.musicology import read
+from staffroom.dashboard.navigation import page as dashboard_page
+from staffroom.dashboard.text import name_line
+from staffroom.dashboard.widgets import CHART, PLAIN_CHART, query
+
+INSPECT, ONLY, WITHOUT = TOOLS = ("Inspect patches", "Judge a region alone", "Leave a region out")
+
+_LEADING_HANDS = 3
+_NEIGHBOURS = 3
+
+
+@dataclass
+class Focus:
+    """What the user has pointed at on one page."""
+
+    hand: str | None = None
+    patch: Box | None = None
+    only: list[Box] = field(default_factory=list)
+    without: list[Box] = field(default_factory=list)
+    round: int = 0
+    """Part of the charts' keys: a new one clears Plotly's own selection."""
+
+
+def focus_on(workspace: Workspace, page: StoredPage) -> Focus:
+    focus: Focus = st.session_state.setdefault(f"focus {workspace.folder} {page.id}", Focus())
+    if len(sides := st.query_params.pop("patch", "").split(",")) == 4 and all(side.isdecimal() for side in sides):
+        focus.patch = Box(*map(int, sides))
+    return focus
+
+
+def vote_map(attribution: Attribution, focus: Focus, tool: str | None) -> None:
+    key = f"vote_map{focus.round}"
+    if focus.hand not in {rank.writer for rank in attribution.ranking}:
+        focus.hand = None
+
+    def note_selection() -> None:
+        selection = st.session_state[key]["selection"]
+        if tool in (ONLY, WITHOUT):
+            for box in selection["box"]:
+                (left, right), (top, bottom) = sorted(box["x"]), sorted(box["y"])
+                (focus.only if tool == ONLY else focus.without).append(Box(left, top, right - left, bottom - top))
+        else:
+            focus.patch = next((attribution.patches[point["point_index"]].box for point in selection["points"]), None)
+        focus.round += 1
+
+    figure = framed(attribution.vote_map(focus.hand), [focus.patch] if focus.patch else [])
+    marking = tool in (ONLY, WITHOUT)
+    figure.update_layout(dragmode="select" if marking else "zoom", selectdirection="any", uirevision="kept")
+    with st.container(key="vote_map"):
+        st.plotly_chart(
+            figure, config=CHART, key=key, on_select=note_selection, selection_mode="box" if marking else "points"
+        )
+
+
+def vote_histogram(attribution: Attribution, focus: Focus) -> None:
+    key = f"vote_histogram{focus.round}"
+
+    def note_selection() -> None:
+        clicked = next(
+            (
+                attribution.ranking[point["point_index"]].writer
+                for point in st.session_state[key]["selection"]["points"]
+            ),
+            None,
+        )
+        focus.hand = None if clicked == focus.hand else clicked
+        focus.round += 1
+
+    figure = attribution.vote_histogram()
+    figure.update_traces(
+        marker_opacity=[1 if focus.hand in (None, rank.writer) else 0.3 for rank in attribution.ranking]
+    )
+    with st.container(key="vote_histogram"):
+        st.plotly_chart(figure, config=PLAIN_CHART, key=key, on_select=note_selection, selection_mode="points")
+
+
+def closest_patches(
+    workspace: Workspace, gallery: Gallery, page: StoredPage, attribution: Attribution, box: Box
+) -> None:
+    patches = workspace.hands.describe(page)
+    if box not in patches.boxes:
+        return
+    own, words = st.columns([1, _NEIGHBOURS], vertical_alignment="center")
+    own.image(read(workspace, page).excerpt(box), width="stretch")
+    words.markdown("**This patch**, and below it the closest patches of the leading hands.")
+    for rank in attribution.ranking[:_LEADING_HANDS]:
+        name, *cells = st.columns(1 + _NEIGHBOURS)
+        with name, st.spinner("Searching…"):
+            name_line(rank.writer)
+            neighbours = workspace.hands.closest(gallery, patches, patches.boxes.index(box), rank.writer, _NEIGHBOURS)
+        for cell, neighbour in zip(cells, neighbours, strict=False):
+            if source := workspace.library.find(neighbour.page):
+                cell.image(read(workspace, source).excerpt(neighbour.box), width="stretch")
+                place = query(page=source.id, patch=",".join(map(str, neighbour.box)))
+                cell.page_link(dashboard_page("writers"), label="Its page", query_params=place)

@@ -1,0 +1,112 @@
+"""Enrol hands, and keep the gallery in order."""
+
+from typing import Any
+
+import streamlit as st
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.text import clean_name, counted
+from staffroom.core.workspace.hands import MAX_NOTES_LENGTH, Entry
+from staffroom.core.workspace.library import StoredPage
+from staffroom.dashboard.musicology import enrol_all, open_gallery, show_messages
+from staffroom.dashboard.navigation import page as dashboard_page
+from staffroom.dashboard.text import name_line, notice
+from staffroom.dashboard.widgets import FORMATS, open_job, query, showing_samples, store_uploads
+from staffroom.sample_data.workspaces import add_hands
+
+NOTES: dict[str, Any] = {
+    "page": st.column_config.TextColumn("Page", disabled=True),
+    **{
+        name: st.column_config.TextColumn(name.replace("_", " ").capitalize(), max_chars=MAX_NOTES_LENGTH)
+        for name in Entry._fields
+    },
+}
+MISFITS_SHOWN = 5
+
+workspace = open_job("hands", add_hands)
+
+
+def enrol_form() -> None:
+    with st.form("enrol"):
+        # New keys empty the form, so that the next hand does not get the last one's name.
+        key = f"enrol{st.session_state.setdefault('enrol_round', 0)}"
+        name = st.text_input("Writer's name", key=f"{key}name", help="A name that is already enrolled gains the pages.")
+        uploads = st.file_uploader(f"Pages in this hand: {FORMATS}", accept_multiple_files=True, key=key)
+        submitted = st.form_submit_button("Enrol", type="primary")
+    if submitted and not (name.strip() and uploads):
+        notice("Give a name, and at least one page in this hand.", "error")
+    elif submitted:
+        enrol_all(workspace, clean_name(name), *store_uploads(workspace, uploads))
+        st.session_state["enrol_round"] += 1
+        st.rerun()
+
+
+def rename(name: str, key: str, *, merge: bool) -> None:
+    try:
+        workspace.hands.rename(name, st.session_state[key] or "", merge=merge)
+        st.session_state["hand"] = clean_name(st.session_state[key])
+    except StaffroomError as error:
+        st.session_state["messages"] = [(str(error), "error")]
+
+
+def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
+    key, entries = f"notes {[page.id for page in pages]}", workspace.hands.entries()
+
+    def store_notes() -> None:
+        for row, fields in st.session_state[key]["edited_rows"].items():
+            workspace.hands.note(pages[row], **{field: text or "" for field, text in fields.items()})
+
+    st.caption("Double-click a cell to give a page's shelf mark, folio or notes.")
+    rows = [{"page": page.title, **entries.get(page.id, Entry())._asdict()} for page in pages]
+    st.data_editor(rows, column_config=NOTES, hide_index=True, key=key, on_change=store_notes)
+    with st.container(horizontal=True):
+        with st.popover("Rename", key=f"rename {name}"):
+            st.text_input("New name", key="new_name")
+            st.button("Rename this hand", on_click=rename, args=(name, "new_name"), kwargs={"merge": False})
+        with st.popover("Merge", disabled=not others, key=f"merge {name}"):
+            target = st.selectbox("Give its pages to", others, index=None, key="merge_into")
+            st.button(
+                "Merge the two hands",
+                disabled=not target,
+                on_click=rename,
+                args=(name, "merge_into"),
+                kwargs={"merge": True},
+            )
+        with st.popover("Remove", key=f"remove {name}"):
+            titles = {page: f"{page.id}. {page.title}" for page in pages}
+            page = st.selectbox("Page", pages, format_func=titles.__getitem__)
+            # With these keys, a double click cannot reach the next page or hand.
+            out, whole = (
+                st.button("Take this page out", key=f"out{page.id}"),
+                st.button("Remove the whole hand", key=f"all {name}"),
+            )
+            if out or whole:
+                workspace.hands.remove(name, page if out else None)
+                st.rerun()
+
+
+hands = workspace.hands.pages()
+form, listing = st.columns([2, 3], gap="large")
+with form:
+    st.subheader("Enrol a hand", anchor=False)
+    if showing_samples():
+        notice("These hands are drawn by a program. Choose “Use my own” to enrol real ones.")
+    else:
+        enrol_form()
+    show_messages()
+with listing:
+    st.subheader(f"{counted(len(hands), 'hand')}, {counted(sum(map(len, hands.values())), 'page')}", anchor=False)
+    if not hands:
+        notice("No hand is enrolled yet. One page is enough to start; two or three of different pieces are better.")
+        st.stop()
+    name = st.selectbox("Hand", list(hands), key="hand")
+    edit_hand(name, hands[name], [other for other in hands if other != name])
+    misfits = workspace.hands.misfits(open_gallery(workspace))
+    flagged = [(own, page, misfits[page.id]) for own, pages in hands.items() for page in pages if page.id in misfits]
+    if flagged:
+        st.subheader(f"{counted(len(flagged), 'page')} in another hand?", anchor=False)
+    for own, page, other in sorted(flagged, key=lambda each: each[0] != name)[:MISFITS_SHOWN]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            name_line(page.title, f"is enrolled as {own}, but looks like {other}.")
+            st.page_link(dashboard_page("writers"), label="See why", query_params=query(page=page.id))
+            st.button("Move it there", key=f"move{page.id}", on_click=workspace.hands.move, args=(page, other))

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from staffroom.core.scores.material.muscima import Sheet
+from staffroom.core.scores.staff_removal import shipped_remover
+from staffroom.core.writers.hattori import ResponseNorm, cut_patches, majority
+from staffroom.core.writers.hattori_training import hold_out
+from staffroom.sample_data.engraved import engraved_page
+
+
+def test_windows_of_200_at_stride_100_are_kept_above_5_per_cent_ink_and_halved():
+    ink = np.zeros((200, 500), np.uint8)
+    ink[:21, :100] = ink[:20, 400:] = 255
+    patches, centres = cut_patches(ink)
+    assert (patches.shape, centres.tolist()) == ((1, 100, 100), [[100, 100]])
+    assert patches.mean() / 255 == pytest.approx(0.0525, abs=1e-3)
+
+
+def test_the_normalisation_is_the_local_response_norm():
+    values = 30 * torch.rand(2, 9, 4, 4)
+    assert torch.allclose(ResponseNorm(9)(values), torch.nn.LocalResponseNorm(5)(values), rtol=1e-4)
+
+
+def test_the_most_votes_win_however_sure_the_others_are():
+    assert majority(torch.tensor([[0.0, 0.1, 0.0], [0.0, 0.1, 0.0], [0.0, 0.0, 99.0]])) == ([1, 1, 2], [1, 2, 0])
+
+
+@pytest.mark.parametrize(("pieces", "tested"), [(20, [18, 19, 20]), (3, [3]), (1, [])])
+def test_the_papers_split_tests_on_each_writers_last_pieces(pieces, tested):
+    training, test = hold_out([Sheet(writer, piece + 1, Path()) for writer in (1, 2) for piece in range(pieces)])
+    assert ([sheet.piece for sheet in test], len(training)) == (tested * 2, 2 * (pieces - len(tested)))
+
+
+def test_staves_go_and_symbols_stay():
+    whole, symbols = (engraved_page(0, 4, zoom=1.6, staves=staves).ink > 127 for staves in (True, False))
+    left = shipped_remover().remove(whole.astype(np.uint8) * 255) > 127
+    assert left[whole & ~symbols].mean() < 0.1
+    assert left[symbols].mean() > 0.95
