@@ -4,6 +4,7 @@ A doubt is a rough probability, from the finder's peak and from whether the anch
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,14 @@ def agreement(accidental: Candidate, head: Candidate, opinions: Opinions, row: i
     overlap = overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0]
     same_class = opinions.probabilities[row, 1 + ACCIDENTALS.index(accidental.label)]
     return float(same_class * np.clip((overlap - 0.4) / 0.35, 0, 1))
+
+
+def with_second_opinion(accidental: Candidate, opinions: Opinions, row: int) -> Candidate:
+    """Where both detectors mean the same symbol, its class is what they say on average."""
+    if overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0] <= 0.4:
+        return accidental
+    classes = accidental.classes + opinions.probabilities[row, 1:]
+    return replace(accidental, label=ACCIDENTALS[classes.argmax()], classes=classes / classes.sum())
 
 
 def box_doubts(

@@ -8,7 +8,7 @@ import numpy as np
 
 from staffroom.core.accidentals.anchored.detector import ask
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.doubt import Link, box_doubts, opinion, reality, suspicions
+from staffroom.core.accidentals.doubt import Link, box_doubts, opinion, reality, suspicions, with_second_opinion
 from staffroom.core.accidentals.linking import Candidate, link
 from staffroom.core.accidentals.model import KIND, Networks
 from staffroom.core.accidentals.network import STRIDE, Maps
@@ -28,6 +28,7 @@ THRESHOLD = 0.42
 
 _FAINTEST = 0.1
 """Lower peaks would put more than two or three suspected places on a clean page."""
+_SURE_CLASS = 0.995
 _NOTHING = "No note head or accidental was found."
 _SURROUNDINGS = 8
 """Staff spaces around a note head from which the ink's contrast is judged."""
@@ -48,7 +49,8 @@ class Finder:
 
     def find(self, view: View, threshold: float = THRESHOLD) -> tuple[Symbol, ...]:
         heads, accidentals = self._candidates(view, threshold)
-        return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + link(accidentals, heads))
+        accidentals, links = self._tied(view, accidentals, heads)
+        return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + links)
 
     def propose(self, page: Page) -> Detection:
         """What `detect` finds, and for a reviewer how doubtful each box is and where one may be missing."""
@@ -57,7 +59,8 @@ class Finder:
         both = self._candidates(notation.view, _FAINTEST)
         heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
         faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
-        links, centres = link(accidentals, heads), np.array([head.centre for head in heads]).reshape(-1, 2)
+        accidentals, links = self._tied(notation.view, accidentals, heads)
+        centres = np.array([head.centre for head in heads]).reshape(-1, 2)
         opinions = ask(self._anchored, notation.view.ink, centres) if self._anchored else None
         doubts = [1 - reality(head.peak) for head in heads] + box_doubts(accidentals, links, heads, opinions)
         links = [(None, False)] * len(heads) + links
@@ -85,6 +88,22 @@ class Finder:
         [symbol] = _symbols(view, [candidate], [(None, False)])
         box = symbol.box._replace(x=symbol.box.x + left, y=symbol.box.y + top)
         return Symbol(0, symbol.label, box, symbol.score) if candidate.peak > 0.25 else None
+
+    def _tied(
+        self, view: View, accidentals: list[Candidate], heads: list[Candidate]
+    ) -> tuple[list[Candidate], list[Link]]:
+        """The links, and the accidentals with the anchored detector's say on each class that is in question."""
+        links, named = link(accidentals, heads), list(accidentals)
+        asked = {
+            index: head
+            for index, (head, _) in enumerate(links)
+            if head is not None and accidentals[index].classes.max() < _SURE_CLASS
+        }
+        if self._anchored and asked:
+            opinions = ask(self._anchored, view.ink, np.array([heads[head].centre for head in asked.values()]))
+            for row, index in enumerate(asked):
+                named[index] = with_second_opinion(accidentals[index], opinions, row)
+        return named, links
 
     def _candidates(self, view: View, threshold: float) -> tuple[list[Candidate], list[Candidate]]:
         maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])

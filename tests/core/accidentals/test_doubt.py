@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 
 from staffroom import Finder, Page
 from staffroom.core.accidentals.anchored.detector import Opinions
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.doubt import box_doubts, suspicions
+from staffroom.core.accidentals.doubt import box_doubts, suspicions, with_second_opinion
 from staffroom.core.accidentals.evaluation import errors_in_doubtful_tenth
 from staffroom.core.accidentals.linking import Candidate
 from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
@@ -45,3 +47,9 @@ def test_a_miss_is_in_the_queue_only_if_its_place_is_suspected(detection):
     true = [Symbol(number, "sharp", Box(20 * number, 0, 10, 30)) for number in range(21)]
     found = Detection(detection.page, "", tuple(true[2:]), None, (true[0],), dict.fromkeys(range(21), 0.0) | {0: 0.5})
     assert errors_in_doubtful_tenth([(found, true)], ACCIDENTALS) == 0.5
+
+
+def test_the_anchored_detector_decides_a_close_call_only_for_the_same_symbol():
+    close_call = replace(sharp(10), classes=np.array([0.6, 0.4, 0, 0, 0]))
+    said = opinions([10, 20], [FLAT, FLAT])
+    assert [with_second_opinion(close_call, said, row).label for row in (0, 1)] == ["flat", "sharp"]
