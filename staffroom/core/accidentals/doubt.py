@@ -18,6 +18,8 @@ Link = tuple[int | None, bool]
 
 _SEEN_BY_ANCHOR = 3.7
 """Staff spaces to the left of a note head within which the anchored detector sees an accidental."""
+_CLOSER_LOOK = 0.6
+"""What a peak counts for if the finder saw it only on a magnified page."""
 _LEAST_SUSPICION = 0.008
 
 
@@ -56,6 +58,21 @@ def box_doubts(
             trust *= 0.6
         doubts.append(float(1 - trust))
     return doubts
+
+
+def with_closer_look(
+    faint: list[Candidate], boxed: Sequence[Candidate], closer: Sequence[Candidate]
+) -> list[Candidate]:
+    """The faint peaks, joined by the accidentals that only a second look saw. Of two in one place, the higher stays."""
+    drawn, kept = boxes_of(boxed), list(faint)
+    for each in (each for each in closer if overlaps(boxes_of([each]), drawn).max(initial=0) < 0.15):
+        seen = replace(each, peak=_CLOSER_LOOK * each.peak)
+        shared = overlaps(boxes_of([seen]), boxes_of(kept))[0] * [other.label in ACCIDENTALS for other in kept]
+        if shared.max(initial=0) < 0.3:
+            kept.append(seen)
+        else:
+            kept[shared.argmax()] = max(kept[shared.argmax()], seen, key=lambda candidate: candidate.peak)
+    return kept
 
 
 def suspicions(

@@ -1,6 +1,7 @@
 """Finding every note head and accidental on a page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,15 @@ import numpy as np
 
 from staffroom.core.accidentals.anchored.detector import ask
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.doubt import Link, box_doubts, opinion, reality, suspicions, with_second_opinion
+from staffroom.core.accidentals.doubt import (
+    Link,
+    box_doubts,
+    opinion,
+    reality,
+    suspicions,
+    with_closer_look,
+    with_second_opinion,
+)
 from staffroom.core.accidentals.linking import Candidate, link
 from staffroom.core.accidentals.model import KIND, Networks
 from staffroom.core.accidentals.network import STRIDE, Maps
@@ -16,6 +25,7 @@ from staffroom.core.accidentals.peaks import candidates
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
 from staffroom.core.scores.images import Grey
+from staffroom.core.scores.ink import rescale
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol, centres_of
 from staffroom.core.scores.view import STAFF_SPACE, View
@@ -29,6 +39,7 @@ THRESHOLD = 0.42
 _FAINTEST = 0.1
 """Lower peaks would put more than two or three suspected places on a clean page."""
 _SURE_CLASS = 0.995
+_MAGNIFICATION = 1.4
 _NOTHING = "No note head or accidental was found."
 _SURROUNDINGS = 8
 """Staff spaces around a note head from which the ink's contrast is judged."""
@@ -59,6 +70,7 @@ class Finder:
         both = self._candidates(notation.view, _FAINTEST)
         heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
         faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
+        faint = with_closer_look(faint, accidentals, self._magnified(notation.view))
         accidentals, links = self._tied(notation.view, accidentals, heads)
         centres = np.array([head.centre for head in heads]).reshape(-1, 2)
         opinions = ask(self._anchored, notation.view.ink, centres) if self._anchored else None
@@ -104,6 +116,14 @@ class Finder:
             for row, index in enumerate(asked):
                 named[index] = with_second_opinion(accidentals[index], opinions, row)
         return named, links
+
+    def _magnified(self, view: View) -> list[Candidate]:
+        """The accidentals on a larger picture of the page, where small and cramped ones stand out more."""
+        _, larger = self._candidates(replace(view, ink=rescale(view.ink, _MAGNIFICATION)), 2 * _FAINTEST)
+        return [
+            replace(each, **{name: getattr(each, name) / _MAGNIFICATION for name in ("centre", "size", "aim")})
+            for each in larger
+        ]
 
     def _candidates(self, view: View, threshold: float) -> tuple[list[Candidate], list[Candidate]]:
         maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])

@@ -5,7 +5,7 @@ import numpy as np
 from staffroom import Finder, Page
 from staffroom.core.accidentals.anchored.detector import Opinions
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.doubt import box_doubts, suspicions, with_second_opinion
+from staffroom.core.accidentals.doubt import box_doubts, suspicions, with_closer_look, with_second_opinion
 from staffroom.core.accidentals.evaluation import errors_in_doubtful_tenth
 from staffroom.core.accidentals.linking import Candidate
 from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
@@ -53,3 +53,8 @@ def test_the_anchored_detector_decides_a_close_call_only_for_the_same_symbol():
     close_call = replace(sharp(10), classes=np.array([0.6, 0.4, 0, 0, 0]))
     said = opinions([10, 20], [FLAT, FLAT])
     assert [with_second_opinion(close_call, said, row).label for row in (0, 1)] == ["flat", "sharp"]
+
+
+def test_a_closer_look_adds_only_places_that_have_no_box():
+    faint = with_closer_look([sharp(20, 0.1)], [sharp(10)], [sharp(x) for x in (10, 20, 30)])
+    assert [(each.centre[0], each.peak > 0.5) for each in faint] == [(20, True), (30, True)]
