@@ -82,6 +82,8 @@ def vote_histogram(attribution: Attribution, focus: Focus) -> None:
     figure.update_traces(
         marker_opacity=[1 if focus.hand in (None, rank.writer) else 0.3 for rank in attribution.ranking]
     )
+    # Plotly fails on a click unless a trace with opacities of its own also has a selected style.
+    figure.update_traces(selected={"marker": {"opacity": 1}})
     with st.container(key="vote_histogram"):
         st.plotly_chart(figure, config=PLAIN_CHART, key=key, on_select=note_selection, selection_mode="points")
 

@@ -23,7 +23,7 @@ NONE_OF_THESE = "No enrolled hand is close enough. If you expect one of them, en
 SAME_PAGE = 0.96
 """A similarity that only another copy of the same picture reaches."""
 
-_NEARLY_THE_SAME = 0.85
+_NEARLY_THE_SAME = 0.9
 _LEAST_PATCHES = 3
 _SURE = 0.8
 

@@ -1,6 +1,6 @@
 /** What each button and key does, and when it can. */
 
-import { CLASSES, NOTE_HEAD } from "./labels.js";
+import { CLASSES, NOTE_HEAD, centre } from "./labels.js";
 
 /** @param {import("./review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
 export function actionsOf(review) {
@@ -12,6 +12,8 @@ export function actionsOf(review) {
   const onAccidental = () => onSymbol() && view.selected.label !== NOTE_HEAD;
   const sheetReady = () => onSheet() && sheet.ready && sheet.items.length;
   const tool = (name) => () => (view.tool = view.tool === name ? null : name);
+  const zoom = (factor) =>
+    view.viewport.zoom(factor, view.selected && view.viewport.sees(view.selected.box) ? centre(view.selected.box) : undefined);
   const revisit = ([{ page, after }]) => (onSheet() ? sheet.open() : view.open(page.id, after.id));
   return {
     accept: [() => onSymbol() || sheetReady(), () => (onSheet() ? sheet.acceptRest() : view.accept())],
@@ -32,8 +34,8 @@ export function actionsOf(review) {
     redraw: [onSymbol, tool("redraw")],
     tie: [onAccidental, tool("tie")],
     cancel: [onPage, () => view.select(view.tool ? view.selectedId : null)],
-    zoomIn: [onPage, () => view.viewport.zoom(1.5)],
-    zoomOut: [onPage, () => view.viewport.zoom(1 / 1.5)],
+    zoomIn: [onPage, () => zoom(1.5)],
+    zoomOut: [onPage, () => zoom(1 / 1.5)],
     fit: [onPage, () => view.viewport.zoom(0)],
     staffSpace: [onPage, () => view.setStaffSpace()],
     page: [always, () => review.showPage(view.page?.id ?? review.data.page)],

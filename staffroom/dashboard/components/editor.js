@@ -8,7 +8,20 @@
  * @property {Label | {kind: string, complete: boolean}} after
  */
 
-const FIELDS = ["id", "label", "box", "score", "state", "doubt", "run", "note_head", "key_signature", "comment", "kind", "complete"];
+const FIELDS = [
+  "id",
+  "label",
+  "box",
+  "score",
+  "state",
+  "doubt",
+  "run",
+  "note_head",
+  "key_signature",
+  "comment",
+  "kind",
+  "complete",
+];
 
 const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
 
@@ -29,17 +42,28 @@ export class Editor {
   commit(changes) {
     if (!changes.length) return;
     const action = changes.map(({ page: { id, file }, before, after }) => ({ page: { id, file }, before, after }));
-    this.#send(action, ({ page, before, after }) => [[after], this.pages.held(page.id)?.revisionsSeen(before) ?? before.revisions]);
+    this.#send(action, ({ page, before, after }) => [
+      [after],
+      this.pages.held(page.id)?.revisionsSeen(before) ?? before.revisions,
+    ]);
     this.done.push(action);
     this.undone = [];
   }
 
   /** Each edit builds on one's own alone, so whatever someone else has done since stays. @returns {Change[]} */
   undo() {
-    const restored = (before) => (version) => ({ ...version, run: before.run, comment: `${version.author}’s version, restored` });
+    const restored = (before) => (version) => ({
+      ...version,
+      run: before.run,
+      comment: `${version.author}’s version, restored`,
+    });
     const action = this.done.pop();
-    this.#send(action, ({ before, keys }) => [before.versions?.map(restored(before)) ?? [before], keys.map((key) => this.#latest(key))]);
-    for (const { before, keys } of action) this.#repeat(before.versions?.map(({ key }) => key) ?? before.revisions ?? [], keys);
+    this.#send(action, ({ before, keys }) => [
+      before.versions?.map(restored(before)) ?? [before],
+      keys.map((key) => this.#latest(key)),
+    ]);
+    for (const { before, keys } of action)
+      this.#repeat(before.versions?.map(({ key }) => key) ?? before.revisions ?? [], keys);
     this.undone.push(action);
     return action;
   }
@@ -69,7 +93,11 @@ export class Editor {
       const { id, file } = change.page;
       if (!messages.has(id)) messages.set(id, { page: id, file, author, blind: Boolean(this.pages.blind), edits: [] });
       const [contents, builds_on = []] = contentOf(change);
-      const edits = contents.map((content) => ({ ...Object.fromEntries(FIELDS.map((name) => [name, content[name]])), builds_on, key: newKey() }));
+      const edits = contents.map((content) => ({
+        ...Object.fromEntries(FIELDS.map((name) => [name, content[name]])),
+        builds_on,
+        key: newKey(),
+      }));
       change.keys = edits.map(({ key }) => key);
       change.firstKeys ??= change.keys;
       for (const edit of edits) this.pages.held(id)?.stage(edit, author);

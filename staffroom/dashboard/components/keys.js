@@ -14,8 +14,16 @@ const SHORTCUTS = [
   [{}, "Alt + Shift + arrows", "Widen, narrow, lengthen or shorten it"],
   [{ z: "undo", "control z": "undo" }, "Z", "Undo"],
   [{ y: "redo", "control y": "redo", "shift z": "redo", "control shift z": "redo" }, "Y", "Redo"],
-  [{ c: "complete", "shift c": "completeAll" }, "C  Shift + C", "Complete the page: its accidentals, or note heads too"],
-  [{ "]": "nextPage", pagedown: "nextPage", "[": "previousPage", pageup: "previousPage" }, "]  [  PgDn  PgUp", "Next and previous page"],
+  [
+    { c: "complete", "shift c": "completeAll" },
+    "C  Shift + C",
+    "Complete the page: its accidentals, or note heads too",
+  ],
+  [
+    { "]": "nextPage", pagedown: "nextPage", "[": "previousPage", pageup: "previousPage" },
+    "]  [  PgDn  PgUp",
+    "Next and previous page",
+  ],
   [{ "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", 0: "fit" }, "+  −  0", "Zoom, or see the whole page"],
   [{ n: "add", r: "redraw", t: "tie" }, "N  R  T", "Then drag a new box, redraw this one, or click its note head"],
   [{ "?": "help", h: "help" }, "?", "This help"],
@@ -34,20 +42,33 @@ const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrow
 /** @param {KeyboardEvent} event @returns {[string, ...unknown[]] | undefined} An action's name and arguments. */
 export function actionOf(event) {
   const [target] = event.composedPath();
-  if (target.matches?.("input:not([type=checkbox]), textarea, select, dialog, dialog *, [role=option], [role=listbox], [role=menuitem]")) return;
+  if (
+    target.matches?.(
+      "input:not([type=checkbox]), textarea, select, dialog, dialog *, [role=option], [role=listbox], [role=menuitem]",
+    )
+  )
+    return;
   // Some layouts need Shift for the digits, and AltGr for the brackets.
-  const digit = !event.shiftKey && /^Digit[1-6]$/.test(event.code) && !event.getModifierState?.("AltGraph") && event.code.at(-1);
+  const digit =
+    !event.shiftKey && /^Digit[1-6]$/.test(event.code) && !event.getModifierState?.("AltGraph") && event.code.at(-1);
   const key = digit || event.key.toLowerCase();
   if (key === "enter" && target.matches?.("button, a")) return;
   if (ARROWS[key] && event.shiftKey) return ["nudge", ...ARROWS[key], event.altKey];
   const bracket = "[]".includes(key) && event.altKey;
   if (event.altKey && !bracket) return;
-  const held = [(event.ctrlKey || event.metaKey) && !bracket && "control", event.shiftKey && /^[a-z]$/.test(key) && "shift"];
+  const held = [
+    (event.ctrlKey || event.metaKey) && !bracket && "control",
+    event.shiftKey && /^[a-z]$/.test(key) && "shift",
+  ];
   const name = ACTIONS[[...held.filter(Boolean), key].join(" ")];
   return name && [name];
 }
 
 export function helpTable() {
   const rows = [...SHORTCUTS.map(([, keys, meaning]) => [keys, meaning]), ...POINTER];
-  return element("table", {}, ...rows.map(([keys, meaning]) => element("tr", {}, element("th", {}, keys), element("td", {}, meaning))));
+  return element(
+    "table",
+    {},
+    ...rows.map(([keys, meaning]) => element("tr", {}, element("th", {}, keys), element("td", {}, meaning))),
+  );
 }

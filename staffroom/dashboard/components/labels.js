@@ -37,7 +37,8 @@ export const isHead = (label) => label?.label === NOTE_HEAD && label.state !== "
 
 /** Intersection over union. @param {Box} a @param {Box} b */
 export function overlap(a, b) {
-  const side = (axis) => Math.max(0, Math.min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - Math.max(a[axis], b[axis]));
+  const side = (axis) =>
+    Math.max(0, Math.min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - Math.max(a[axis], b[axis]));
   const shared = side(0) * side(1);
   return shared / (a[2] * a[3] + b[2] * b[3] - shared);
 }

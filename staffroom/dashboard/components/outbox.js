@@ -42,7 +42,10 @@ class Outbox {
     this.#adopt();
     // Another tab may close with edits that it could not deliver.
     setInterval(() => this.#adopt(5 * RETRY_MILLISECONDS), 5 * RETRY_MILLISECONDS);
-    addEventListener("pagehide", () => this.#waiting.size && navigator.sendBeacon(`${base}/edits`, this.#batch(LASTING_BYTES).body));
+    addEventListener(
+      "pagehide",
+      () => this.#waiting.size && navigator.sendBeacon(`${base}/edits`, this.#batch(LASTING_BYTES).body),
+    );
     addEventListener("beforeunload", (event) => this.#unprotected && this.#waiting.size && event.preventDefault());
   }
 
@@ -77,7 +80,9 @@ class Outbox {
   }
 
   #adopt(leastAge = -Infinity) {
-    for (const name of Object.keys(localStorage).filter((key) => key.startsWith(this.prefix)).sort()) {
+    for (const name of Object.keys(localStorage)
+      .filter((key) => key.startsWith(this.prefix))
+      .sort()) {
       const json = localStorage.getItem(name);
       if (json && Date.now() - parseInt(name.slice(this.prefix.length)) > leastAge) this.#waiting.set(name, json);
     }
@@ -104,7 +109,10 @@ class Outbox {
           localStorage.removeItem(name);
         }
         this.problem = "";
-        this.onNews(entries.map(([, json]) => JSON.parse(json)), refused);
+        this.onNews(
+          entries.map(([, json]) => JSON.parse(json)),
+          refused,
+        );
       } catch (error) {
         this.problem = error.message;
         this.onNews([], []);

@@ -77,10 +77,16 @@ export class Page {
 
   /** The smallest box at a point. @param {number[]} point @param {number} slack */
   at([px, py], slack, wanted = () => true) {
-    const within = (margin) => [...this.labels.values()]
-      .filter(({ box: [x, y, w, h] }) => px >= x - margin && px <= x + w + margin && py >= y - margin && py <= y + h + margin)
-      .filter(wanted)
-      .sort((a, b) => (a.state === "rejected") - (b.state === "rejected") || a.box[2] * a.box[3] - b.box[2] * b.box[3]);
+    const within = (margin) =>
+      [...this.labels.values()]
+        .filter(
+          ({ box: [x, y, w, h] }) =>
+            px >= x - margin && px <= x + w + margin && py >= y - margin && py <= y + h + margin,
+        )
+        .filter(wanted)
+        .sort(
+          (a, b) => (a.state === "rejected") - (b.state === "rejected") || a.box[2] * a.box[3] - b.box[2] * b.box[3],
+        );
     return within(0)[0] ?? within(slack)[0];
   }
 
@@ -104,7 +110,8 @@ export class Page {
     for (const label of labels) {
       const shown = this.labels.get(label.id);
       if (shown && String(shown.revisions) !== String(label.revisions)) {
-        if (label.author !== this.pages.author()) label.unseen = { revisions: this.revisionsSeen(shown), until: performance.now() + UNSEEN_MILLISECONDS };
+        if (label.author !== this.pages.author())
+          label.unseen = { revisions: this.revisionsSeen(shown), until: performance.now() + UNSEEN_MILLISECONDS };
         if (label.state === "disputed" && shown.state !== "disputed") this.pages.onDispute(this, label);
       }
       this.#stored.set(label.id, label);
@@ -127,7 +134,11 @@ export class Page {
     const { pictures } = this;
     const last = pictures.at(-1);
     if (last && last.width > 2 * zoom * this.width && !this.halving) {
-      const half = { resizeWidth: Math.ceil(last.width / 2), resizeHeight: Math.ceil(last.height / 2), resizeQuality: "low" };
+      const half = {
+        resizeWidth: Math.ceil(last.width / 2),
+        resizeHeight: Math.ceil(last.height / 2),
+        resizeQuality: "low",
+      };
       this.halving = createImageBitmap(last, half).then((picture) => {
         pictures.push(picture);
         this.halving = null;
@@ -186,10 +197,11 @@ export class Pages {
       this.#held.get(page)?.acknowledge(edits);
       if (this.#held.get(page)?.cursor) touched.add(this.#held.get(page));
     }
-    for (const page of touched) page.syncSoon ??= setTimeout(() => {
-      page.syncSoon = null;
-      page.sync().catch(() => {});
-    }, 120);
+    for (const page of touched)
+      page.syncSoon ??= setTimeout(() => {
+        page.syncSoon = null;
+        page.sync().catch(() => {});
+      }, 120);
   }
 
   #isOurs({ author, blind }) {

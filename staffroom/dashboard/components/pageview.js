@@ -25,13 +25,17 @@ export class PageView {
   /** @param {import("./review.js").Review} review */
   constructor(review) {
     this.review = review;
-    [this.viewport, this.crop] = [".page", ".crop"].map((part) => new Viewport(review.part(part), () => this.repaint()));
+    [this.viewport, this.crop] = [".page", ".crop"].map(
+      (part) => new Viewport(review.part(part), () => this.repaint()),
+    );
     this.painters = [this.viewport, this.crop].map((viewport) => new Painter(viewport, review.data.colours));
     listenToPointer(this);
   }
 
   get selected() {
-    return this.page?.labels.get(this.selectedId) ?? (this.suggestion?.id === this.selectedId ? this.suggestion : undefined);
+    return (
+      this.page?.labels.get(this.selectedId) ?? (this.suggestion?.id === this.selectedId ? this.suggestion : undefined)
+    );
   }
 
   /** Show a page, at a symbol or else at the first that is undecided. @param {number} id @param {number} [symbol] */
@@ -71,7 +75,10 @@ export class PageView {
     const place = await queue.next(this.page, this.selectedId, direction, decided);
     if (place) return this.open(place.page, place.symbol);
     if (queue.order === "doubt") return this.review.say("Nothing is left in the queue.");
-    if (!decided) return this.review.say(direction > 0 ? "That was the last box here. Press ] for the next page." : "This is the first box.");
+    if (!decided)
+      return this.review.say(
+        direction > 0 ? "That was the last box here. Press ] for the next page." : "This is the first box.",
+      );
     // A key that is pressed once too often must not change the last decision.
     this.select(null);
     this.review.say("Nothing is left to check here. Press C to complete the page, or ] for the next one.");
@@ -82,8 +89,11 @@ export class PageView {
     const again = label && this.suggestion?.note_head === label.id;
     this.suggestion = null;
     this.select(label?.id ?? null);
-    const served = [...this.page.labels.values()].some(({ note_head, state }) => note_head === label?.id && state !== "rejected");
-    if (label?.label === NOTE_HEAD && label.state !== "rejected" && !again && !served) this.#suggest(label).catch((error) => this.review.say(error.message));
+    const served = [...this.page.labels.values()].some(
+      ({ note_head, state }) => note_head === label?.id && state !== "rejected",
+    );
+    if (label?.label === NOTE_HEAD && label.state !== "rejected" && !again && !served)
+      this.#suggest(label).catch((error) => this.review.say(error.message));
   }
 
   async #suggest(head) {
@@ -91,8 +101,11 @@ export class PageView {
     const found = await ask(`${page.url}/accidental`, { head: head.box });
     if (this.page !== page || this.selectedId !== head.id) return;
     if (!found) return review.say("No accidental was seen at this note head. Drag to draw one.");
-    const known = [...page.labels.values()].find((label) => label.label !== NOTE_HEAD && overlap(label.box, found.box) > 0.4);
-    if (!known || known.state === "rejected") this.suggestion = { ...found, id: this.#newId(), state: "suspected", note_head: head.id };
+    const known = [...page.labels.values()].find(
+      (label) => label.label !== NOTE_HEAD && overlap(label.box, found.box) > 0.4,
+    );
+    if (!known || known.state === "rejected")
+      this.suggestion = { ...found, id: this.#newId(), state: "suspected", note_head: head.id };
     this.select(this.suggestion?.id ?? known.id);
     review.update();
   }
@@ -112,7 +125,10 @@ export class PageView {
 
   async setAside() {
     const { selected } = this;
-    const comment = await this.review.prompt("Set aside as unsure", { label: "Comment", value: selected.comment ?? "" });
+    const comment = await this.review.prompt("Set aside as unsure", {
+      label: "Comment",
+      value: selected.comment ?? "",
+    });
     if (comment === null) return;
     this.#change({ state: "unsure", comment }, selected);
     return this.step(1, true);
@@ -121,7 +137,13 @@ export class PageView {
   /** Settle a dispute. @param {import("./labels.js").Label} version */
   keep(version) {
     const { revisions, run } = this.selected;
-    this.review.editor.commit([{ page: this.page, before: { ...this.selected, unseen: null, revisions }, after: { ...version, run, comment: version.state === "unsure" ? version.comment : undefined } }]);
+    this.review.editor.commit([
+      {
+        page: this.page,
+        before: { ...this.selected, unseen: null, revisions },
+        after: { ...version, run, comment: version.state === "unsure" ? version.comment : undefined },
+      },
+    ]);
   }
 
   /** @param {string} label */
@@ -130,7 +152,10 @@ export class PageView {
     if (!was || this.tool === "add") return void (this.#lastAdded = label);
     if (!was.run) this.#lastAdded = label;
     if (label === was.label) return VERIFIED.includes(was.state) || this.#change({ state: this.#verified("accepted") });
-    const link = label === NOTE_HEAD ? { note_head: null, key_signature: false } : was.label === NOTE_HEAD && { note_head: "nearest" };
+    const link =
+      label === NOTE_HEAD
+        ? { note_head: null, key_signature: false }
+        : was.label === NOTE_HEAD && { note_head: "nearest" };
     this.correct({ label, ...link });
   }
 
@@ -141,7 +166,8 @@ export class PageView {
 
   /** @param {import("./labels.js").Label} head A second click on its own head unties an accidental. */
   tie(head) {
-    if (!this.selected || this.selected.label === NOTE_HEAD) return this.review.say("Select an accidental first, then Shift+click its note head.");
+    if (!this.selected || this.selected.label === NOTE_HEAD)
+      return this.review.say("Select an accidental first, then Shift+click its note head.");
     this.correct({ note_head: head.id === this.selected.note_head ? null : head.id, key_signature: false });
   }
 
@@ -153,7 +179,8 @@ export class PageView {
     box[resize ? 2 : 0] += across * step;
     box[resize ? 3 : 1] += down * step;
     const [x, y, width, height] = box;
-    if (Math.min(x, y, width - 1, height - 1, page.width - x - width, page.height - y - height) >= 0) this.correct({ box });
+    if (Math.min(x, y, width - 1, height - 1, page.width - x - width, page.height - y - height) >= 0)
+      this.correct({ box });
   }
 
   /** @param {Partial<import("./labels.js").Label>} changes */
@@ -166,19 +193,32 @@ export class PageView {
   add(box) {
     const known = [...this.page.labels.values()];
     const suspected = known.find((label) => label.state === "suspected" && overlap(label.box, box) > 0.3);
-    const [headSized, tall] = [box[3] < 1.5 * this.page.staffSpace && box[2] > box[3], box[3] > 1.8 * this.page.staffSpace];
+    const [headSized, tall] = [
+      box[3] < 1.5 * this.page.staffSpace && box[2] > box[3],
+      box[3] > 1.8 * this.page.staffSpace,
+    ];
     const guess = headSized ? NOTE_HEAD : tall && this.#lastAdded === NOTE_HEAD ? "sharp" : this.#lastAdded;
-    const label = this.tool === "add" ? this.#lastAdded : suspected?.label ?? guess;
+    const label = this.tool === "add" ? this.#lastAdded : (suspected?.label ?? guess);
     const before = suspected ?? { id: this.#newId(), label, box, score: 1, state: "proposed" };
-    this.#change({ label, box, state: "added", note_head: label === NOTE_HEAD ? null : "nearest", key_signature: false }, before);
+    this.#change(
+      { label, box, state: "added", note_head: label === NOTE_HEAD ? null : "nearest", key_signature: false },
+      before,
+    );
     this.select(before.id);
   }
 
   /** Mark the page complete for these kinds, or open it again. @param {string[]} kinds */
   async toggleComplete(kinds) {
     const { page, review } = this;
-    const mark = (kind, complete) => ({ page, before: { kind, complete: !complete, run: page.run?.id }, after: { kind, complete, run: page.run?.id } });
-    const among = (states) => page.inReadingOrder([...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(label.state)));
+    const mark = (kind, complete) => ({
+      page,
+      before: { kind, complete: !complete, run: page.run?.id },
+      after: { kind, complete, run: page.run?.id },
+    });
+    const among = (states) =>
+      page.inReadingOrder(
+        [...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(label.state)),
+      );
     if (this.isComplete(kinds)) return review.editor.commit([mark(kinds.at(-1), false)]);
     const [[question], left] = [among(["unsure", "disputed"]), among(["proposed"])];
     if (question) {
@@ -186,24 +226,37 @@ export class PageView {
       return review.say(`Decide on this ${question.state} box before completing the page.`);
     }
     const text = `${counted(left.length, kinds.length > 1 ? "symbol" : "accidental")} here ${left.length > 1 ? "are" : "is"} still unchecked. Completing the page accepts ${left.length > 1 ? "them" : "it"}, and says that none is missing.`;
-    if (left.length && (await review.prompt("Complete this page?", { text, confirm: "Accept and complete" })) === null) return;
+    if (left.length && (await review.prompt("Complete this page?", { text, confirm: "Accept and complete" })) === null)
+      return;
     const accepted = left.map((before) => ({ page, before, after: { ...before, state: "accepted" } }));
-    review.editor.commit([...accepted, ...kinds.filter((kind) => !page.marked.has(kind)).map((kind) => mark(kind, true))]);
+    review.editor.commit([
+      ...accepted,
+      ...kinds.filter((kind) => !page.marked.has(kind)).map((kind) => mark(kind, true)),
+    ]);
     review.say("The page is complete. Press ] for the next one.");
   }
 
   /** @param {string[]} kinds */
   isComplete(kinds) {
     if (!this.page || !kinds.every((kind) => this.page.marked.has(kind))) return false;
-    return ![...this.page.labels.values()].some((label) => kinds.includes(kindOf(label)) && ["proposed", "unsure", "disputed"].includes(label.state));
+    return ![...this.page.labels.values()].some(
+      (label) => kinds.includes(kindOf(label)) && ["proposed", "unsure", "disputed"].includes(label.state),
+    );
   }
 
   async setStaffSpace() {
     const { page, review } = this;
     const text = `Pixels from one staff line to the next. Leave it empty to have it measured. The model then looks again, and decisions stay.`;
-    const value = await review.prompt("Staff space", { text, label: "Pixels", type: "number", value: page.given_staff_space ?? "" });
+    const value = await review.prompt("Staff space", {
+      text,
+      label: "Pixels",
+      type: "number",
+      value: page.given_staff_space ?? "",
+    });
     if (value === null) return;
-    await review.whileLoading(ask(`${page.url}/staff-space`, {}, { method: "POST", body: value || "null" }).then(() => page.sync()));
+    await review.whileLoading(
+      ask(`${page.url}/staff-space`, {}, { method: "POST", body: value || "null" }).then(() => page.sync()),
+    );
   }
 
   repaint() {
@@ -212,10 +265,15 @@ export class PageView {
       const { page, selected, draft } = this;
       if (!page) return;
       const { labelsWanted, statesWanted, states } = this.review.queue;
-      const wanted = ({ label, state }) => labelsWanted.includes(label) && (states === "all" || statesWanted.includes(state));
+      const wanted = ({ label, state }) =>
+        labelsWanted.includes(label) && (states === "all" || statesWanted.includes(state));
       const shown = [...page.labels.values()].filter((label) => label.state !== "suspected" || wanted(label));
       this.painters[0].paint(shown, { selected, draft, wanted, handles: true });
-      if (selected) this.crop.show(centre(selected.box), Math.min(CROP_STAFF_SPACE / page.staffSpace, 0.8 * this.crop.size[1] / selected.box[3]));
+      if (selected)
+        this.crop.show(
+          centre(selected.box),
+          Math.min(CROP_STAFF_SPACE / page.staffSpace, (0.8 * this.crop.size[1]) / selected.box[3]),
+        );
       this.painters[1].paint([], { selected });
     });
   }

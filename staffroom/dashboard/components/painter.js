@@ -56,22 +56,37 @@ export class Painter {
     const colour = STATE_COLOURS[state] ?? this.colours[label];
     const staffSpace = scale * page.staffSpace;
     const quiet = width === 1;
+    // The line lies outside the box, so that it hides no thin stem.
+    const out = width / 2 / scale;
     width = Math.max(1, width * Math.min(1, staffSpace / 14));
-    this.#stroke((path) => labels.forEach(({ box }) => path.rect(...box)), colour, width, staffSpace < 6 ? [] : DASHES[state]);
+    this.#stroke(
+      (path) => labels.forEach(({ box: [x, y, across, down] }) => path.rect(x - out, y - out, across + 2 * out, down + 2 * out)),
+      colour,
+      width,
+      staffSpace < 6 ? [] : DASHES[state],
+    );
     if (tinted && !DASHES[state]) {
       context.globalAlpha = 0.28;
       context.fill();
       context.globalAlpha = 1;
     }
-    this.#stroke((path) => labels.forEach(({ box: [x, y, across, down], note_head }) => {
-      const head = page.labels.get(note_head);
-      if (state !== "rejected" && !isHead(head)) return;
-      path.moveTo(...(state === "rejected" ? [x, y + down] : [x + across, y + down / 2]));
-      path.lineTo(...(state === "rejected" ? [x + across, y] : centre(head.box)));
-    }), colour, Math.min(width, 1.5));
+    this.#stroke(
+      (path) =>
+        labels.forEach(({ box: [x, y, across, down], note_head }) => {
+          const head = page.labels.get(note_head);
+          if (state !== "rejected" && !isHead(head)) return;
+          path.moveTo(...(state === "rejected" ? [x, y + down] : [x + across, y + down / 2]));
+          path.lineTo(...(state === "rejected" ? [x + across, y] : centre(head.box)));
+        }),
+      colour,
+      Math.min(width, 1.5),
+    );
     if (state === "rejected" || quiet || (label === NOTE_HEAD && !STATE_SIGNS[state])) return;
     context.font = `bold ${12 / scale}px sans-serif`;
-    for (const { box: [x, y], key_signature } of staffSpace > 13 || STATE_SIGNS[state] ? labels : []) {
+    for (const {
+      box: [x, y],
+      key_signature,
+    } of staffSpace > 13 || STATE_SIGNS[state] ? labels : []) {
       context.fillText(SIGNS[label] + (key_signature ? "k" : "") + (STATE_SIGNS[state] ?? ""), x, y - 3 / scale);
     }
   }
@@ -85,7 +100,8 @@ export class Painter {
       this.#stroke((path) => path.arc(...centre(selected.box), reach, 0, 2 * Math.PI), "rgb(240 200 0 / 0.55)", 6);
     }
     const head = page.labels.get(selected.note_head);
-    if (isHead(head) && selected.state !== "rejected") this.#stroke((path) => path.rect(...head.box), this.colours[NOTE_HEAD], 2);
+    if (isHead(head) && selected.state !== "rejected")
+      this.#stroke((path) => path.rect(...head.box), this.colours[NOTE_HEAD], 2);
     for (const version of selected.versions ?? []) this.#paintAlike([version], 2, false);
     this.#paintAlike([selected], 2.5, false);
     const side = 5 / scale;

@@ -17,7 +17,14 @@ export function showState(review) {
     if (part.textContent !== text) part.textContent = text;
   };
   const { page, selected } = view;
-  const pressed = [view.tool, review.mode, selected?.label, selected?.key_signature && "key", view.isComplete(["accidentals"]) && "complete", view.isComplete(["accidentals", "note_heads"]) && "completeAll"];
+  const pressed = [
+    view.tool,
+    review.mode,
+    selected?.label,
+    selected?.key_signature && "key",
+    view.isComplete(["accidentals"]) && "complete",
+    view.isComplete(["accidentals", "note_heads"]) && "completeAll",
+  ];
   for (const button of review.buttons) {
     button.disabled = !review.allows(button.dataset.action);
     if (button.hasAttribute("aria-pressed")) button.ariaPressed = String(pressed.includes(button.dataset.action));
@@ -29,9 +36,18 @@ export function showState(review) {
   review.part(".saving").classList.toggle("waiting", Boolean(trouble));
   if (review.mode === "sheet") {
     const name = inWords(sheet.label).toLowerCase();
-    write(".sheet-count", sheet.items.length ? `${sheet.items.length} of ${counted(sheet.total, `proposed ${name}`)}` : "");
-    write(".sheet-empty", sheet.ready && !sheet.items.length ? `No proposed ${name} is left. Choose another class.` : "");
-    return write(".accept-rest", sheet.marked ? `Accept the other ${sheet.items.length - sheet.marked}` : `Accept all ${sheet.items.length}`);
+    write(
+      ".sheet-count",
+      sheet.items.length ? `${sheet.items.length} of ${counted(sheet.total, `proposed ${name}`)}` : "",
+    );
+    write(
+      ".sheet-empty",
+      sheet.ready && !sheet.items.length ? `No proposed ${name} is left. Choose another class.` : "",
+    );
+    return write(
+      ".accept-rest",
+      sheet.marked ? `Accept the other ${sheet.items.length - sheet.marked}` : `Accept all ${sheet.items.length}`,
+    );
   }
   if (!page) return;
   const { labelsWanted, classes } = review.queue;
@@ -45,11 +61,27 @@ export function showState(review) {
   const noun = { all: "symbols", accidentals: "accidentals" }[classes] ?? `${inWords(classes).toLowerCase()}s`;
   write(".progress", `${counts.checked} of ${counts.total} ${noun} checked`);
   review.part("progress").value = counts.checked / (counts.total || 1);
-  const open = [counts.suspected && `${counts.suspected} possible ${counts.suspected > 1 ? "misses" : "miss"}`, counts.unsure && `${counts.unsure} unsure`, counts.disputed && `${counts.disputed} disputed`];
+  const open = [
+    counts.suspected && `${counts.suspected} possible ${counts.suspected > 1 ? "misses" : "miss"}`,
+    counts.unsure && `${counts.unsure} unsure`,
+    counts.disputed && `${counts.disputed} disputed`,
+  ];
   write(".questions", open.filter(Boolean).join(" · "));
   write(".reason", page.run?.reason ?? "");
-  write(".geometry", page.run?.staff_space ? `Staff space ${page.run.staff_space.toFixed(1)} px${page.given_staff_space ? " (set)" : ""}` : "Set the staff space");
-  write(".name", !selected ? "No box selected" : selected.state === "suspected" ? `A missed ${inWords(selected.label).toLowerCase()}?` : inWords(selected.label));
+  write(
+    ".geometry",
+    page.run?.staff_space
+      ? `Staff space ${page.run.staff_space.toFixed(1)} px${page.given_staff_space ? " (set)" : ""}`
+      : "Set the staff space",
+  );
+  write(
+    ".name",
+    !selected
+      ? "No box selected"
+      : selected.state === "suspected"
+        ? `A missed ${inWords(selected.label).toLowerCase()}?`
+        : inWords(selected.label),
+  );
   write(".about", selected ? describe(selected, page) : "Click a box, or press →.");
   write(".comment", selected?.comment ?? "");
   write(".accept-text", selected?.state === "suspected" ? "Add it" : "Accept");
@@ -59,22 +91,48 @@ export function showState(review) {
 
 function link({ label, key_signature, note_head, state }, page) {
   if (label === NOTE_HEAD || state === "rejected") return [];
-  return [key_signature ? "in a key signature" : note_head === "nearest" || isHead(page.labels.get(note_head)) ? "tied to a note head" : "no note head"];
+  return [
+    key_signature
+      ? "in a key signature"
+      : note_head === "nearest" || isHead(page.labels.get(note_head))
+        ? "tied to a note head"
+        : "no note head",
+  ];
 }
 
 function describe(label, page) {
   const { state, score, author, time } = label;
-  const status = { proposed: `Proposed, score ${score.toFixed(2)}`, suspected: "The model drew no box here", disputed: "Two decisions differ" }[state];
-  return [status ?? `${inWords(state)} by ${author}, ${WHEN.format(new Date(time))}`, ...(state === "disputed" ? [] : link(label, page))].join(" · ");
+  const status = {
+    proposed: `Proposed, score ${score.toFixed(2)}`,
+    suspected: "The model drew no box here",
+    disputed: "Two decisions differ",
+  }[state];
+  return [
+    status ?? `${inWords(state)} by ${author}, ${WHEN.format(new Date(time))}`,
+    ...(state === "disputed" ? [] : link(label, page)),
+  ].join(" · ");
 }
 
 function showVersions(review, selected) {
   const [list, { view }] = [review.part(".versions"), review];
   if (list.shown === selected?.versions) return;
   list.shown = selected?.versions;
-  list.replaceChildren(...(selected?.versions ?? []).map((version) => {
-    const what = VERIFIED.includes(version.state) ? [inWords(version.label).toLowerCase(), `${version.box[2]} × ${version.box[3]} at ${version.box[0]}, ${version.box[1]}`, ...link(version, view.page)] : [version.state];
-    const onclick = () => review.run(() => view.keep(version));
-    return element("button", { onclick }, element("strong", {}, `Keep ${version.author}’s`), element("small", {}, [...what, version.comment].filter(Boolean).join(" · ")));
-  }));
+  list.replaceChildren(
+    ...(selected?.versions ?? []).map((version) => {
+      const what = VERIFIED.includes(version.state)
+        ? [
+            inWords(version.label).toLowerCase(),
+            `${version.box[2]} × ${version.box[3]} at ${version.box[0]}, ${version.box[1]}`,
+            ...link(version, view.page),
+          ]
+        : [version.state];
+      const onclick = () => review.run(() => view.keep(version));
+      return element(
+        "button",
+        { onclick },
+        element("strong", {}, `Keep ${version.author}’s`),
+        element("small", {}, [...what, version.comment].filter(Boolean).join(" · ")),
+      );
+    }),
+  );
 }

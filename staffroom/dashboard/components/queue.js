@@ -51,14 +51,19 @@ export class Queue {
    * @returns {{page: number, symbol: number} | undefined | Promise} A promise only where the server must be asked.
    */
   next(page, id, direction, undecided = false) {
-    if (this.order === "doubt") return direction > 0 ? this.#nextDoubtful() : this.#places[(this.#position = Math.max(0, this.#position - 1))];
+    if (this.order === "doubt")
+      return direction > 0 ? this.#nextDoubtful() : this.#places[(this.#position = Math.max(0, this.#position - 1))];
     const wanted = this.filter();
     const labels = page.inReadingOrder([...page.labels.values()].filter((label) => label.id === id || wanted(label)));
     const position = labels.findIndex((label) => label.id === id);
     const open = ({ state }) => UNDECIDED.includes(state);
     const [before, after] = [labels.slice(0, Math.max(position, 0)), labels.slice(position + 1)];
     const skipping = (undecided && this.states === "all") || position < 0;
-    const label = skipping ? after.find(open) ?? before.find(open) ?? (position < 0 ? after[0] : undefined) : direction > 0 ? after[0] : before.at(-1);
+    const label = skipping
+      ? (after.find(open) ?? before.find(open) ?? (position < 0 ? after[0] : undefined))
+      : direction > 0
+        ? after[0]
+        : before.at(-1);
     return label && { page: page.id, symbol: label.id };
   }
 
@@ -74,7 +79,11 @@ export class Queue {
       }
       this.#position += 1;
       const ahead = new Set(places.slice(this.#position, this.#position + 4 * PAGES_AHEAD).map((each) => each.page));
-      for (const id of [...ahead].slice(1, 1 + PAGES_AHEAD)) this.pages.get(id).load().catch(() => {});
+      for (const id of [...ahead].slice(1, 1 + PAGES_AHEAD))
+        this.pages
+          .get(id)
+          .load()
+          .catch(() => {});
       return Object.assign(place, { shown: true });
     }
   }
@@ -82,8 +91,14 @@ export class Queue {
   async #extend(places) {
     const known = this.#known;
     // The main review's states must not choose what a blind reviewer sees.
-    const query = { labels: this.labelsWanted, states: this.pages.blind ? STATES : this.statesWanted, limit: known.size + 200 };
-    const fresh = (await ask(`${this.pages.base}/queue`, query)).filter(({ page, symbol }) => !known.has(`${page}/${symbol}`));
+    const query = {
+      labels: this.labelsWanted,
+      states: this.pages.blind ? STATES : this.statesWanted,
+      limit: known.size + 200,
+    };
+    const fresh = (await ask(`${this.pages.base}/queue`, query)).filter(
+      ({ page, symbol }) => !known.has(`${page}/${symbol}`),
+    );
     for (const place of fresh) known.add(`${place.page}/${place.symbol}`);
     places.push(...fresh);
     return fresh.length;

@@ -21,7 +21,7 @@ let newest = null;
 /** Streamlit calls this on every rerun. */
 export function mount({ parentElement, data }) {
   const root = parentElement.querySelector(".review");
-  if (!root.review) newest = root.review = new Review(root, data);
+  root.review ??= new Review(root, data);
 }
 
 export class Review {
@@ -34,6 +34,7 @@ export class Review {
 
   /** @param {HTMLElement} root @param {object} data */
   constructor(root, data) {
+    newest = this;
     Object.assign(this, { root, data, outbox: outboxOf(data.base) });
     this.view = new PageView(this);
     this.sheet = new Sheet(this);
@@ -49,7 +50,9 @@ export class Review {
     const query = new URLSearchParams(location.search);
     const symbol = query.has("symbol") ? Number(query.get("symbol")) : undefined;
     const last = Number(localStorage.getItem(`${data.base}/page`));
-    this.run(() => this.view.open(data.chosen || !last ? data.page : last, symbol).catch(() => this.view.open(data.page)));
+    this.run(() =>
+      this.view.open(data.chosen || !last ? data.page : last, symbol).catch(() => this.view.open(data.page)),
+    );
     if (!document.activeElement?.matches("input")) root.focus({ preventScroll: true });
   }
 
@@ -110,10 +113,13 @@ export class Review {
     dialog.returnValue = "";
     dialog.showModal();
     (label ? field : this.part(".prompt .primary")).focus();
-    return new Promise((resolve) => (dialog.onclose = () => {
-      this.root.focus({ preventScroll: true });
-      resolve(dialog.returnValue ? field.value.trim() : null);
-    }));
+    return new Promise(
+      (resolve) =>
+        (dialog.onclose = () => {
+          this.root.focus({ preventScroll: true });
+          resolve(dialog.returnValue ? field.value.trim() : null);
+        }),
+    );
   }
 
   /** @param {number} id @param {number} [symbol] */
@@ -135,7 +141,11 @@ export class Review {
     this.lookingAhead = setTimeout(async () => {
       if (!this.pages.neighbour(page.id, 1)) await this.pages.refreshList().catch(() => {});
       const next = this.queue.order === "reading" && this.pages.neighbour(page.id, 1);
-      if (next) this.pages.get(next.id).load().catch(() => {});
+      if (next)
+        this.pages
+          .get(next.id)
+          .load()
+          .catch(() => {});
     }, 150);
   }
 
@@ -143,7 +153,10 @@ export class Review {
   #startOver() {
     const blind = this.part(".blind").checked ? this.author : undefined;
     localStorage.setItem(`${this.data.base}/blind`, blind ?? "");
-    const onDispute = (page, { versions }) => this.say(`${versions.map(({ author }) => author).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`);
+    const onDispute = (page, { versions }) =>
+      this.say(
+        `${versions.map(({ author }) => author).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`,
+      );
     this.pages = new Pages(this.data.base, blind, this.outbox, () => this.update(), onDispute);
     this.editor = new Editor(this.pages, () => blind ?? this.author);
     this.pages.author = this.editor.author;
@@ -162,7 +175,8 @@ export class Review {
       button.style.setProperty("--colour", this.data.colours[name]);
       button.dataset.action = name;
       this.part(".class-buttons").append(button);
-      for (const select of ["select.classes", ".sheet-class"]) this.part(select).add(new Option(`${inWords(name)}s`, name));
+      for (const select of ["select.classes", ".sheet-class"])
+        this.part(select).add(new Option(`${inWords(name)}s`, name));
     });
     this.part(".help form").prepend(helpTable());
     Object.assign(this.part(".author"), { value: localStorage.getItem(NAME) ?? "", placeholder: this.data.author });
@@ -173,40 +187,55 @@ export class Review {
   #listen() {
     const { root, view } = this;
     const refocus = () => root.focus({ preventScroll: true });
-    const onChange = (selector, action) => (this.part(selector).onchange = ({ target }) => {
-      const { value } = target;
-      refocus();
-      this.run(() => action(value));
-    });
-    for (const button of this.buttons) button.onclick = (event) => {
-      // After a mouse click, Enter should accept, not press the same button again.
-      if (event.detail) refocus();
-      this.perform(button.dataset.action);
-    };
-    for (const name of Object.keys(this.#filters())) onChange(`select.${name}`, () => {
-      this.queue.set(this.#filters());
-      view.select(null);
-      return view.step(1);
-    });
+    const onChange = (selector, action) =>
+      (this.part(selector).onchange = ({ target }) => {
+        const { value } = target;
+        refocus();
+        this.run(() => action(value));
+      });
+    for (const button of this.buttons)
+      button.onclick = (event) => {
+        // After a mouse click, Enter should accept, not press the same button again.
+        if (event.detail) refocus();
+        this.perform(button.dataset.action);
+      };
+    for (const name of Object.keys(this.#filters()))
+      onChange(`select.${name}`, () => {
+        this.queue.set(this.#filters());
+        view.select(null);
+        return view.step(1);
+      });
     onChange(".pages", (id) => view.open(Number(id)));
     onChange(".sheet-class", (label) => this.sheet.open(label));
     onChange(".author", (name) => localStorage.setItem(NAME, name));
     onChange(".blind", () => (this.#startOver(), this.showPage(view.page.id)));
     this.part(".prompt .cancel").onclick = () => this.part(".prompt").close();
     this.part(".pages").onpointerenter = this.part(".pages").onfocus = () => this.#listPages();
-    const whileShown = (listener) => (event) => (root.isConnected && this === newest ? listener(event) : this.#leaving.abort());
+    const whileShown = (listener) => (event) =>
+      root.isConnected && this === newest ? listener(event) : this.#leaving.abort();
     const options = { signal: this.#leaving.signal, capture: true };
-    document.addEventListener("keyup", whileShown(({ key }) => key === " " && (view.holdingSpace = false)), options);
-    document.addEventListener("keydown", whileShown((event) => {
-      if (event.key === " " && event.composedPath()[0] === root) (view.holdingSpace = true), event.preventDefault();
-      const action = !root.querySelector("dialog[open]") && actionOf(event);
-      if (!action) return;
-      if (action[0] !== "cancel") event.preventDefault(), event.stopPropagation();
-      this.perform(...action);
-    }), options);
+    document.addEventListener(
+      "keyup",
+      whileShown(({ key }) => key === " " && (view.holdingSpace = false)),
+      options,
+    );
+    document.addEventListener(
+      "keydown",
+      whileShown((event) => {
+        if (event.key === " " && event.composedPath()[0] === root) ((view.holdingSpace = true), event.preventDefault());
+        const action = !root.querySelector("dialog[open]") && actionOf(event);
+        if (!action) return;
+        if (action[0] !== "cancel") (event.preventDefault(), event.stopPropagation());
+        this.perform(...action);
+      }),
+      options,
+    );
     const poll = whileShown(() => {
       if (document.hidden || this.polling || this.outbox.problem) return;
-      this.polling = view.page?.sync().catch(() => {}).then(() => (this.polling = null));
+      this.polling = view.page
+        ?.sync()
+        .catch(() => {})
+        .then(() => (this.polling = null));
     });
     const polling = setInterval(poll, POLL_MILLISECONDS);
     for (const type of ["visibilitychange", "focus"]) addEventListener(type, poll, options);
@@ -216,10 +245,13 @@ export class Review {
   /** Thousands of options would slow every page turn, so the list is filled when someone reaches for it. */
   async #listPages() {
     const [select, { pages }] = [this.part(".pages"), this];
-    const fill = () => select.replaceChildren(...pages.list.map(({ id, title, status }) => {
-      const shown = id === this.view.page?.id;
-      return new Option(shown || pages.blind ? title : `${title} · ${status}`, id, shown, shown);
-    }));
+    const fill = () =>
+      select.replaceChildren(
+        ...pages.list.map(({ id, title, status }) => {
+          const shown = id === this.view.page?.id;
+          return new Option(shown || pages.blind ? title : `${title} · ${status}`, id, shown, shown);
+        }),
+      );
     if (pages.list.length) fill();
     await pages.refreshList().then(fill, () => {});
   }

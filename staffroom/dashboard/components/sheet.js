@@ -39,7 +39,13 @@ export class Sheet {
   /** Nobody may accept crops that have not appeared, so `ready` waits for them. */
   async acceptRest() {
     const { items } = this;
-    this.review.editor.commit(items.map(({ page, label, verdict }) => ({ page, before: label, after: { ...label, state: "accepted", ...verdict } })));
+    this.review.editor.commit(
+      items.map(({ page, label, verdict }) => ({
+        page,
+        before: label,
+        after: { ...label, state: "accepted", ...verdict },
+      })),
+    );
     this.total -= items.length;
     await this.skip();
   }
@@ -55,7 +61,13 @@ export class Sheet {
     item.verdict = verdict;
     this.#verdicts.set(nameOf(item), verdict);
     item.tile.ariaPressed = String(Boolean(verdict));
-    item.tile.dataset.verdict = !verdict ? "" : verdict.label ? inWords(verdict.label) : verdict === REJECTED ? "No symbol" : "Wrong";
+    item.tile.dataset.verdict = !verdict
+      ? ""
+      : verdict.label
+        ? inWords(verdict.label)
+        : verdict === REJECTED
+          ? "No symbol"
+          : "Wrong";
   }
 
   reject() {
@@ -64,7 +76,10 @@ export class Sheet {
 
   /** @param {string} label */
   relabel(label, item = this.current) {
-    const link = label === NOTE_HEAD ? { note_head: null, key_signature: false } : this.label === NOTE_HEAD && { note_head: "nearest" };
+    const link =
+      label === NOTE_HEAD
+        ? { note_head: null, key_signature: false }
+        : this.label === NOTE_HEAD && { note_head: "nearest" };
     this.judge(label === this.label ? undefined : { label, state: "corrected", ...link }, item);
   }
 
@@ -72,8 +87,15 @@ export class Sheet {
     const { base } = this.review.pages;
     const { items, total } = await ask(`${base}/sheet`, { label: this.label, after });
     for (const item of items) {
-      item.image = element("img", { src: `${base}/pages/${item.page.id}/crop?box=${item.crop}`, alt: "", draggable: false });
-      item.decoded = item.image.decode().then(() => true, () => false);
+      item.image = element("img", {
+        src: `${base}/pages/${item.page.id}/crop?box=${item.crop}`,
+        alt: "",
+        draggable: false,
+      });
+      item.decoded = item.image.decode().then(
+        () => true,
+        () => false,
+      );
     }
     return { items, total };
   }
@@ -102,18 +124,51 @@ export class Sheet {
     const outline = element("span", { className: "outline" });
     const shares = { left: (x - left) / width, top: (y - top) / height, width: across / width, height: down / height };
     for (const [side, share] of Object.entries(shares)) outline.style[side] = `${100 * share}%`;
-    outline.style.borderColor = review.data.colours[this.label];
-    const fix = (text, title, action) => element("button", { title, tabIndex: -1, onclick: (event) => {
-      event.stopPropagation();
-      review.run(action);
-    } }, text);
-    const others = CLASSES.filter((name) => name !== this.label).map((name) => fix(SIGNS[name], inWords(name), () => this.relabel(name, item)));
-    const fixes = element("span", { className: "fixes" }, ...others, fix("∅", "No symbol", () => this.judge(REJECTED, item)));
-    const key = item.label.key_signature ? [element("span", { className: "in-key", title: "In a key signature" }, "key")] : [];
+    outline.style.outlineColor = review.data.colours[this.label];
+    const fix = (text, title, action) =>
+      element(
+        "button",
+        {
+          title,
+          tabIndex: -1,
+          onclick: (event) => {
+            event.stopPropagation();
+            review.run(action);
+          },
+        },
+        text,
+      );
+    const others = CLASSES.filter((name) => name !== this.label).map((name) =>
+      fix(SIGNS[name], inWords(name), () => this.relabel(name, item)),
+    );
+    const fixes = element(
+      "span",
+      { className: "fixes" },
+      ...others,
+      fix("∅", "No symbol", () => this.judge(REJECTED, item)),
+    );
+    const key = item.label.key_signature
+      ? [element("span", { className: "in-key", title: "In a key signature" }, "key")]
+      : [];
     const toggle = () => review.run(() => this.judge(item.verdict ? undefined : WRONG, item));
     const point = () => (this.current = item);
-    const properties = { className: "tile", role: "button", tabIndex: 0, title: item.page.title, onclick: toggle, onpointerenter: point, onfocus: point };
-    item.tile = element("div", { ...properties, onkeydown: (event) => event.key === " " && (event.preventDefault(), toggle()) }, item.image, outline, ...key, fixes);
+    const properties = {
+      className: "tile",
+      role: "button",
+      tabIndex: 0,
+      title: item.page.title,
+      onclick: toggle,
+      onpointerenter: point,
+      onfocus: point,
+    };
+    item.tile = element(
+      "div",
+      { ...properties, onkeydown: (event) => event.key === " " && (event.preventDefault(), toggle()) },
+      item.image,
+      outline,
+      ...key,
+      fixes,
+    );
     item.tile.ondblclick = () => review.run(() => review.showPage(item.page.id, item.label.id));
     return item.tile;
   }

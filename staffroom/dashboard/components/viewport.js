@@ -53,7 +53,8 @@ export class Viewport {
 
   /** Move by a distance on the page, but never off it. */
   pan(dx, dy) {
-    const limit = (start, seen, whole) => (seen >= whole ? (whole - seen) / 2 : Math.min(Math.max(start, 0), whole - seen));
+    const limit = (start, seen, whole) =>
+      seen >= whole ? (whole - seen) / 2 : Math.min(Math.max(start, 0), whole - seen);
     this.x = limit(this.x + dx, this.size[0] / this.scale, this.page.width);
     this.y = limit(this.y + dy, this.size[1] / this.scale, this.page.height);
   }
