@@ -49,8 +49,5 @@ def export(
 
     with page_progress("Writing") as show:
         sets = Workspace(workspace).export_labels(target, format_name, proposals=proposals, on_progress=show)
-    rows = [
-        {"scope": each.scope, "folder": str(target / each.folder), "pages": each.pages, "boxes": each.boxes}
-        for each in sets
-    ]
+    rows = [{**vars(each), "folder": str(target / each.folder)} for each in sets]
     print_rows(rows, as_json)

@@ -61,7 +61,7 @@ def enrol(
 
 def _enrol_file(workspace: "Workspace", writer: str, file: str) -> Iterator[tuple[str, int]]:
     """A title page or a blank one among usable pages is only mentioned."""
-    pages, refusals = workspace.library.add(file), {}
+    pages, refusals = workspace.library.add(file, to_review=False), {}
     for page in pages:
         try:
             workspace.hands.enrol(writer, page)

@@ -40,7 +40,13 @@ def loss_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> go.Figure:
     figure = go.Figure()
     for (name, points), colour, dash in zip(curves.items(), palette.SERIES, ("solid", "dot"), strict=False):
         steps, losses = zip(*points, strict=True)
-        figure.add_scatter(x=steps, y=losses, name=name, mode="lines", line={"color": colour, "dash": dash})
+        figure.add_scatter(
+            x=steps,
+            y=losses,
+            name=name,
+            mode="lines" if len(steps) > 1 else "markers",
+            line={"color": colour, "dash": dash},
+        )
     return figure.update_layout(
         height=230,
         margin={"l": 0, "r": 0, "t": 8, "b": 0},

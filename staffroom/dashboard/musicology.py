@@ -13,7 +13,7 @@ from staffroom.core.workspace.workspace import Workspace
 from staffroom.core.writers.gallery import Gallery
 from staffroom.core.writers.patches import Patches
 from staffroom.dashboard.text import notice
-from staffroom.dashboard.widgets import page_progress, score_uploader, store_uploads
+from staffroom.dashboard.widgets import page_progress, score_uploader, showing_samples, store_uploads
 
 
 def open_gallery(workspace: Workspace) -> Gallery:
@@ -34,7 +34,7 @@ def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[
     with page_progress("Reading page") as show:
         for done, page in enumerate(pages, 1):
             show(done, len(pages))
-            yield page.title, workspace.hands.describe(page)
+            yield f"{page.id}. {page.title}", workspace.hands.describe(page)
 
 
 def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: list[str]) -> None:
@@ -49,6 +49,8 @@ def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], prob
             except UnusableFileError as error:
                 problems = [*problems, str(error)]
     success = [(f"Enrolled {counted(enrolled, 'page')} as {name}.", "success")] if enrolled else []
+    if enrolled:
+        st.session_state["hand to show"] = name
     st.session_state["messages"] = success + [(problem, "error") for problem in problems]
 
 
@@ -59,14 +61,16 @@ def show_messages() -> None:
 
 def choose_files(workspace: Workspace, key: str, *, start_with: Sequence[StoredPage] = ()) -> list[StoredPage]:
     """The pages of the files that the user picks or uploads, in that order."""
-    files = {file: list(own) for file, own in groupby(workspace.library.pages(), lambda page: page.file)}
+    files = {file: list(own) for file, own in groupby(workspace.library.pages(removed=None), lambda page: page.file)}
     key = f"{key} {workspace.folder}"
     chosen = st.session_state.get(
         key, st.session_state.get(f"kept {key}", list(dict.fromkeys(page.file for page in start_with)))
     )
     choice, uploader = st.container(), st.container()
     with uploader:
-        if uploads := score_uploader("manuscript_upload"):
+        with st.expander("Add files") if chosen and not showing_samples() else st.container():
+            uploads = score_uploader("manuscript_upload")
+        if uploads:
             added, problems = store_uploads(workspace, uploads)
             st.session_state["messages"] = [(problem, "error") for problem in problems]
             st.session_state[key] = list(dict.fromkeys([*chosen, *(page.file for page in added)]))

@@ -81,14 +81,16 @@ def _samples(job: str, _fill: Callable[[Workspace], None]) -> Workspace:
     return workspace
 
 
-def store_uploads(workspace: Workspace, uploads: Sequence[UploadedFile]) -> tuple[list[StoredPage], list[str]]:
+def store_uploads(
+    workspace: Workspace, uploads: Sequence[UploadedFile], *, to_review: bool = False
+) -> tuple[list[StoredPage], list[str]]:
     """The pages of the uploads, and a message for each file that cannot be used."""
     pages, problems = [], []
     with page_progress("Reading file") as show:
         for number, upload in enumerate(uploads, 1):
             show(number, len(uploads))
             try:
-                pages += workspace.library.add_upload(upload.name, upload.getvalue())
+                pages += workspace.library.add_upload(upload.name, upload.getvalue(), to_review=to_review)
             except UnusableFileError as error:
                 problems.append(str(error))
     return pages, problems
@@ -125,7 +127,8 @@ def _go_to(page_id: int) -> None:
 
 
 def _page_selector(pages: list[StoredPage], open_first: bool) -> StoredPage | None:
-    chosen = st.query_params.get("page")
+    last = f"last page {showing_samples()}"
+    chosen = st.session_state[last] = st.query_params.get("page", st.session_state.get(last))
     page = next((page for page in pages if str(page.id) == chosen), pages[0] if open_first else None)
     # Different files may share a name.
     titles = {page.id: f"{page.id}. {page.title}" for page in pages}

@@ -31,7 +31,7 @@ if first:
 
 if uploads := score_uploader("review_upload"):
     # The first file opens at once, and the others come in behind it.
-    added, st.session_state["upload_problems"] = store_uploads(workspace, uploads[:1])
+    added, st.session_state["upload_problems"] = store_uploads(workspace, uploads[:1], to_review=True)
     for upload in uploads[1:]:
         workspace.intake.receive(upload.name, upload.getvalue())
     if added:

@@ -2,12 +2,20 @@
 
 import streamlit as st
 
+from staffroom.core.accidentals.review.agreement import Pair
 from staffroom.core.text import counted
 from staffroom.dashboard.annotation import open_annotation
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import query
 from staffroom.sample_data.workspaces import add_pages
+
+
+def place_of(pair: Pair) -> dict[str, str]:
+    """A link to a symbol opens the main review, never a blind one."""
+    label = pair.first or pair.second
+    return query(page=pair.page, symbol=label.symbol.id if label else 0)
+
 
 workspace = open_annotation("agreement", add_pages)
 reviewers = workspace.labels.blind_reviewers()
@@ -29,7 +37,7 @@ places.metric("Places that both judged", f"{len(agreement.pairs):,}")
 share.metric("Same class, box and link", f"{agreement.share:.1%}")
 kappa.metric("Cohen's kappa of the classes", "–" if agreement.kappa is None else f"{agreement.kappa:.3f}")
 
-counts, differences = st.columns(2, gap="large")
+counts, differences = st.columns([3, 2], gap="large")
 counts.subheader("Classes", anchor=False)
 counts.caption("Rows are the first review's answers, columns the blind one's.")
 counts.dataframe(
@@ -47,8 +55,7 @@ with differences:
         for pair in pairs
     ]
     for row in st.dataframe(rows, hide_index=True, on_select="rerun", selection_mode="single-row")["selection"]["rows"]:
-        label = pairs[row].first or pairs[row].second
-        st.switch_page(page("accidentals"), query_params=query(page=pairs[row].page, symbol=label and label.symbol.id))
+        st.switch_page(page("accidentals"), query_params=place_of(pairs[row]))
     if st.button("Put them up for a decision", help="Each shows in the review as disputed, with both versions."):
         workspace.labels.dispute_differences(reviewer)
-        st.switch_page(page("accidentals"), query_params=query(page=pairs[0].page))
+        st.switch_page(page("accidentals"), query_params=place_of(pairs[0]))

@@ -56,6 +56,7 @@ with exporting:
     st.caption("A zip of the verified boxes, with images that match them. Unfinished pages get folders of their own.")
     name = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__, horizontal=True)
     proposals = st.checkbox("Add the model's boxes that nobody has checked")
+    st.caption("An accidental's note head always comes along for the link, except in YOLO.")
     if st.button("Export", type="primary"):
         with tempfile.TemporaryDirectory() as folder, page_progress("Writing") as show:
             sets = workspace.export_labels(
@@ -63,7 +64,11 @@ with exporting:
             )
             content = archive.read_bytes()
         for each in sets:
-            notice(f"{counted(each.pages, 'page')} with {counted(each.boxes, 'box')}: {SETS[each.scope]}.")
+            extra = "unchecked box" if proposals else "unchecked note head"
+            marked = f" Also {counted(each.proposals, extra)}, marked as proposed." if each.proposals else ""
+            notice(
+                f"{counted(each.pages, 'page')} with {counted(each.boxes, 'verified box')}: {SETS[each.scope]}.{marked}"
+            )
         st.download_button(
             f"Download the zip ({len(content) / 1e6:.1f} MB)",
             content,

@@ -44,7 +44,8 @@ def enrol_form() -> None:
 def rename(name: str, key: str, *, merge: bool) -> None:
     try:
         workspace.hands.rename(name, st.session_state[key] or "", merge=merge)
-        st.session_state["hand"] = clean_name(st.session_state[key])
+        st.session_state["hand"] = new_name = clean_name(st.session_state[key])
+        st.session_state["messages"] = [(f"The pages of {name} are now under {new_name}.", "success")]
     except StaffroomError as error:
         st.session_state["messages"] = [(str(error), "error")]
 
@@ -57,7 +58,7 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
             workspace.hands.note(pages[row], **{field: text or "" for field, text in fields.items()})
 
     st.caption("Double-click a cell to give a page's shelf mark, folio or notes.")
-    rows = [{"page": page.title, **entries.get(page.id, Entry())._asdict()} for page in pages]
+    rows = [{"page": f"{page.id}. {page.title}", **entries.get(page.id, Entry())._asdict()} for page in pages]
     st.data_editor(rows, column_config=NOTES, hide_index=True, key=key, on_change=store_notes)
     with st.container(horizontal=True):
         with st.popover("Rename", key=f"rename {name}"):
@@ -65,6 +66,7 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
             st.button("Rename this hand", on_click=rename, args=(name, "new_name"), kwargs={"merge": False})
         with st.popover("Merge", disabled=not others, key=f"merge {name}"):
             target = st.selectbox("Give its pages to", others, index=None, key="merge_into")
+            st.caption("This cannot be undone.")
             st.button(
                 "Merge the two hands",
                 disabled=not target,
@@ -78,14 +80,23 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
             # With these keys, a double click cannot reach the next page or hand.
             out, whole = (
                 st.button("Take this page out", key=f"out{page.id}"),
-                st.button("Remove the whole hand", key=f"all {name}"),
+                st.button(
+                    "Remove the whole hand",
+                    key=f"all {name}",
+                    disabled=not st.checkbox("I mean all of its pages", key=f"sure {name}"),
+                ),
             )
             if out or whole:
                 workspace.hands.remove(name, page if out else None)
+                st.session_state["messages"] = [(f"{page.title if out else name} is no longer enrolled.", "success")]
                 st.rerun()
 
 
 hands = workspace.hands.pages()
+with st.container():
+    show_messages()
+if (shown := st.session_state.pop("hand to show", None)) in hands:
+    st.session_state["hand"] = shown
 form, listing = st.columns([2, 3], gap="large")
 with form:
     st.subheader("Enrol a hand", anchor=False)
@@ -93,7 +104,6 @@ with form:
         notice("These hands are drawn by a program. Choose “Use my own” to enrol real ones.")
     else:
         enrol_form()
-    show_messages()
 with listing:
     st.subheader(f"{counted(len(hands), 'hand')}, {counted(sum(map(len, hands.values())), 'page')}", anchor=False)
     if not hands:

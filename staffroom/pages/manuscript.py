@@ -14,7 +14,7 @@ from staffroom.sample_data.workspaces import add_hands, sample_manuscript
 
 COLUMNS: dict[str, Any] = {
     "page": "Page",
-    "writer": "Hand",
+    "writer": "Judged alone",
     "confidence": st.column_config.NumberColumn("Confidence", format="%.2f"),
     "note": "Note",
 }
@@ -34,7 +34,7 @@ st.subheader(f"{counted(len(manuscript.changes), 'change')} of hand in {counted(
 st.caption("A column is a page, and a cell one of its written staves. Click one, or a row below, for its evidence.")
 clicked = st.plotly_chart(manuscript.strip(), config=CHART, key="strip", on_select="rerun", selection_mode="points")
 chosen = [int(point["x"]) - 1 for point in clicked["selection"]["points"]]
-answers, changes = st.columns(2, gap="large")
+answers, changes = st.container(), st.container()
 table = answers.dataframe(
     manuscript.to_frame(),
     hide_index=True,

@@ -1,5 +1,7 @@
 """Add and remove pages, and see how far each is."""
 
+from typing import Any
+
 import streamlit as st
 
 from staffroom.core.scores.symbols import SIGNS
@@ -11,8 +13,8 @@ from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import query, score_uploader
 from staffroom.sample_data.workspaces import add_pages
 
-COLUMNS = {
-    "id": None,
+COLUMNS: dict[str, Any] = {
+    "id": st.column_config.NumberColumn("No.", format="%d", width=50),
     "page": st.column_config.TextColumn("Page", width="large"),
     "status": "Status",
     "checked": st.column_config.ProgressColumn(
@@ -71,7 +73,7 @@ def page_list() -> None:
 
 page_list()
 if removed := workspace.library.pages(removed=True):
-    with st.expander(f"Removed pages ({len(removed)})"):
+    with st.expander(f"Removed pages, and those added under Writers ({len(removed)})"):
         titles = {"Page": [each.title for each in removed]}
         rows = st.dataframe(titles, hide_index=True, on_select="rerun", key=f"removed{len(removed)}")["selection"][
             "rows"

@@ -25,12 +25,12 @@ MODEL_COLUMNS: dict[str, Any] = {
     "parent": "Started from",
     "boxes": "Boxes learnt",
     "test_pages": st.column_config.NumberColumn(
-        "Test pages", help="Complete pages that neither it nor its parent trained on."
+        "Test pages", help="Complete pages that neither it nor the model before it trained on."
     ),
     "errors": "Errors",
-    "parent_errors": "Parent's errors",
+    "parent_errors": "Errors before",
     "f1": st.column_config.NumberColumn("F1", format="%.3f", help="Of accidentals, on the test pages."),
-    "parent_f1": st.column_config.NumberColumn("Parent's F1", format="%.3f"),
+    "parent_f1": st.column_config.NumberColumn("F1 before", format="%.3f"),
 }
 
 workspace = open_annotation("training", add_pages)
@@ -101,9 +101,9 @@ st.button(
     help="It proposes anew on every page. No decision changes.",
 )
 
-st.subheader("What bootstrapping makes of them", anchor=False)
+st.subheader("Bootstrapping: many samples from each box", anchor=False)
 st.caption(
-    "Choi's method moves a window around each verified accidental, so that one box gives many samples. "
+    "The detector that answers a click on a note head learns from windows that move around each accidental. "
     "The cross is the note head."
 )
 try:

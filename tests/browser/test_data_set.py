@@ -26,7 +26,7 @@ def test_files_come_in_together_and_a_page_is_removed_and_restored(tab, server, 
     select_first_row(tab)
     tab.get_by_role("button", name="Remove").click()
     expect(tab.get_by_text("0 of 1 page")).to_be_visible()
-    tab.get_by_text("Removed pages (1)").click()
+    tab.get_by_text("added under Writers (1)").click()
     tab.get_by_role("button", name="Restore all").click()
     expect(tab.get_by_text("0 of 2 pages")).to_be_visible()
 

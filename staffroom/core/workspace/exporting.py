@@ -40,6 +40,9 @@ class ExportedSet:
     folder: str
     pages: int
     boxes: int
+    """Verified ones."""
+    proposals: int
+    """Unchecked boxes: those that were asked for, and the note heads that links need."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,14 @@ def export_labels(
     if not sets:
         raise StaffroomError("No box has been verified yet, so there is nothing to export.")
     _write(target, _files(library, sets, format_name, on_progress))
-    return [
-        ExportedSet(scope, FOLDERS[scope], len(sets[scope]), sum(len(page.document.labels) for page in sets[scope]))
+    verified = {
+        scope: [label.state in VERIFIED for page in sets[scope] for label in page.document.labels]
         for scope in FOLDERS
         if scope in sets
+    }
+    return [
+        ExportedSet(scope, FOLDERS[scope], len(sets[scope]), sum(each), each.count(False))
+        for scope, each in verified.items()
     ]
 
 

@@ -66,7 +66,7 @@ class Targets:
             named = self._by_name.get(draft.image) or exported
             named = [page for page in named if not page.removed] or named
             if len(named) != 1:
-                cause = "several pages here have that name" if named else "give the folder of images too"
+                cause = "several pages here have that name" if named else "add the images too"
                 raise UnusableFileError(
                     draft.file, f"its image '{draft.image.rpartition('/')[2]}' was not found; {cause}"
                 )

@@ -88,8 +88,10 @@ class Intake:
             self._notes.append((str(error), True))
         else:
             # If storing fails, the upload stays for another try.
+            was_here = any(not page.removed for page in library.pages_of(arrival.hash))
             library.admit(arrival)
-            self._notes += [] if arrival.pages else [(f"{name} was already here.", False)]
+            if was_here:
+                self._notes.append((f"{name} was already here.", False))
         note.unlink()
         note.with_suffix("").unlink(missing_ok=True)
 

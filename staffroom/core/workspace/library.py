@@ -64,16 +64,19 @@ class Library:
         self._database = database
         self._folder = folder
 
-    def add(self, path: FilePath, *, name: str | None = None) -> list[StoredPage]:
-        """Copy a file in and return its pages. A file that is already there adds nothing."""
-        return self.admit(self.examine(path, name))
+    def add(self, path: FilePath, *, name: str | None = None, to_review: bool = True) -> list[StoredPage]:
+        """Copy a file in and return its pages. A file that is already there adds nothing.
 
-    def add_upload(self, name: str, content: bytes) -> list[StoredPage]:
+        Without `to_review`, new pages start as removed: they are here for their hand, and no annotator waits on them.
+        """
+        return self.admit(self.examine(path, name), to_review)
+
+    def add_upload(self, name: str, content: bytes, *, to_review: bool = True) -> list[StoredPage]:
         """Add a file that exists only in memory. Its name never becomes a path."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "upload")
             path.write_bytes(content)
-            return self.add(path, name=name)
+            return self.add(path, name=name, to_review=to_review)
 
     def examine(self, path: FilePath, name: str | None = None) -> Arrival:
         """Check a file and measure its pages, without storing anything. An error calls it by `name`, if given."""
@@ -90,12 +93,12 @@ class Library:
         ]
         return Arrival(Path(path), (name or Path(path).name).encode(errors="replace").decode(), digest, rows)
 
-    def admit(self, arrival: Arrival) -> list[StoredPage]:
+    def admit(self, arrival: Arrival, to_review: bool = True) -> list[StoredPage]:
         self.copy_in(arrival)
         with self._database.writing() as connection:
-            admitted = self.register(connection, arrival)
+            admitted = self.register(connection, arrival, to_review)
         # Whoever adds a file again after removing all of it wants it back.
-        if all(page.removed for page in admitted):
+        if to_review and all(page.removed for page in admitted):
             self.restore(admitted)
         return self.pages_of(arrival.hash)
 
@@ -103,13 +106,13 @@ class Library:
         if not self.path_of(arrival.hash).exists():
             write_atomically(self.path_of(arrival.hash), arrival.path.read_bytes())
 
-    def register(self, connection: Connection, arrival: Arrival) -> list[StoredPage]:
+    def register(self, connection: Connection, arrival: Arrival, to_review: bool = True) -> list[StoredPage]:
         """Make a copied file's pages part of the workspace, within a larger transaction."""
         if arrival.pages:
             file = insert(files).values(hash=arrival.hash, name=arrival.name, added=now())
             connection.execute(file.on_conflict_do_nothing())
             connection.execute(
-                insert(pages).values(file=arrival.hash, removed=False).on_conflict_do_nothing(), arrival.pages
+                insert(pages).values(file=arrival.hash, removed=not to_review).on_conflict_do_nothing(), arrival.pages
             )
         return _pages(connection, pages.c.file == arrival.hash)
 

@@ -60,7 +60,9 @@ class Verdict:
     def summary(self) -> str:
         sure = f"Confidence {per_cent(self.confidence)}. " if self.confidence else ""
         if self.writer is None:
-            return f"{sure}{self.reason or ''}"
+            first = self.ranking[0] if self.confidence else None
+            closest = f" The closest is {first.writer}, at {per_cent(first.probability or 0)}." if first else ""
+            return f"{sure}{self.reason or ''}{closest}"
         return f"{sure}{self.ranking[0].votes} of {len(self.patches)} patches vote for this hand."
 
     def to_json(self) -> dict[str, Any]:

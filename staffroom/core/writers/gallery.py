@@ -19,7 +19,7 @@ from staffroom.core.writers.patches import TOO_LITTLE, Patches, Vectors
 
 NO_HANDS = "No hand is enrolled."
 ONLY_ITSELF = "This is the only page of its hand, so there is nothing to check it against."
-NONE_OF_THESE = "No enrolled hand is close enough. If you expect one of them, enrol more of its pages."
+NONE_OF_THESE = "No enrolled hand is close enough. More pages of a hand make it easier to find."
 SAME_PAGE = 0.96
 """A similarity that only another copy of the same picture reaches."""
 

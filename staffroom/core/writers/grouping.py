@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-_LOG_ODDS = 1.5
-"""Groups join while their pages are, on average, this much likelier to be in one hand than in two."""
 _LEAST_FOR_TSNE = 16
 
 
@@ -72,7 +70,8 @@ def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int
     if len(pages) < 2:
         raise StaffroomError("Grouping needs at least two pages with music.")
     descriptors, weights = np.stack([descriptor for _, descriptor in pages]), encoder.calibration
-    least = (_LOG_ODDS - weights.constant) / weights.similarity
+    # Groups join while their pages are, on average, likelier to be in one hand than in two.
+    least = -weights.constant / weights.similarity
     count, distance = (min(hands, len(pages)), None) if hands else (None, float(np.clip(1 - least, 0, 2)))
     numbers = AgglomerativeClustering(
         count, metric="cosine", linkage="average", distance_threshold=distance

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -95,11 +95,14 @@ def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manu
             half = staff.halves[0]
     priors = np.array([*[1] * len(names), strangers(len(names))])
     path = _likeliest_path(_STAVES_PER_PAGE_OF_EVIDENCE * np.array(evidence), chances, np.log(priors / priors.sum()))
-    return Manuscript(
-        tuple(titles),
-        tuple(answers),
-        tuple(Staff(*place, [*names, None][hand]) for place, hand in zip(places, path, strict=True)),
-    )
+    staves = tuple(Staff(*place, [*names, None][hand]) for place, hand in zip(places, path, strict=True))
+    for index, own in groupby(staves, lambda staff: staff.page):
+        if (hands_there := list(dict.fromkeys(staff.writer for staff in own))) != [answers[index].writer]:
+            words = ", then ".join(name or "none of these" for name in hands_there)
+            answers[index] = answers[index]._replace(
+                note=answers[index].note or f"staff by staff, with its neighbours: {words}"
+            )
+    return Manuscript(tuple(titles), tuple(answers), staves)
 
 
 def _likeliest_path(evidence: NDArray[np.float64], chances: list[float], priors: NDArray[np.float64]) -> list[int]:

@@ -13,7 +13,10 @@ export function actionsOf(review) {
   const sheetReady = () => onSheet() && sheet.ready && sheet.items.length;
   const tool = (name) => () => (view.tool = view.tool === name ? null : name);
   const zoom = (factor) =>
-    view.viewport.zoom(factor, view.selected && view.viewport.sees(view.selected.box) ? centre(view.selected.box) : undefined);
+    view.viewport.zoom(
+      factor,
+      view.selected && view.viewport.sees(view.selected.box) ? centre(view.selected.box) : undefined,
+    );
   const revisit = ([{ page, after }]) => (onSheet() ? sheet.open() : view.open(page.id, after.id));
   return {
     accept: [() => onSymbol() || sheetReady(), () => (onSheet() ? sheet.acceptRest() : view.accept())],

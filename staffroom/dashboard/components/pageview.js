@@ -75,6 +75,7 @@ export class PageView {
     const place = await queue.next(this.page, this.selectedId, direction, decided);
     if (place) return this.open(place.page, place.symbol);
     if (queue.order === "doubt") return this.review.say("Nothing is left in the queue.");
+    if (!this.selected) return this.review.say("No box on this page fits the filters.");
     if (!decided)
       return this.review.say(
         direction > 0 ? "That was the last box here. Press ] for the next page." : "This is the first box.",
@@ -225,9 +226,15 @@ export class PageView {
       this.select(question.id, true);
       return review.say(`Decide on this ${question.state} box before completing the page.`);
     }
-    const text = `${counted(left.length, kinds.length > 1 ? "symbol" : "accidental")} here ${left.length > 1 ? "are" : "is"} still unchecked. Completing the page accepts ${left.length > 1 ? "them" : "it"}, and says that none is missing.`;
-    if (left.length && (await review.prompt("Complete this page?", { text, confirm: "Accept and complete" })) === null)
-      return;
+    const misses = among(["suspected"]);
+    const text = [
+      left.length &&
+        `It accepts ${counted(left.length, kinds.length > 1 ? "unchecked symbol" : "unchecked accidental")}.`,
+      misses.length && `It dismisses ${counted(misses.length, "place")} where the model may have missed one.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+    if (text && (await review.prompt("Complete this page?", { text, confirm: "Accept and complete" })) === null) return;
     const accepted = left.map((before) => ({ page, before, after: { ...before, state: "accepted" } }));
     review.editor.commit([
       ...accepted,

@@ -60,7 +60,10 @@ export class Painter {
     const out = width / 2 / scale;
     width = Math.max(1, width * Math.min(1, staffSpace / 14));
     this.#stroke(
-      (path) => labels.forEach(({ box: [x, y, across, down] }) => path.rect(x - out, y - out, across + 2 * out, down + 2 * out)),
+      (path) =>
+        labels.forEach(({ box: [x, y, across, down] }) =>
+          path.rect(x - out, y - out, across + 2 * out, down + 2 * out),
+        ),
       colour,
       width,
       staffSpace < 6 ? [] : DASHES[state],
@@ -86,7 +89,7 @@ export class Painter {
     for (const {
       box: [x, y],
       key_signature,
-    } of staffSpace > 13 || STATE_SIGNS[state] ? labels : []) {
+    } of staffSpace > 13 || ["unsure", "disputed"].includes(state) ? labels : []) {
       context.fillText(SIGNS[label] + (key_signature ? "k" : "") + (STATE_SIGNS[state] ?? ""), x, y - 3 / scale);
     }
   }
@@ -96,7 +99,7 @@ export class Painter {
     const { scale, page } = this.viewport;
     const [x, y, width, height] = selected.box;
     if (handles) {
-      const reach = Math.hypot(width, height) / 2 + 0.7 * page.staffSpace;
+      const reach = Math.hypot(width, height) / 2 + Math.max(0.7 * page.staffSpace, 12 / scale);
       this.#stroke((path) => path.arc(...centre(selected.box), reach, 0, 2 * Math.PI), "rgb(240 200 0 / 0.55)", 6);
     }
     const head = page.labels.get(selected.note_head);
@@ -104,7 +107,7 @@ export class Painter {
       this.#stroke((path) => path.rect(...head.box), this.colours[NOTE_HEAD], 2);
     for (const version of selected.versions ?? []) this.#paintAlike([version], 2, false);
     this.#paintAlike([selected], 2.5, false);
-    const side = 5 / scale;
+    const side = Math.min(5 / scale, 0.35 * page.staffSpace);
     for (const left of handles ? [x - side, x + width] : []) {
       for (const top of [y - side, y + height]) {
         this.#stroke((path) => path.rect(left, top, side, side), "#fff", 2);

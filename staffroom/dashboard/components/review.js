@@ -46,8 +46,9 @@ export class Review {
     };
     this.#buildControls();
     this.#listen();
-    this.#startOver();
     const query = new URLSearchParams(location.search);
+    if (query.has("symbol")) this.part(".blind").checked = false;
+    this.#startOver();
     const symbol = query.has("symbol") ? Number(query.get("symbol")) : undefined;
     const last = Number(localStorage.getItem(`${data.base}/page`));
     this.run(() =>

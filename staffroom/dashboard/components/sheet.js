@@ -4,6 +4,7 @@ import { CLASSES, NOTE_HEAD, SIGNS, element, inWords } from "./labels.js";
 import { ask } from "./server.js";
 
 const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
+const [SMALLEST_TILE, LARGEST_TILE] = [60, 120];
 const REJECTED = { state: "rejected" };
 
 const nameOf = ({ page, label }) => `${page.id}/${label.id}`;
@@ -106,6 +107,7 @@ export class Sheet {
     const sheet = await fetching;
     Object.assign(this, { items: sheet.items, total: total ?? sheet.total, current: null });
     this.review.part(".tiles").replaceChildren(...this.items.map((item) => this.#tile(item)));
+    this.#fit();
     for (const item of this.items) this.judge(this.#verdicts.get(nameOf(item)), item);
     this.review.update();
     const decoded = await Promise.all(this.items.map((item) => item.decoded));
@@ -115,6 +117,16 @@ export class Sheet {
     this.ready = true;
     this.#next = last ? this.#fetch([last.page.id, last.label.id]) : { items: [] };
     this.#next.catch?.(() => (this.#next = { items: [] }));
+  }
+
+  /** One key accepts the whole sheet, so all of it should be in sight. */
+  #fit() {
+    const tiles = this.review.part(".tiles");
+    const height = innerHeight - tiles.getBoundingClientRect().top - 24;
+    const heightWith = (columns) => (Math.ceil(this.items.length / columns) * tiles.clientWidth * 5) / 6 / columns;
+    let columns = Math.max(1, Math.floor(tiles.clientWidth / LARGEST_TILE));
+    while (heightWith(columns) > height && tiles.clientWidth / columns > SMALLEST_TILE) columns += 1;
+    tiles.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
   }
 
   #tile(item) {
@@ -157,6 +169,7 @@ export class Sheet {
       role: "button",
       tabIndex: 0,
       title: item.page.title,
+      ariaLabel: `${inWords(this.label)} on ${item.page.title}`,
       onclick: toggle,
       onpointerenter: point,
       onfocus: point,

@@ -2,7 +2,7 @@
 
 import { centre } from "./labels.js";
 
-const SMALLEST_STAFF_SPACE = 7;
+const SMALLEST_STAFF_SPACE = 8.5;
 const LARGEST_STAFF_SPACE = 120;
 
 export class Viewport {

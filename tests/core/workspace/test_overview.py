@@ -47,3 +47,11 @@ def test_a_removed_page_keeps_its_labels_and_comes_back_when_added_again(workspa
     assert workspace.library.pages() == []
     assert workspace.library.add(score_file) == [page]
     assert workspace.overview.counts()[tied[0].label, "accepted"] == 1
+
+
+def test_a_page_that_is_added_for_its_hand_waits_for_no_annotator(workspace, score_file):
+    workspace.hands.enrol("Print", *workspace.library.add(score_file, to_review=False))
+    assert (workspace.stale_pages(), list(workspace.hands.pages())) == ([], ["Print"])
+    workspace.library.add(score_file)
+    workspace.library.add(score_file, to_review=False)
+    assert len(workspace.stale_pages()) == 1
