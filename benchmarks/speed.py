@@ -53,6 +53,9 @@ def time_score(score, server, tab):
         tab.locator(f".pages option[value='{count + 1}']:only-child").wait_for(state="attached")
 
     report("dashboard: upload to the first page's boxes", upload, repeats=1)
+    # The server goes on to the other pages, which would slow the next timings.
+    while server.workspace.stale_pages():
+        time.sleep(0.5)
 
 
 def main(scores):
