@@ -10,10 +10,13 @@ _COPIES = count(1)
 
 
 def add_copy(server, pixels):
-    """The same picture as a file of its own."""
+    """The same picture as a file of its own. It joins the review last, so the server's model does not race ours."""
     number = next(_COPIES)
-    [page] = server.workspace.library.add_upload(f"copy {number}.png", encoded(pixels, "PNG", dpi=(number, 1)))
+    [page] = server.workspace.library.add_upload(
+        f"copy {number}.png", encoded(pixels, "PNG", dpi=(number, 1)), to_review=False
+    )
     server.workspace.find_symbols(page)
+    server.workspace.library.restore([page])
     return page
 
 

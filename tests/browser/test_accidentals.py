@@ -129,6 +129,7 @@ def test_the_doubtful_queue_crosses_pages_and_the_sheet_accepts_the_rest(tab, se
     expect(tab.get_by_role("button", name=f"Accept the other {2 * len(sharps) - 4}")).to_be_enabled()
     press(tab, "Enter")
     expect(tab.get_by_text("No proposed sharp is left")).to_be_visible()
+    saved(tab)
     states = Counter(label.state for page in pages for label in decided(server, page).values())
     assert states == {"rejected": 2, "unsure": 1, "corrected": 1, "accepted": 2 * len(sharps) - 4}
 
