@@ -34,7 +34,7 @@ def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[
     with page_progress("Reading page") as show:
         for done, page in enumerate(pages, 1):
             show(done, len(pages))
-            yield f"{page.id}. {page.title}", workspace.hands.describe(page)
+            yield page.numbered_title, workspace.hands.describe(page)
 
 
 def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: list[str]) -> None:

@@ -130,8 +130,7 @@ def _page_selector(pages: list[StoredPage], open_first: bool) -> StoredPage | No
     last = f"last page {showing_samples()}"
     chosen = st.session_state[last] = st.query_params.get("page", st.session_state.get(last))
     page = next((page for page in pages if str(page.id) == chosen), pages[0] if open_first else None)
-    # Different files may share a name.
-    titles = {page.id: f"{page.id}. {page.title}" for page in pages}
+    titles = {page.id: page.numbered_title for page in pages}
     st.session_state["page_choice"] = page and page.id
     st.selectbox(
         "Page",

@@ -10,7 +10,7 @@ from staffroom.dashboard.widgets import CHART, open_job, score_uploader, showing
 from staffroom.sample_data.workspaces import add_hands
 
 workspace = open_job("compare", add_hands)
-titles = {page.id: f"{page.id}. {page.title}" for page in workspace.library.pages(removed=None)}
+titles = {page.id: page.numbered_title for page in workspace.library.pages(removed=None)}
 choices = st.columns(2, gap="large")
 if uploads := score_uploader("compare_upload"):
     added, problems = store_uploads(workspace, uploads)

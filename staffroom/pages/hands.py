@@ -58,7 +58,7 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
             workspace.hands.note(pages[row], **{field: text or "" for field, text in fields.items()})
 
     st.caption("Double-click a cell to give a page's shelf mark, folio or notes.")
-    rows = [{"page": f"{page.id}. {page.title}", **entries.get(page.id, Entry())._asdict()} for page in pages]
+    rows = [{"page": page.numbered_title, **entries.get(page.id, Entry())._asdict()} for page in pages]
     st.data_editor(rows, column_config=NOTES, hide_index=True, key=key, on_change=store_notes)
     with st.container(horizontal=True):
         with st.popover("Rename", key=f"rename {name}"):
@@ -75,7 +75,7 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
                 kwargs={"merge": True},
             )
         with st.popover("Remove", key=f"remove {name}"):
-            titles = {page: f"{page.id}. {page.title}" for page in pages}
+            titles = {page: page.numbered_title for page in pages}
             page = st.selectbox("Page", pages, format_func=titles.__getitem__)
             # With these keys, a double click cannot reach the next page or hand.
             out, whole = (

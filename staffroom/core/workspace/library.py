@@ -41,6 +41,11 @@ class StoredPage:
         return f"{self.name}, page {self.number}" if self.dpi or self.number > 1 else self.name
 
     @property
+    def numbered_title(self) -> str:
+        """For lists, since different files may share a name."""
+        return f"{self.id}. {self.title}"
+
+    @property
     def export_stem(self) -> str:
         """What its picture is called in an export."""
         name = PureWindowsPath(self.name)
