@@ -130,7 +130,7 @@ class Hands:
         """The patches of a hand's nearest pages that are most like one patch."""
         similar = sorted(
             zip(
-                gallery.similarities(patches.descriptor).tolist(),
+                gallery.similarities(patches).tolist(),
                 (each.key or 0 for each in gallery.references),
                 (each.writer for each in gallery.references),
                 strict=True,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.display import Pictured
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.text import spreadsheet_text
@@ -23,7 +24,7 @@ class Rank(NamedTuple):
     writer: str
     votes: int
     score: float
-    """The sum of what the patches contribute: a cosine, or with Hattori's method the share of the votes."""
+    """The sum of what the patches contribute: a similarity, or with Hattori's method the share of the votes."""
     probability: float | None = None
 
 
@@ -106,7 +107,7 @@ class Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Attribution(Verdict):
+class Attribution(Verdict, Pictured):
     page: Page
     model: str
     halves: tuple[Verdict, ...] = ()
@@ -148,3 +149,6 @@ class Attribution(Verdict):
         from staffroom.core.writers.report import html_report
 
         return html_report(self, source)
+
+    def _pictures(self) -> "list[Figure]":
+        return [self.vote_histogram(), self.vote_map()] if self.ranking else []

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from staffroom.core import palette
+from staffroom.core.display import Pictured
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
@@ -24,7 +25,7 @@ _LEAST_CELLS = 1.0
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Pictured):
     similarity: float
     probability: float
     """That one hand wrote both, if beforehand that was as likely as not."""
@@ -43,6 +44,9 @@ class Comparison:
 
         return ranked_bars(list(self.families.items()), [palette.BLUE] * len(self.families), "Similarity", ".2f")
 
+    def _pictures(self) -> "list[Figure]":
+        return [self.figure()]
+
 
 def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> Comparison:
     encoder = encoder or shipped_encoder()
@@ -51,7 +55,7 @@ def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> 
         if not patches:
             raise UnusableFileError(page.file, str(patches.reason))
         encoder.require_one_hand(page.file, patches)
-    similarity = float(ours.descriptor @ theirs.descriptor)
+    similarity = float(ours.probe @ theirs.descriptor)
     [log_ratio] = encoder.calibration.log_ratios(np.array([similarity]), min(ours.amount, theirs.amount))
     shared = np.minimum(ours.amounts.sum(0), theirs.amounts.sum(0)) >= _LEAST_CELLS
     cosines = (_unit(ours.sums.sum(0)) * _unit(theirs.sums.sum(0))).sum(1)

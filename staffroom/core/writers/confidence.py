@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.writers.music import Vectors, similarity_to_itself
+
 LEAST_STRANGERS = 20
 """Beforehand, each enrolled hand is as likely as each of this many others, or of as many others as are enrolled."""
 
@@ -27,9 +29,16 @@ class Calibration(NamedTuple):
     similarity: float
     amount: float
     constant: float
+    evening: float = 1.0
+    """The power of its length by which a hand's mean is divided. At 1, a hand of many pages outbids one of few."""
+
+    def directions(self, sums: Vectors, pages: NDArray[np.int64]) -> Vectors:
+        """What stands for each hand, from the sum and the number of its descriptors."""
+        means = np.divide(sums, pages[:, None], dtype=np.float32)
+        return np.asarray(means / similarity_to_itself(means)[:, None] ** (self.evening / 2), np.float32)
 
     def log_ratios(self, similarities: NDArray[np.floating], amount: float) -> NDArray[np.float64]:
-        return np.asarray(trial_features(similarities, amount) @ np.array(self), np.float64)
+        return np.asarray(trial_features(similarities, amount) @ np.array(self[:3]), np.float64)
 
 
 def _above_the_others(similarities: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -16,20 +16,20 @@ class EncoderNetwork(nn.Module):
     """`(n, 1, height, width)` to `(n, FEATURES + 1 + len(CLASSES), height / STRIDE, width / STRIDE)`.
 
     The channels are the style, then the logits of paper and of each class of symbol. A cell sees about five staff
-    spaces: a symbol or two, too little to know the piece by.
+    spaces: a symbol or two, too little to know the piece by. A `smooth` network averages before it halves its maps,
+    so that a shift of a few pixels changes less.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, smooth: bool) -> None:
         super().__init__()
-        self.trunk = nn.Sequential(
-            ConvBlock(1, 32, kernel=5, stride=2),
-            ConvBlock(32, 64, stride=2),
-            ConvBlock(64, 64),
-            ConvBlock(64, 128, stride=2),
-            ConvBlock(128, 128),
-        )
-        self.style = ConvBlock(128, FEATURES, kernel=1)
-        self.content = nn.Sequential(ConvBlock(128, 64, stride=2), nn.Conv2d(64, 1 + len(CLASSES), 1))
+        early = ConvBlock(1, 32, kernel=5, stride=2), ConvBlock(32, 64, stride=2)
+        if smooth:
+            self.trunk = nn.Sequential(*early, ConvBlock(64, 128), nn.AvgPool2d(3, 2, 1), ConvBlock(128, width := 192))
+        else:
+            late = ConvBlock(64, 64), ConvBlock(64, 128, stride=2), ConvBlock(128, width := 128)
+            self.trunk = nn.Sequential(*early, *late)
+        self.style = ConvBlock(width, FEATURES, kernel=1)
+        self.content = nn.Sequential(ConvBlock(width, 64, stride=2), nn.Conv2d(64, 1 + len(CLASSES), 1))
 
     def forward(self, ink: Tensor) -> Tensor:
         shared = self.trunk(ink)

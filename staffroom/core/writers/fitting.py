@@ -23,6 +23,7 @@ _RESCANS = 2
 _PRINTED_PAGES = 30
 _PARTS = 4
 _MOST_REFERENCES = 3
+_UNFITTED = Calibration(0, 0, 0, evening=0.5)
 
 
 def fit_back_end(
@@ -72,11 +73,10 @@ def _trials(
             members = (owners[clean] == writers[:, None]) & (sheets != sheet)
             members &= members.cumsum(1) <= _MOST_REFERENCES
             known = members.any(1)
-            hands = members[known].astype(np.float32) @ descriptors
-            hands /= np.linalg.norm(hands, axis=1, keepdims=True)
+            hands = _UNFITTED.directions(members[known].astype(np.float32) @ descriptors, members[known].sum(1))
             staves = (page := whitening.apply(raw)).by_staff()
             for query, weight in [(page, 1.0), *((staff, 1 / len(staves)) for staff in staves)]:
-                features = trial_features(hands @ query.descriptor, query.amount)
+                features = trial_features(hands @ query.probe, query.amount)
                 yield features, writers[known] == owner, np.full(len(features), weight)
 
 
@@ -86,7 +86,8 @@ def _calibrate(features: NDArray[np.float64], same: NDArray[np.bool_], weights: 
     fit = LogisticRegression(C=100, max_iter=1000).fit(features[:, :-1], same, weights)
     # The fit gives odds in this mixture of trials. Without their prior odds, they are a likelihood ratio.
     prior = np.log(weights[same].sum() / weights[~same].sum())
-    return Calibration(*(round(float(weight), 3) for weight in (*fit.coef_[0], fit.intercept_[0] - prior)))
+    similarity, amount, constant = (round(float(weight), 3) for weight in (*fit.coef_[0], fit.intercept_[0] - prior))
+    return _UNFITTED._replace(similarity=similarity, amount=amount, constant=constant)
 
 
 def _scans(versions: Sequence[LabelledPage], random: np.random.Generator) -> Iterator[Page]:

@@ -15,7 +15,8 @@ from staffroom.core.text import clean_name
 from staffroom.core.writers.attribution import TWO_HANDS, Attribution, Rank, Verdict, Vote
 from staffroom.core.writers.confidence import probabilities
 from staffroom.core.writers.model import Encoder, shipped_encoder
-from staffroom.core.writers.patches import TOO_LITTLE, Patches, Vectors
+from staffroom.core.writers.music import Vectors, opposed
+from staffroom.core.writers.patches import TOO_LITTLE, Patches
 
 NO_HANDS = "No hand is enrolled."
 ONLY_ITSELF = "This is the only page of its hand, so there is nothing to check it against."
@@ -41,10 +42,10 @@ class Panel:
     def __init__(self, encoder: Encoder, names: Sequence[str], sums: Vectors, pages: NDArray[np.int64]) -> None:
         self.names = [name for name, count in zip(names, pages, strict=True) if count]
         self._calibration = encoder.calibration
-        self.directions = sums[pages > 0] / np.linalg.norm(sums[pages > 0], axis=1, keepdims=True)
+        self.directions = encoder.calibration.directions(sums[pages > 0], pages[pages > 0])
 
-    def log_ratios(self, descriptor: Vectors, amount: float) -> NDArray[np.float64]:
-        return self._calibration.log_ratios(self.directions @ descriptor, amount)
+    def log_ratios(self, patches: Patches) -> NDArray[np.float64]:
+        return self._calibration.log_ratios(self.directions @ patches.probe, patches.amount)
 
     def judge(self, patches: Patches) -> Verdict:
         """Each patch votes for the hand to which it contributes most. The summed contributions rank the hands."""
@@ -52,7 +53,7 @@ class Panel:
             return Verdict(reason=patches.reason or TOO_LITTLE)
         contributions = patches.vectors @ self.directions.T
         choices, scores = contributions.argmax(1), contributions.sum(0)
-        chances = probabilities(self.log_ratios(patches.descriptor, patches.amount))
+        chances = probabilities(self.log_ratios(patches))
         votes, order = np.bincount(choices, minlength=len(self.names)), np.argsort(-scores)
         ranking = tuple(
             Rank(self.names[hand], int(votes[hand]), round(float(scores[hand]), 4), round(float(chances[hand]), 4))
@@ -99,7 +100,7 @@ class Gallery:
         """Judge the regions `only`, or else the page, but not the regions `without`. `patches` spares describing it."""
         patches = self.encoder.describe(page) if patches is None else patches
         verdict, halves, itself = self.judge(patches, only, without)
-        twin = verdict.ranking and not itself and self.similarities(patches.descriptor).max() >= _NEARLY_THE_SAME
+        twin = verdict.ranking and not itself and self.similarities(patches).max() >= _NEARLY_THE_SAME
         return Attribution(
             **vars(verdict),
             only=tuple(map(Box._make, only)),
@@ -134,12 +135,12 @@ class Gallery:
     def hands_for(self, patches: Patches) -> tuple[Panel, str | None]:
         """The hands without the page itself, which would prove nothing, and the name that it is enrolled under."""
         parts = [patches, *patches.by_half()] if patches.halves.any() else [patches]
-        same = np.flatnonzero(np.max([self.similarities(part.descriptor) for part in parts], 0) >= SAME_PAGE).tolist()
+        same = np.flatnonzero(np.max([self.similarities(part) for part in parts], 0) >= SAME_PAGE).tolist()
         return self.hands(without=same), self.references[same[0]].writer if same else None
 
-    def similarities(self, descriptor: Vectors) -> Vectors:
+    def similarities(self, patches: Patches) -> Vectors:
         """To each reference."""
-        return np.asarray(self._table[0] @ descriptor, np.float32)
+        return np.asarray(self._table[0] @ patches.probe, np.float32)
 
     def hands(self, without: Sequence[int] = ()) -> Panel:
         """`without` are indices of references."""
@@ -153,16 +154,12 @@ class Gallery:
         if not self.references:
             return {}
         descriptors, owners, names, sums = self._table
-        products, pages, rows = descriptors @ sums.T, np.bincount(owners), np.arange(len(owners))
-        similarities = products / np.linalg.norm(sums, axis=1)
-        # The cosine to a page's own hand without it, from |sum - page|² = |sum|² - 2 sum·page + 1.
-        own = products[rows, owners]
-        rest = np.sqrt((np.square(sums).sum(1)[owners] - 2 * own + 1).clip(1e-6))
-        similarities[rows, owners] = np.where(pages[owners] > 1, (own - 1) / rest, 0)
+        probes, pages, calibration = opposed(descriptors), np.bincount(owners), self.encoder.calibration
+        similarities = probes @ calibration.directions(sums, pages).T
+        without_itself = calibration.directions(sums[owners] - descriptors, (pages[owners] - 1).clip(1))
+        similarities[np.arange(len(owners)), owners] = (probes * without_itself).sum(1)
         suspects = np.flatnonzero(similarities.argmax(1) != owners).tolist()
-        chances = {
-            index: probabilities(self.encoder.calibration.log_ratios(similarities[index], np.inf)) for index in suspects
-        }
+        chances = {index: probabilities(calibration.log_ratios(similarities[index], np.inf)) for index in suspects}
         return {
             index: names[int(each.argmax())]
             for index, each in chances.items()

@@ -7,38 +7,31 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.display import Pictured
 from staffroom.core.errors import StaffroomError
+from staffroom.core.layout import places
 from staffroom.core.scores.page import Page
 from staffroom.core.writers.model import Encoder, shipped_encoder
-from staffroom.core.writers.patches import Patches, Vectors
+from staffroom.core.writers.music import Vectors, opposed
+from staffroom.core.writers.patches import Patches
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-_LEAST_FOR_TSNE = 16
-
 
 @dataclass(frozen=True)
-class Grouping:
+class Grouping(Pictured):
     titles: tuple[str, ...]
     sources: tuple[int, ...]
     """For each title, the index of its page. A spread in two hands has a title for each half."""
     groups: tuple[list[int], ...]
     """Indices into the titles, the largest group first."""
-    descriptors: Vectors = field(repr=False, compare=False)
+    distances: Vectors = field(repr=False, compare=False)
 
     def places(self) -> NDArray[np.float64]:
         """`(n, 2)`, with similar pages near each other."""
-        from sklearn.manifold import TSNE
-
-        centred = self.descriptors - self.descriptors.mean(0)
-        if len(centred) >= _LEAST_FOR_TSNE:
-            return np.asarray(
-                TSNE(metric="cosine", perplexity=min(15, len(centred) / 5), random_state=0).fit_transform(centred)
-            )
-        directions, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-        return np.asarray((directions * lengths)[:, :2], np.float64)
+        return places(self.distances)
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -50,6 +43,9 @@ class Grouping:
         from staffroom.core.writers.figures import similarity_map
 
         return similarity_map(self)
+
+    def _pictures(self) -> "list[Figure]":
+        return [self.similarity_map()]
 
 
 def group_pages(pages: Iterable[Page], hands: int | None = None, encoder: Encoder | None = None) -> Grouping:
@@ -70,14 +66,15 @@ def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int
     if len(pages) < 2:
         raise StaffroomError("Grouping needs at least two pages with music.")
     descriptors, weights = np.stack([descriptor for _, descriptor in pages]), encoder.calibration
+    distances = (1 - opposed(descriptors) @ descriptors.T).clip(0)
     # Groups join while their pages are, on average, likelier to be in one hand than in two.
     least = -weights.constant / weights.similarity
     count, distance = (min(hands, len(pages)), None) if hands else (None, float(np.clip(1 - least, 0, 2)))
     numbers = AgglomerativeClustering(
-        count, metric="cosine", linkage="average", distance_threshold=distance
-    ).fit_predict(descriptors)
+        count, metric="precomputed", linkage="average", distance_threshold=distance
+    ).fit_predict(distances)
     groups = sorted(
         (np.flatnonzero(numbers == number).tolist() for number in set(numbers)),
         key=lambda members: (-len(members), members),
     )
-    return Grouping(tuple(title for title, _ in pages), tuple(sources), tuple(groups), descriptors)
+    return Grouping(tuple(title for title, _ in pages), tuple(sources), tuple(groups), distances)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.display import Pictured
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.page import Page
 from staffroom.core.writers.confidence import strangers
@@ -39,7 +40,7 @@ class PageAnswer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Manuscript:
+class Manuscript(Pictured):
     titles: tuple[str, ...]
     pages: tuple[PageAnswer, ...]
     """Each page judged alone."""
@@ -64,6 +65,9 @@ class Manuscript:
 
         return strip(self)
 
+    def _pictures(self) -> "list[Figure]":
+        return [self.strip()]
+
 
 def read_manuscript(gallery: Gallery, pages: Iterable[Page]) -> Manuscript:
     """The pages in their order. They are read one at a time."""
@@ -87,7 +91,7 @@ def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manu
             continue
         hands, half = gallery.hands_for(patches)[0], None
         for staff in patches.by_staff():
-            ratios = dict(zip(hands.names, hands.log_ratios(staff.descriptor, staff.amount), strict=True))
+            ratios = dict(zip(hands.names, hands.log_ratios(staff), strict=True))
             # A hand's only page has nothing to be checked against, and is taken at its word.
             evidence.append([*(ratios.get(name, _AT_ITS_WORD) for name in names), 0.0])
             chances.append(_CHANGE_ON_A_PAGE if staff.halves[0] == half else _CHANGE_AT_A_PAGE)

@@ -26,8 +26,9 @@ class Encoder:
         self.name = file.name
         self.trained_on = frozenset(file.settings["writers"])
         self.calibration = Calibration(*file.settings["calibration"])
-        self._whitening = Whitening(*(file.tensors.pop(name).float().numpy() for name in Whitening._fields))
-        self._network = make_ready(file.fill(EncoderNetwork()), device)
+        stored = [name for name in Whitening._fields if name in file.tensors]
+        self._whitening = Whitening(*(file.tensors.pop(name).float().numpy() for name in stored))
+        self._network = make_ready(file.fill(EncoderNetwork(smooth="smooth" in file.settings)), device)
 
     def describe(self, page: Page) -> Patches:
         return self._whitening.apply(read_patches(self._network, page))
@@ -35,7 +36,7 @@ class Encoder:
     def hands_on(self, patches: Patches) -> list[Patches]:
         """The two halves of a spread if they are clearly in different hands, else the page as a whole."""
         if len(halves := patches.by_half()) == 2 and (amount := min(half.amount for half in halves)) >= _ENOUGH_CELLS:
-            similarity = np.array([halves[0].descriptor @ halves[1].descriptor])
+            similarity = np.array([halves[0].probe @ halves[1].descriptor])
             if self.calibration.log_ratios(similarity, amount)[0] < 0:
                 return halves
         return [patches]

@@ -16,8 +16,7 @@ from staffroom.core.scores.symbols import Box, Symbol, centres_of
 from staffroom.core.training.inference import map_page
 from staffroom.core.writers.content import MEMBERSHIP, WEIGHTS
 from staffroom.core.writers.encoder import FEATURES, STRIDE, EncoderNetwork
-
-Vectors = NDArray[np.float32]
+from staffroom.core.writers.music import DISCOUNT, Vectors, music_of_cells, opposed
 
 TOO_LITTLE = "There is too little writing to judge."
 
@@ -45,6 +44,8 @@ class Patches:
     """`(n_patches, n_families, n_features)`: the style, summed over the cells of each family of symbols."""
     amounts: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """`(n_patches, n_families)`, in cells."""
+    music: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    """`(n_patches, n)`: what is written, summed over the cells."""
     reason: str | None = None
     """Why there are none."""
 
@@ -55,7 +56,8 @@ class Patches:
         if not chosen.any():
             return Patches(reason=self.reason or TOO_LITTLE)
         boxes = tuple(box for box, kept in zip(self.boxes, chosen, strict=True) if kept)
-        return Patches(boxes, self.staves[chosen], self.halves[chosen], self.sums[chosen], self.amounts[chosen])
+        columns = self.staves, self.halves, self.sums, self.amounts, self.music
+        return Patches(boxes, *(column[chosen] for column in columns))  # type: ignore[arg-type]
 
     def within(self, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> "Patches":
         """Those whose centre is in one of the regions `only`, if there are any, and in none of `without`."""
@@ -85,15 +87,25 @@ class Patches:
         lengths = np.linalg.norm(self.sums.sum(0), axis=1).clip(1e-9)
         return np.asarray(shares / np.linalg.norm(shares).clip(1e-9) / lengths, np.float32)[:, None]
 
-    @property
-    def vectors(self) -> Vectors:
-        """`(n_patches, n_families * n_features)`. Their sum is the descriptor."""
-        return (self.sums * self._scales).reshape(len(self), -1)
+    def _joined(self, sums: Vectors, music: Vectors) -> Vectors:
+        discount = DISCOUNT if self.music.size else 0
+        style = (sums * self._scales).reshape(len(sums), -1) * (1 + discount) ** 0.5
+        return np.hstack([style, music * discount**0.5 / (np.linalg.norm(self.music.sum(0)) + 1e-9)], dtype=np.float32)
 
     @cached_property
     def descriptor(self) -> Vectors:
-        """The hand, as a vector of length 1."""
-        return np.asarray((self.sums.sum(0) * self._scales).ravel(), np.float32)
+        """The hand, then the music."""
+        return np.asarray(self._joined(self.sums.sum(0)[None], self.music.sum(0)[None])[0])
+
+    @cached_property
+    def probe(self) -> Vectors:
+        """Its product with a descriptor is their similarity, which is 1 for the page's own."""
+        return opposed(self.descriptor)
+
+    @property
+    def vectors(self) -> Vectors:
+        """Each patch's share of the probe."""
+        return opposed(self._joined(self.sums, self.music))
 
 
 def read_patches(network: EncoderNetwork, page: Page) -> Patches:
@@ -111,6 +123,7 @@ def read_patches(network: EncoderNetwork, page: Page) -> Patches:
         np.concatenate([left.halves, right.halves + 1]),
         np.concatenate([left.sums, right.sums]),
         np.concatenate([left.amounts, right.amounts]),
+        np.concatenate([left.music, right.music]),
     )
 
 
@@ -129,13 +142,17 @@ def _read(network: EncoderNetwork, page: Page) -> Patches:
     )
     if not len(kept := np.flatnonzero(sizes >= _LEAST_CELLS)):
         return Patches(reason=TOO_LITTLE)
-    cells = map_page(network, view.ink, STRIDE).permute(1, 2, 0)[rows, columns]
+    maps = map_page(network, view.ink, STRIDE).permute(1, 2, 0)
+    classes = maps[..., FEATURES:].softmax(2)
     # The root keeps a much-repeated symbol from drowning the others.
-    styles, shares = cells[:, :FEATURES].sqrt(), cells[:, FEATURES:].softmax(1)[:, 1:] @ torch.from_numpy(MEMBERSHIP)
+    styles, shares = maps[rows, columns, :FEATURES].sqrt(), classes[rows, columns, 1:] @ torch.from_numpy(MEMBERSHIP)
+    heights = rows + 0.5 - levels[lines] if len(written) else np.zeros(len(rows))
+    said = music_of_cells(classes, rows, columns, heights.astype(np.float32))
     members = np.split(np.argsort(patch_of, kind="stable"), np.cumsum(sizes)[:-1])
     sums = np.array([(shares[members[patch]].T @ styles[members[patch]]).numpy() for patch in kept])
     amounts = np.array([shares[members[patch]].sum(0).numpy() for patch in kept])
+    music = np.array([said[members[patch]].sum(0).numpy() for patch in kept])
     spans = np.array([(rows[members[patch]].min(), rows[members[patch]].max() + 1) for patch in kept])
     centres = np.column_stack([(places[kept, 1] + 0.5) * _COLUMNS, spans.mean(1)]) * STRIDE
     boxes = view.page_boxes(centres, np.column_stack([np.full(len(kept), _COLUMNS), np.ptp(spans, axis=1)]) * STRIDE)
-    return Patches(tuple(boxes), places[kept, 0], np.zeros(len(kept), np.int64), sums, amounts)
+    return Patches(tuple(boxes), places[kept, 0], np.zeros(len(kept), np.int64), sums, amounts, music)

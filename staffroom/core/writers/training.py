@@ -52,7 +52,7 @@ def train_encoder(sheets: Sequence[Sheet], run: Run, hold_out: int | None = None
         make_ready(network, run.device), pages, hands, np.random.default_rng(run.seed)
     )
     weights |= {name: torch.from_numpy(part).half() for name, part in whitening._asdict().items()}
-    save_model(run.out, KIND, weights, {"writers": writers, "calibration": calibration})
+    save_model(run.out, KIND, weights, {"writers": writers, "calibration": calibration, "smooth": True})
     run.finish()
 
 
@@ -60,7 +60,7 @@ def _train_network(
     sheets: Sequence[Sheet], pages: Sequence[Sequence[LabelledPage]], hands: NDArray[np.int64], run: Run
 ) -> EncoderNetwork:
     torch.manual_seed(run.seed)
-    network = EncoderNetwork()
+    network = EncoderNetwork(smooth=True)
     projection = nn.Sequential(nn.Linear(FEATURES, _PROJECTION, bias=False), nn.BatchNorm1d(_PROJECTION))
     classifier = CosineClassifier(_PROJECTION, _VARIANTS * (int(hands.max()) + 1), scale=16, margin=0)
     inked = [np.argwhere(versions[-1].ink[::5, ::5] > 127)[:, ::-1] * 5.0 for versions in pages]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.writers.patches import Patches, Vectors
+from staffroom.core.writers.music import STYLE_DIMENSIONS, Vectors, fit_music
+from staffroom.core.writers.patches import Patches
 
-_DIMENSIONS = 224
 _BETWEEN_PAGES = 20.0
 """How much more the variation between a writer's pages counts than that within a page."""
 _PRINT = 5.0
@@ -21,17 +21,21 @@ class Whitening(NamedTuple):
     centres: Vectors
     """`(n_families, n_features)`."""
     projections: Vectors
+    music: Vectors | None = None
+    """Without it, nothing is taken off for the same piece."""
 
     def apply(self, patches: Patches) -> Patches:
         if not patches:
             return patches
         centred = patches.sums - patches.amounts[..., None] * self.centres
-        return replace(patches, sums=(centred.swapaxes(0, 1) @ self.projections).swapaxes(0, 1))
+        music = patches.music[:, :0] if self.music is None else patches.music @ self.music
+        return replace(patches, sums=(centred.swapaxes(0, 1) @ self.projections).swapaxes(0, 1), music=music)
 
 
 def fit_whitening(pages: Sequence[Patches], hands: NDArray[np.int64], printed: Sequence[Patches]) -> Whitening:
     families = [_fit_family(family, pages, hands, printed) for family in range(pages[0].sums.shape[1])]
-    return Whitening(*(np.array(part, np.float32) for part in zip(*families, strict=True)))
+    centres, projections = (np.array(part, np.float32) for part in zip(*families, strict=True))
+    return Whitening(centres, projections, fit_music(np.array([page.music.sum(0) for page in pages])))
 
 
 def _fit_family(
@@ -56,7 +60,7 @@ def _fit_family(
         print_means, print_trust = page_means(printed)
         nuisance += _PRINT * spread(print_means - centre, print_trust)
     # A few dozen writers cannot fix the covariance of all the features.
-    basis = np.linalg.eigh(within + spread(means - centre, trust))[1][:, -_DIMENSIONS:]
+    basis = np.linalg.eigh(within + spread(means - centre, trust))[1][:, -STYLE_DIMENSIONS:]
     variances, directions = np.linalg.eigh(basis.T @ nuisance @ basis)
     floor = _RIDGE * variances.sum() / len(centre) + 1e-9
     return centre, basis @ directions / np.sqrt(variances.clip(0) + floor)

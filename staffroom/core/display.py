@@ -1,0 +1,17 @@
+"""Results that show themselves in a notebook."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class Pictured:
+    def _pictures(self) -> "list[Figure]":
+        raise NotImplementedError
+
+    def _ipython_display_(self) -> None:
+        for figure in (pictures := self._pictures()):
+            figure.show()
+        if not pictures:
+            print(self)

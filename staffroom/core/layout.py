@@ -1,0 +1,29 @@
+"""Laying things out on a map."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+_LEAST_FOR_TSNE = 16
+
+
+def places(distances: NDArray[np.floating]) -> NDArray[np.float64]:
+    """`(n, 2)`, with near things near each other, from their cosine distances."""
+    from sklearn.manifold import TSNE
+    from sklearn.utils.extmath import randomized_svd
+
+    count = len(distances)
+    centred = distances - distances.mean(0) - distances.mean(1)[:, None] + distances.mean()
+    directions, squares, _ = randomized_svd(centred, 2, random_state=0)
+    scaled = np.pad(directions * np.sqrt(squares), ((0, 0), (0, 1)))[:, :2]
+    if count < _LEAST_FOR_TSNE:
+        return np.asarray(scaled, np.float64)
+    # The usual least learning rate throws the points of a small map about.
+    tsne = TSNE(
+        metric="precomputed",
+        init=1e-4 * scaled,
+        perplexity=min(15, count / 5),
+        learning_rate=max(2, count / 48),
+        max_iter=400,
+        random_state=0,
+    )
+    return np.asarray(tsne.fit_transform(distances.clip(0)), np.float64)

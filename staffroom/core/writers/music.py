@@ -1,0 +1,50 @@
+"""What a page says, as against how it is written. Copies of one piece look alike, and that must not count."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from staffroom.core.writers.content import FAMILIES, MEMBERSHIP
+
+Vectors = NDArray[np.float32]
+
+STYLE_DIMENSIONS = 224
+"""Of each family, after whitening."""
+DISCOUNT = 0.1
+"""About what the same piece adds to the similarity of two different hands."""
+
+_DIMENSIONS = 32
+_HEIGHTS = torch.linspace(-3, 3, 13)
+"""In cells from the middle line."""
+
+
+def music_of_cells(classes: Tensor, rows: NDArray[np.int64], columns: NDArray[np.int64], heights: Vectors) -> Tensor:
+    """For each cell, the symbols in and around it, and each family's height on the staff. The last value is 1.
+
+    `classes` are the page's probabilities, as `(rows, columns, 1 + n_classes)`.
+    """
+    padded = functional.pad(classes, (0, 0, 1, 1, 1, 1)).sqrt()
+    around = [padded[rows + down, columns + across] for down in range(3) for across in range(3)]
+    levels = torch.exp(-4 * (torch.from_numpy(heights)[:, None] - _HEIGHTS) ** 2)
+    families = classes[rows, columns, 1:] @ torch.from_numpy(MEMBERSHIP)
+    return torch.cat([*around, (levels[:, :, None] * families[:, None]).flatten(1), torch.ones(len(rows), 1)], 1)
+
+
+def fit_music(pages: Vectors) -> Vectors:
+    """From each page's summed `music_of_cells`, the linear map to its main standardised components."""
+    means = pages[:, :-1] / pages[:, -1:]
+    scale = 1 / (means.std(0) + 0.3 * means.std(0).mean() + 1e-9)
+    directions = np.linalg.svd((means - means.mean(0)) * scale)[2][:_DIMENSIONS].T * scale[:, None]
+    return np.asarray(np.vstack([directions, -means.mean(0) @ directions]), np.float32)
+
+
+def opposed(descriptors: Vectors) -> Vectors:
+    """The sign of the music turned, so that `opposed(a) @ b` is the likeness of style less that of the music."""
+    signs = np.where(np.arange(descriptors.shape[-1]) < len(FAMILIES) * STYLE_DIMENSIONS, 1, -1)
+    return descriptors * signs.astype(np.float32)
+
+
+def similarity_to_itself(descriptors: Vectors) -> Vectors:
+    return np.asarray((opposed(descriptors) * descriptors).sum(-1).clip(1e-6))
