@@ -7,7 +7,9 @@ if TYPE_CHECKING:
     from staffroom.core.accidentals.finder import Finder, detect_accidentals
     from staffroom.core.errors import StaffroomError, UnusableFileError
     from staffroom.core.notes.drawing import Drawing, read_drawing
-    from staffroom.core.notes.lesson import Lesson, Recogniser
+    from staffroom.core.notes.lesson import Lesson
+    from staffroom.core.notes.model import Recogniser
+    from staffroom.core.notes.reading import MelodyReader, read_melody
     from staffroom.core.scores.page import Page
     from staffroom.core.scores.reader import read_page, read_pages
     from staffroom.core.workspace.workspace import Workspace
@@ -25,6 +27,7 @@ __all__ = [
     "Gallery",
     "HattoriModel",
     "Lesson",
+    "MelodyReader",
     "Page",
     "Recogniser",
     "StaffroomError",
@@ -35,6 +38,7 @@ __all__ = [
     "group_pages",
     "read_drawing",
     "read_manuscript",
+    "read_melody",
     "read_page",
     "read_pages",
 ]
@@ -43,7 +47,9 @@ _MODULES = {
     "accidentals.finder": ("Finder", "detect_accidentals"),
     "errors": ("StaffroomError", "UnusableFileError"),
     "notes.drawing": ("Drawing", "read_drawing"),
-    "notes.lesson": ("Lesson", "Recogniser"),
+    "notes.lesson": ("Lesson",),
+    "notes.model": ("Recogniser",),
+    "notes.reading": ("MelodyReader", "read_melody"),
     "scores.page": ("Page",),
     "scores.reader": ("read_page", "read_pages"),
     "workspace.workspace": ("Workspace",),

@@ -16,6 +16,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def _no_real_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("STAFFROOM_WORKSPACE", str(tmp_path / "default workspace"))
+    monkeypatch.setenv("STAFFROOM_DEVICE", "")
 
 
 @pytest.fixture

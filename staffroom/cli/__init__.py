@@ -3,14 +3,26 @@
 import io
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from staffroom.cli import accidentals, anchored, gauge, labels, notes, options, staves, writer_models, writers
-from staffroom.cli.output import complain
+from staffroom.cli import (
+    accidentals,
+    anchored,
+    gauge,
+    labels,
+    note_models,
+    notes,
+    options,
+    staves,
+    writer_models,
+    writers,
+)
+from staffroom.cli.output import complain, print_lines
 from staffroom.core.errors import StaffroomError
-from staffroom.core.workspace.location import VARIABLE
+from staffroom.core.workspace.location import VARIABLE, workspace_folder
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(help="Train a model.", no_args_is_help=True)
@@ -23,7 +35,7 @@ for name, models in {
     "anchored": anchored,
     "writers": writer_models,
     "staves": staves,
-    "notes": notes,
+    "notes": note_models,
 }.items():
     train.command(name)(models.train)
     evaluate.command(name)(models.evaluate)
@@ -38,6 +50,13 @@ def dashboard(
     workspace: options.Workspace = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in your browser.")] = True,
+    device: options.Device = None,
+    share: Annotated[
+        bool, typer.Option(help="Let other computers in, by a link for the team and one for students.")
+    ] = False,
+    new_links: Annotated[bool, typer.Option(help="With --share: lock out the earlier links.")] = False,
+    address: Annotated[str | None, typer.Option(help="With --share: listen on this address alone.")] = None,
+    base_path: Annotated[str, typer.Option(help="Serve under this path, behind a reverse proxy.")] = "",
 ) -> None:
     """Find accidentals, identify writers and teach new symbols. Without a command, open the dashboard."""
     if workspace:
@@ -45,7 +64,18 @@ def dashboard(
     if context.invoked_subcommand is None:
         from staffroom.dashboard.launcher import launch
 
-        launch(port, open_browser=browser)
+        launch(port, open_browser=browser, share=share, new_links=new_links, address=address, base_path=base_path)
+
+
+@app.command()
+def backup(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")], workspace: options.Workspace = None
+) -> None:
+    """Copy the workspace, also while it is in use. The copy is a workspace itself."""
+    from staffroom.core.workspace.backup import back_up
+
+    back_up(workspace_folder(workspace), folder)
+    print_lines([f"Copied to {folder}. Open it with: staffroom --workspace {folder}"])
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_figures, print_json, print_lines, print_rows, print_table
+from staffroom.cli.output import Batch, print_figures, print_json, print_lines, print_pages, print_rows
 from staffroom.core.workspace.location import workspace_folder
 
 app = typer.Typer(help="Find note heads and accidentals.", no_args_is_help=True)
@@ -19,28 +19,19 @@ def detect(
     staff_space: options.StaffSpace = None,
     model: options.Model = None,
     device: options.Device = None,
+    scheduler: options.Scheduler = None,
+    resume: options.Resume = None,
     workspace: options.Workspace = None,
 ) -> None:
     """Find every note head and accidental with the current model. The table gives counts, the JSON every box."""
-    from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS, Finder
-    from staffroom.core.scores.symbols import LABELS
+    from staffroom.cli.page_work import detecting
+    from staffroom.core.accidentals.finder import Finder
     from staffroom.core.workspace.models import Models
 
-    finder = Finder(model or Models(workspace_folder(workspace)).current_file() or SHIPPED_WEIGHTS, device)
-    columns = [*LABELS, "key_signature"]
+    work = detecting(Finder(model) if model else Models(workspace_folder(workspace)).finder(), device, staff_space)
     with Batch() as batch:
-        rows = []
-        for page in batch.pages(files, staff_space, show_progress=not as_json):
-            detection = finder.detect(page)
-            if as_json:
-                print_json(detection.to_json())
-            else:
-                counts = detection.counts()
-                rows.append([page.file, page.number, *(counts[column] for column in columns), detection.reason])
-        print_table(
-            ["file", "page", "heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys", "note"],
-            rows,
-        )
+        columns = ["heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys", "note"]
+        print_pages(batch.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
 
 
 @app.command()

@@ -1,14 +1,15 @@
 """The commands of `staffroom writers` that judge pages."""
 
+import uuid
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, page_progress, print_figures, print_json, print_rows, print_table
+from staffroom.cli.output import Batch, page_progress, print_figures, print_pages, print_rows
 from staffroom.core.errors import StaffroomError
 from staffroom.core.text import file_stem
 
@@ -28,32 +29,25 @@ def identify(
     staff_space: options.StaffSpace = None,
     model: options.Model = None,
     device: options.Device = None,
+    scheduler: options.Scheduler = None,
+    resume: options.Resume = None,
     workspace: options.Workspace = None,
 ) -> None:
     """Rank the enrolled hands for each page. The JSON also has each patch's vote."""
-    judge = _hattori(workspace, model, device) if method == "hattori" else _gallery(workspace, model, device).identify
+    from staffroom.cli.page_work import attributed, identifying
+    from staffroom.core.batches.work import PageWork
+
+    if method == "default":
+        work = identifying(_gallery(workspace, model, device), model, device, staff_space, bool(reports))
+    elif scheduler or resume:
+        raise typer.BadParameter("--scheduler and --resume are for the default method")
+    else:
+        judge = _hattori(workspace, model, device)
+        work = PageWork(uuid.uuid4().hex, lambda: lambda page: attributed(judge(page), bool(reports)), staff_space)
     with Batch() as batch:
-        rows = []
-        for page in batch.pages(files, staff_space, show_progress=not as_json):
-            attribution = judge(page)
-            if reports:
-                _write_reports(attribution, reports)
-            if as_json:
-                print_json(attribution.to_json())
-            else:
-                best = ", ".join(f"{rank.writer} ({rank.score:.2f}, {rank.votes})" for rank in attribution.ranking[:3])
-                sure = attribution.confidence and f"{min(attribution.confidence, 0.99):.0%}"
-                rows.append(
-                    [
-                        page.file,
-                        page.number,
-                        attribution.writer or "-",
-                        sure,
-                        best,
-                        " ".join(attribution.remarks()) or attribution.reason,
-                    ]
-                )
-        print_table(["file", "page", "writer", "confidence", "closest (score, votes)", "note"], rows)
+        results = batch.results(files, work, scheduler, resume, show_progress=not as_json)
+        columns = ["writer", "confidence", "closest (score, votes)", "note"]
+        print_pages((_write_reports(each, reports) if reports else each for each in results), columns, as_json)
 
 
 def changes(files: options.Files, as_json: options.Json = False, workspace: options.Workspace = None) -> None:
@@ -135,11 +129,12 @@ def _hattori(workspace: Path | None, model: Path | None, device: str | None) -> 
     return lambda page: identify(opened, page, device)
 
 
-def _write_reports(attribution: "Attribution", folder: Path) -> None:
-    """Never over an earlier file."""
+def _write_reports(result: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Never over an earlier file. A result from a journal has had its reports, and holds none."""
     folder.mkdir(parents=True, exist_ok=True)
-    stem = f"{file_stem(Path(attribution.page.file).stem)}-p{attribution.page.number:03}"
+    stem = f"{file_stem(Path(result['json']['file']).stem)}-p{result['json']['page']:03}"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     name = next(name for name in names if not any((folder / f"{name}.{kind}").exists() for kind in ("html", "csv")))
-    (folder / f"{name}.html").write_text(attribution.report(), encoding="utf-8", errors="replace")
-    (folder / f"{name}.csv").write_bytes(attribution.votes_csv())
+    for kind, text in result.pop("reports", {}).items():
+        (folder / f"{name}.{kind}").write_bytes(text.encode(errors="replace"))
+    return result

@@ -1,14 +1,33 @@
 """Arguments and options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from staffroom.core.settings import DEVICE_VARIABLE
+
+
+def _choose_device(name: str | None) -> str | None:
+    """For every network of this process and of those that it starts."""
+    if name:
+        os.environ[DEVICE_VARIABLE] = name
+    return name
+
+
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, or folders of them.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line instead of a table.")]
 Model = Annotated[Path | None, typer.Option(help="A model file to use instead of the shipped one.")]
-Device = Annotated[str | None, typer.Option(help="cpu, cuda or mps. By default the fastest that is there.")]
+Device = Annotated[
+    str | None, typer.Option(help="cpu, cuda or mps. By default the fastest that is there.", callback=_choose_device)
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers see the files at the same paths.")
+]
+Resume = Annotated[
+    Path | None, typer.Option(dir_okay=False, help="A journal of the pages done. With the same file, a rerun goes on.")
+]
 StaffSpace = Annotated[
     float | None, typer.Option(help="Pixels from one staff line to the next. By default measured on each page.")
 ]

@@ -18,6 +18,7 @@ from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import OnProgress, files_under
 
 if TYPE_CHECKING:
+    from staffroom.core.batches.work import PageWork
     from staffroom.core.scores.page import Page
 
 Item = TypeVar("Item")
@@ -48,6 +49,17 @@ def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
     if rows and not as_json:
         shown = [[f"{value:.3f}" if isinstance(value, float) else value for value in row.values()] for row in rows]
         print_table([name.replace("_", " ") for name in rows[0]], shown)
+
+
+def print_pages(results: Iterable[Mapping[str, Any]], columns: Sequence[str], as_json: bool) -> None:
+    """Each page's object as it comes, or at the end a table of their rows."""
+    rows = []
+    for result in results:
+        if as_json:
+            print_json(result["json"])
+        else:
+            rows.append([result["json"]["file"], result["json"]["page"], *result["row"]])
+    print_table(["file", "page", *columns], rows)
 
 
 def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
@@ -101,31 +113,52 @@ class Batch:
         self.failed = True
         complain(error)
 
+    def files(self, paths: Iterable[str], suffixes: Collection[str]) -> Iterator[str]:
+        """A folder stands for its files with one of the `suffixes`."""
+        for path in paths:
+            if not (files := files_under(path, suffixes) if Path(path).is_dir() else [path]):
+                self.fail(UnusableFileError(path, f"the folder has no file ending in {', '.join(sorted(suffixes))}"))
+            yield from files
+
     def each(
         self, paths: Iterable[str], suffixes: Collection[str], work: Callable[[str], Iterable[Item]]
     ) -> Iterator[Item]:
-        """All that `work` yields for each file. A folder stands for its files with one of the `suffixes`."""
-        for path in paths:
-            files = files_under(path, suffixes) if Path(path).is_dir() else [path]
-            if not files:
-                self.fail(UnusableFileError(path, f"the folder has no file ending in {', '.join(sorted(suffixes))}"))
-            for file in files:
-                try:
-                    yield from work(file)
-                except UnusableFileError as error:
-                    self.fail(error)
+        """All that `work` yields for each file."""
+        for file in self.files(paths, suffixes):
+            try:
+                yield from work(file)
+            except UnusableFileError as error:
+                self.fail(error)
 
     def pages(self, paths: Iterable[str], staff_space: float | None, *, show_progress: bool) -> Iterator["Page"]:
         """Every page that can be read."""
         from staffroom.core.scores.reader import SCORE_SUFFIXES, read_pages
 
-        console = Console(stderr=True)
-        columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
-        hidden = not (show_progress and console.is_terminal)
-        with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
-            task = progress.add_task("Reading")
+        with _spinner(show_progress) as show:
             for page in self.each(
                 paths, SCORE_SUFFIXES, lambda file: read_pages(file, staff_space=staff_space, on_error=self.fail)
             ):
-                progress.update(task, description=f"{_printable(page.file)}, page {page.number}")
+                show(page.file, page.number)
                 yield page
+
+    def results(
+        self, paths: Iterable[str], work: "PageWork", scheduler: str | None, resume: Path | None, *, show_progress: bool
+    ) -> Iterator[dict[str, Any]]:
+        """What `work` makes of every page that can be read. It must give the page's object under "json"."""
+        from staffroom.core.batches.running import run_batch
+        from staffroom.core.scores.reader import SCORE_SUFFIXES
+
+        with _spinner(show_progress) as show:
+            for result in run_batch(work, self.files(paths, SCORE_SUFFIXES), self.fail, scheduler, resume):
+                show(result["json"]["file"], result["json"]["page"])
+                yield result
+
+
+@contextmanager
+def _spinner(shown: bool) -> Iterator[Callable[[str, int], None]]:
+    console = Console(stderr=True)
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
+    hidden = not (shown and console.is_terminal)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
+        task = progress.add_task("Reading")
+        yield lambda file, number: progress.update(task, description=f"{_printable(file)}, page {number}")

@@ -16,6 +16,9 @@ class UnusableFileError(StaffroomError):
         self.file = os.fspath(file)
         self.cause = cause
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return UnusableFileError, (self.file, self.cause)
+
     def renamed(self, names: Mapping[str, str]) -> "UnusableFileError":
         """The same error, with temporary paths replaced by the names that the user knows."""
         file, cause = self.file, self.cause

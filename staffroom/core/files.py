@@ -49,11 +49,12 @@ def subfolders(folder: FilePath) -> list[Path]:
     )
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Leave either the old file or the whole new one, even after a crash."""
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Leave either the old file or the whole new one, even after a crash. Only its owner can read a `private` one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
+        partial.touch(0o600 if private else 0o666)
         with partial.open("wb") as file:
             file.write(content)
             file.flush()

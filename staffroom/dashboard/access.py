@@ -1,31 +1,64 @@
-"""Who may talk to the server: this computer's browser, on the dashboard's own pages."""
+"""Who may talk to the server: this computer's browser, or with --share whoever has a link."""
 
+import re
 import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-LOOPBACK = "127.0.0.1"
-BROWSER_COOKIE = "staffroom_browser"
-"""Tells browsers apart, so that each has its own drawings."""
+from staffroom.core.errors import StaffroomError
+from staffroom.dashboard.links import STUDENT, TEAM, Links
 
+LOOPBACK = "127.0.0.1"
+
+_BROWSER_COOKIE = "staffroom_browser"
 _LOCAL_NAMES = {LOOPBACK, "localhost"}
 _COOKIE_SECONDS = 400 * 24 * 3600
+_STUDENT_BYTES = 60_000_000
+_CLASSROOM_ROUTES = re.compile(r"/staffroom/(components/[\w.]+|\w+/melody(/\w+)?)")
 _HEADERS = {
     # The browser itself refuses to fetch anything from outside.
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
 
-class LocalAccess:
-    """Refuses a foreign Host (DNS rebinding) and a foreign Origin (other sites' scripts), on every route.
+@dataclass
+class Serving:
+    """How this process serves. The launcher sets it once."""
 
-    Streamlit would otherwise look up this computer's outside address to judge a foreign Origin.
+    links: Links | None = None
+    base_path: str = ""
+    """Empty, or with a slash before it."""
+
+
+serving = Serving()
+
+
+def is_student(cookies: Mapping[str, str]) -> bool:
+    return serving.links is not None and serving.links.role(cookies) != TEAM
+
+
+def browser_of(cookies: Mapping[str, str]) -> str:
+    """Tells browsers apart, so that each has its own drawings."""
+    if not (browser := cookies.get(_BROWSER_COOKIE)):
+        raise StaffroomError("The classroom needs cookies, to keep your drawings apart from other people’s.")
+    return browser
+
+
+class Access:
+    """Guards every route, image and WebSocket.
+
+    A foreign Origin is another site's script, and without links a foreign Host is DNS rebinding. Streamlit would
+    otherwise look up this computer's outside address to judge a foreign Origin.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -35,23 +68,48 @@ class LocalAccess:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         connection = HTTPConnection(scope)
-        host = connection.headers.get("host", "").lower()
-        name, _, port = host.partition(":")
-        own_origin = f"http://{host}"
-        local = name in _LOCAL_NAMES and (not port or port.isdecimal())
-        if not local or connection.headers.get("origin", own_origin) != own_origin:
-            refusal = PlainTextResponse("Staffroom answers only its own pages on this computer.", 403)
-            return await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if headers.get("content-type", "").startswith("text/html"):
-                    browser = connection.cookies.get(BROWSER_COOKIE, "")
+                    browser = connection.cookies.get(_BROWSER_COOKIE, "")
                     browser = browser if browser.isascii() and browser.isalnum() else secrets.token_hex(16)
-                    attributes = f"Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-                    headers.append("Set-Cookie", f"{BROWSER_COOKIE}={browser}; {attributes}")
+                    headers.append("Set-Cookie", _cookie(connection, _BROWSER_COOKIE, browser))
             await send(message)
 
+        if answer := _turn_away(connection):
+            return await (answer if scope["type"] == "http" else WebSocketClose())(scope, receive, send_with_headers)
         return await self._app(scope, receive, send_with_headers)
+
+
+def _turn_away(connection: HTTPConnection) -> Response | None:
+    host, links = connection.headers.get("host", "").lower(), serving.links
+    name, _, port = host.partition(":")
+    own_origins = (f"http://{host}", f"https://{host}") if links else (f"http://{host}",)
+    local = name in _LOCAL_NAMES and (not port or port.isdecimal())
+    if not (local or links) or connection.headers.get("origin", own_origins[0]) not in own_origins:
+        return PlainTextResponse("Staffroom answers only its own pages" + ("." if links else " on this computer."), 403)
+    if not links:
+        return None
+    path = connection.scope["path"]
+    if links.role_of(token := connection.query_params.get("token", "")):
+        # The token leaves the address bar, where a projector would show it.
+        target = f"/{quote(path.lstrip('/'))}"
+        return RedirectResponse(target, 303, {"Set-Cookie": _cookie(connection, links.cookie, token)})
+    if not (role := links.role(connection.cookies)):
+        return PlainTextResponse("Open the whole link that you were given for this Staffroom.", 403)
+    if role == STUDENT:
+        own = path.removeprefix(serving.base_path)
+        if own.startswith("/staffroom/") and not _CLASSROOM_ROUTES.fullmatch(own):
+            return PlainTextResponse("The students’ link opens only the classroom.", 403)
+        size = connection.headers.get("content-length", "" if "transfer-encoding" in connection.headers else "0")
+        if not size.isdecimal() or int(size) > _STUDENT_BYTES:
+            return PlainTextResponse(f"The classroom takes at most {_STUDENT_BYTES // 10**6} MB at once.", 413)
+    return None
+
+
+def _cookie(connection: HTTPConnection, name: str, value: str) -> str:
+    secure = "; Secure" * (connection.headers.get("x-forwarded-proto", connection.scope["scheme"]) == "https")
+    return f"{name}={value}; Max-Age={_COOKIE_SECONDS}; Path={serving.base_path or '/'}; HttpOnly; SameSite=Lax{secure}"

@@ -4,7 +4,8 @@ import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import workspace_folder
-from staffroom.dashboard.navigation import ICONS, page
+from staffroom.dashboard.access import is_student
+from staffroom.dashboard.navigation import ICONS, JOBS, page
 from staffroom.dashboard.routes import COMPONENTS
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
@@ -13,10 +14,12 @@ from staffroom.dashboard.workspaces import base_url
 st.set_page_config(page_icon=COMPONENTS / "icon.svg", layout="wide")
 st.logo(COMPONENTS / "icon.svg")
 st.html(COMPONENTS / "app.css")
-current = st.navigation([page(name) for name in ICONS], position="top")
+student = is_student(st.context.cookies)
+current = st.navigation([page(name) for name in (JOBS["notes"] if student else ICONS)], position="top")
 st.set_page_config(page_title=f"{current.title} · Staffroom")
 # Edits that a closed tab left behind are delivered from any page.
-mount("outbox", {"base": base_url(workspace_folder())}, key="outbox")
+if not student:
+    mount("outbox", {"base": base_url(workspace_folder())}, key="outbox")
 try:
     current.run()
 except (StaffroomError, OSError) as error:

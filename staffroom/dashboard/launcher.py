@@ -1,6 +1,7 @@
 """Starting the server."""
 
 import gc
+import re
 import socket
 import threading
 from importlib import import_module
@@ -8,20 +9,22 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Mount
 
 from staffroom.core import palette
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import workspace_folder
-from staffroom.dashboard.access import LOOPBACK, LocalAccess
+from staffroom.dashboard.access import LOOPBACK, Access, serving
+from staffroom.dashboard.links import Links
+from staffroom.dashboard.melody_routes import MELODY_ROUTES
 from staffroom.dashboard.routes import ROUTES
 from staffroom.dashboard.workspaces import samples_lifespan
 
 MAX_UPLOAD_MEGABYTES = 1000
 
+_EVERYWHERE = "0.0.0.0"
 _PORTS = range(8501, 8601)
 _CONFIG = {
-    "server.address": LOOPBACK,
-    "server.baseUrlPath": "",
     "server.showEmailPrompt": False,
     "server.fileWatcherType": "none",
     "server.maxUploadSize": MAX_UPLOAD_MEGABYTES,
@@ -37,19 +40,40 @@ _CONFIG = {
 }
 
 
-def launch(port: int | None = None, *, open_browser: bool = True) -> None:
-    """Serve the dashboard on this computer alone, until interrupted."""
-    folder = workspace_folder()
-    port = _free_port([port] if port else list(_PORTS))
-    print(f"Staffroom is at http://{LOOPBACK}:{port}\nWorkspace: {folder}\nPress Ctrl+C to stop.", flush=True)
+def launch(
+    port: int | None = None,
+    *,
+    open_browser: bool = True,
+    share: bool = False,
+    new_links: bool = False,
+    address: str | None = None,
+    base_path: str = "",
+) -> None:
+    """Serve the dashboard until interrupted: on this computer alone, or with `share` to whoever has a link."""
+    if (address or new_links) and not share:
+        raise StaffroomError("--address and --new-links need --share.")
+    if not re.fullmatch(r"([\w-]+(/[\w-]+)*)?", base_path := base_path.strip("/"), re.ASCII):
+        raise StaffroomError("A base path has letters, digits, hyphens and slashes, like /music/staffroom.")
+    folder, port = workspace_folder(), _free_port([port] if port else list(_PORTS))
+    serving.base_path = base_path and f"/{base_path}"
+    serving.links = links = Links.of_workspace(folder, renew=new_links) if share else None
+    host = (address or socket.gethostname()) if share else LOOPBACK
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}{serving.base_path}"
+    if links:
+        print(f"For the team: {url}/?token={links.team}\nFor students: {url}/?token={links.student}")
+    else:
+        print(f"Staffroom is at {url}")
+    print(f"Workspace: {folder}\nPress Ctrl+C to stop.", flush=True)
     threading.Thread(target=_warm_up, daemon=True).start()
     app = st.App(
         Path(__file__).with_name("app.py"),
         lifespan=samples_lifespan,
-        routes=ROUTES,
-        middleware=[Middleware(LocalAccess)],
+        routes=[Mount(f"{serving.base_path}/staffroom", routes=[*ROUTES, *MELODY_ROUTES])],
+        middleware=[Middleware(Access)],
     )
-    app.run(config={**_CONFIG, "server.port": port, **({} if open_browser else {"server.headless": True})})
+    place = {"port": port, "baseUrlPath": base_path, "address": (address or _EVERYWHERE) if share else LOOPBACK}
+    place |= {"headless": True} if share or not open_browser else {}
+    app.run(config=_CONFIG | {f"server.{name}": value for name, value in place.items()})
 
 
 def _free_port(ports: list[int]) -> int:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from staffroom.dashboard.access import is_student
+
 JOBS = {
     "accidentals": {
         "accidentals": "Review",
@@ -20,7 +22,7 @@ JOBS = {
         "compare": "Compare",
         "hattori": "Hattori",
     },
-    "notes": {"notes": "Notes"},
+    "notes": {"notes": "Teach", "trial": "Trial", "write": "Write"},
 }
 """Each job's pages, with their titles. The top bar leads to the first."""
 ICONS = {
@@ -37,6 +39,8 @@ ICONS = {
     "compare": "compare",
     "hattori": "model_training",
     "notes": "draw",
+    "trial": "casino",
+    "write": "music_note",
 }
 
 
@@ -50,6 +54,6 @@ def page(name: str) -> st.Page:
         Path(__file__).parents[1] / "pages" / f"{name}.py",
         title=name.title() if on_top else JOBS[job_of(name)][name],
         icon=f":material/{ICONS[name]}:",
-        default=name == "home",
+        default=name == ("notes" if is_student(st.context.cookies) else "home"),
         visibility="visible" if on_top else "hidden",
     )

@@ -1,18 +1,16 @@
 """The drawable canvas, as pen strokes."""
 
 import math
-import time
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from staffroom.core.notes.strokes import Stroke
+from staffroom.dashboard.scripts import mount
 
-SIDE = 300
+SIDE = 340
 PEN = 5
 
-_LAST_STROKE_SECONDS = 0.4
 _PAPER = "#f4f1e8"
 _ORIGINS = {"left": 0.5, "top": 0.5, "center": 0.0, "right": -0.5, "bottom": -0.5}
 
@@ -23,19 +21,8 @@ def sketchpad(key: str) -> list[Stroke]:
     from streamlit_drawable_canvas import st_canvas
 
     canvas = st_canvas(stroke_width=PEN, background_color=_PAPER, width=SIDE, height=SIDE, key=key)
+    mount("pad", {"canvas": key}, key="pad_helper")
     return [to_stroke(shape) for shape in (canvas.json_data or {}).get("objects", []) if shape.get("path")]
-
-
-def submit_button(label: str) -> bool:
-    """True once after a click, in a run that has the whole drawing.
-
-    The canvas reports a stroke 200 ms late. If one arrives during the wait, Streamlit starts the run again with it.
-    """
-    key = f"submitting {label}"
-    st.button(label, type="primary", width="stretch", on_click=st.session_state.update, args=({key: True},))
-    if key in st.session_state:
-        time.sleep(_LAST_STROKE_SECONDS)
-    return bool(st.session_state.pop(key, False))
 
 
 def to_stroke(shape: dict[str, Any]) -> Stroke:

@@ -31,7 +31,7 @@ def open_job(name: str, fill_with_samples: Callable[[Workspace], None]) -> Works
     job = job_of(name)
     with st.container(horizontal=True, vertical_alignment="center", key="job_tabs"):
         st.header(job.title(), anchor=False, width="content")
-        for other, title in JOBS[job].items() if len(JOBS[job]) > 1 else ():
+        for other, title in JOBS[job].items():
             with st.container(width="content", key="current_tab" if other == name else None):
                 st.page_link(dashboard_page(other), label=title, query_params=query())
         st.space("stretch")

@@ -1,8 +1,11 @@
 """What Staffroom does, and a way into each job."""
 
+from importlib import import_module
+
 import streamlit as st
 
 from staffroom.core.workspace.location import workspace_folder
+from staffroom.dashboard.access import serving
 from staffroom.dashboard.navigation import ICONS, page
 from staffroom.dashboard.text import name_line
 
@@ -19,13 +22,14 @@ JOBS = {
     ),
     "notes": (
         "For educators",
-        "Teach a recogniser your own symbols from one drawing each, then draw again and see what it answers.",
+        "Teach a recogniser your own symbols from one drawing each, play against it, and hear a melody that you write.",
         "Draw my symbols",
     ),
 }
 
 st.title("Staffroom", anchor=False)
-st.markdown("Three tools for pages of music. They run on this computer, and nothing that you add leaves it.")
+where = "your team’s server" if serving.links else "this computer"
+st.markdown(f"Three tools for pages of music. They run on {where}, and nothing that you add leaves it.")
 for column, (job, (audience, purpose, start)) in zip(st.columns(3, border=True), JOBS.items(), strict=True):
     with column:
         st.subheader(f":material/{ICONS[job]}: {job.title()}", anchor=False)
@@ -37,3 +41,5 @@ for column, (job, (audience, purpose, start)) in zip(st.columns(3, border=True),
             st.switch_page(page("hands" if job == "writers" else job))
 st.caption("The samples are synthetic: Staffroom generates them, and keeps them apart from your own pages and hands.")
 name_line("Your workspace", str(workspace_folder()))
+# Last, since it waits for torch.
+name_line("Models run on", import_module("staffroom.core.training.devices").describe_device())

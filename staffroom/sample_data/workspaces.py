@@ -1,15 +1,12 @@
 """Filling a workspace with samples."""
 
 import cv2
-import numpy as np
 
 from staffroom.core.scores.images import Grey
 from staffroom.core.workspace.library import StoredPage
-from staffroom.core.workspace.sketchbook import Sketchbook
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.hands import HANDS, write_page
-from staffroom.sample_data.symbols import NAMES, on_canvas
 
 _MANUSCRIPT = "Synthetic manuscript in two hands"
 
@@ -36,12 +33,6 @@ def add_hands(workspace: Workspace) -> None:
 def sample_manuscript(workspace: Workspace) -> list[StoredPage]:
     """Its second hand takes over in the middle of the third page."""
     return [page for page in workspace.library.pages() if page.name == _MANUSCRIPT]
-
-
-def add_drawings(sketchbook: Sketchbook) -> None:
-    random = np.random.default_rng(0)
-    for name in NAMES:
-        sketchbook.add(name, on_canvas(name, random))
 
 
 def _add(workspace: Workspace, name: str, pixels: Grey) -> StoredPage:

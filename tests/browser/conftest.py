@@ -17,14 +17,15 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
+        self.options = options
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.workspace = Workspace(folder)
 
     def start(self):
-        options = ["--workspace", self.workspace.folder, "--port", str(self.port), "--no-browser"]
+        options = ["--workspace", self.workspace.folder, "--port", str(self.port), "--no-browser", *self.options]
         self.process = subprocess.Popen([sys.executable, "-m", "staffroom", *options])
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:

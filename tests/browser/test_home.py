@@ -11,7 +11,7 @@ from staffroom.dashboard.workspaces import base_url
     [
         ("accidentals", ".progress", "accidentals checked"),
         ("writers", ".staffroom-verdict strong", "Synthetic hand A"),
-        ("notes", ".staffroom-verdict strong", "flat"),
+        ("notes", ".verdict strong", "flat"),
     ],
 )
 def test_one_click_shows_a_result_on_samples_that_stay_out_of_the_workspace(tab, server, job, result, text):
@@ -21,7 +21,7 @@ def test_one_click_shows_a_result_on_samples_that_stay_out_of_the_workspace(tab,
     expect(tab.get_by_text("Synthetic samples")).to_be_visible()
     browser_id = next(cookie["value"] for cookie in tab.context.cookies() if cookie["name"] == "staffroom_browser")
     assert not server.workspace.library.pages()
-    assert not server.workspace.sketchbook(browser_id).examples()
+    assert not server.workspace.sketchbook(browser_id).lesson.examples()
     tab.get_by_role("button", name="Use my own").click()
     expect(tab.locator(result)).to_have_count(0)
 

@@ -1,38 +1,122 @@
+import json
+
 import numpy as np
 from playwright.sync_api import expect
 
+from staffroom import Drawing
+from staffroom.core.notes.scribe import Scribe
 from staffroom.sample_data.symbols import on_canvas
+from tests.browser.drawing import draw, pad, teach, trace, write
 
 
-def draw(tab, pad, name, seed):
-    canvas = tab.locator(f".st-key-{pad} canvas.upper-canvas")
-    expect(canvas).to_have_count(1)
-    canvas.hover()
-    corner = canvas.bounding_box()
-    for stroke in on_canvas(name, np.random.default_rng(seed)):
-        first, *rest = (stroke[::3] + np.array([corner["x"], corner["y"]])).tolist()
-        tab.mouse.move(*first)
-        tab.mouse.down()
-        for point in rest:
-            tab.mouse.move(*point)
-        tab.mouse.up()
+def verdict(tab):
+    return tab.locator(".verdict strong")
 
 
 def test_taught_classes_name_a_drawing_and_belong_to_one_browser(tab, browser, server):
     tab.goto("/notes")
-    for count, name in enumerate(["sharp", "treble clef", "half note"], 1):
-        tab.get_by_label("Class name").fill(f"*{name}*")
-        draw(tab, "teach", name, seed=1)
-        tab.get_by_role("button", name="Add example").click()
-        expect(tab.get_by_role("button", name="Remove")).to_have_count(count)
-    draw(tab, "ask", "half note", seed=2)
-    expect(tab.locator(".staffroom-verdict strong")).to_have_text("*half note*")
+    for name in ("sharp", "treble clef", "half note"):
+        teach(tab, name, f"*{name}* <b>")
+    draw(tab, "half note", seed=2)
+    expect(verdict(tab)).to_have_text("*half note* <b>")
+    expect(tab.locator(".card figure small")).to_have_text(["0%", "0%", "100%"])
 
     tab.reload()
-    draw(tab, "ask", "sharp", seed=2)
-    expect(tab.locator(".staffroom-verdict strong")).to_have_text("*sharp*")
+    trace(tab, [np.random.default_rng(0).uniform(60, 300, (50, 2))], pad(tab))
+    expect(verdict(tab)).to_have_text("None of these")
+    tab.get_by_label("Add the drawing to *sharp* <b>").click()
+    expect(tab.locator(".card figure")).to_have_count(4)
+    tab.get_by_label("Remove an example of *half note* <b>").click()
+    expect(tab.locator(".card")).to_have_count(2)
+    tab.locator(".st-key-lesson_bar").get_by_role("button", name="Undo").click()
+    expect(tab.locator(".card")).to_have_count(3)
 
     stranger = browser.new_page()
     stranger.goto(f"{server.url}/notes")
-    expect(stranger.get_by_text("Teach at least two classes")).to_be_visible()
+    expect(stranger.get_by_text("one drawing teaches a class")).to_be_visible()
     stranger.close()
+
+
+def test_a_lesson_is_opened_extended_saved_handed_in_and_played(tab):
+    tab.goto("/notes")
+    tab.get_by_role("button", name="Open a lesson").click()
+    tab.get_by_role("button", name="Time signatures").click()
+    expect(tab.locator(".card")).to_have_count(10)
+    tab.keyboard.press("Escape")
+    tab.get_by_role("button", name="Upload examples").click()
+    picture = Drawing.from_strokes(on_canvas("flat", np.random.default_rng(0))).png
+    tab.locator("[data-testid=stForm] input[type=file]").set_input_files(
+        {"name": "b.png", "mimeType": "image/png", "buffer": picture}
+    )
+    expect(tab.get_by_role("button", name="Remove b.png")).to_be_visible()
+    tab.get_by_role("button", name="Add them").click()
+    expect(tab.locator(".card")).to_have_count(11)
+    tab.keyboard.press("Escape")
+    with tab.expect_download() as saved:
+        tab.get_by_role("button", name="Save").click()
+    assert json.loads(saved.value.path().read_bytes())["classes"][-1]["name"] == "b"
+
+    tab.get_by_role("button", name="Hand in").click()
+    tab.get_by_label("Your name").fill("Student 1")
+    tab.get_by_role("button", name="Hand in my examples").click()
+    expect(tab.get_by_text("You have handed in 31 examples")).to_be_visible()
+    tab.goto("/trial")
+    tab.get_by_text("Handed in").click()
+    expect(tab.get_by_text("Student 1")).to_be_visible()
+    expect(tab.locator(".choice strong")).to_contain_text(["time"] * 5)
+    for played in (1, 2):
+        tab.locator(".choice").first.click()
+        expect(tab.locator(".scores b").first).to_contain_text(f"of {played}")
+
+
+def test_a_written_melody_is_read_corrected_kept_played_and_saved(tab):
+    scribe = Scribe(np.random.default_rng(0), tidy=True)
+    places = {"bass clef": (4, 6), "half note": (10, 6.5), "quarter rest": (15, 6), "eighth note": (20, 7)}
+    tab.goto("/write")
+    write(tab, [stroke + at for name, at in places.items() for stroke in scribe.write(name, stem_up=True)])
+    labels = tab.locator(".labels button")
+    expect(labels).to_have_text(["bassclef", "halfC3", "quarterrest", "eighthB2"])
+    expect(tab.locator(".engraving .note")).to_have_count(2)
+
+    labels.last.click()
+    tab.get_by_label("Sign").select_option("16th note")
+    expect(labels.last).to_have_text("16thB2")
+    tab.get_by_role("button", name="Higher").click()
+    expect(labels.last).to_have_text("16thC3")
+    tab.reload()
+    expect(labels.last).to_have_text("16thC3")
+    expect(tab.get_by_role("button", name="Forget what it learnt of my hand (1)")).to_be_visible()
+
+    tab.get_by_role("button", name="Play").click()
+    expect(tab.locator(".engraving .sounding")).to_have_count(1)
+    with tab.expect_download() as saved:
+        tab.get_by_role("link", name="Save MusicXML").click()
+    assert "<type>16th</type>" in saved.value.path().read_text()
+    tab.get_by_role("button", name="Eraser").click()
+    write(tab, [np.array([(13.5, 6), (15, 6), (16.5, 6)])])
+    expect(labels).to_have_count(3)
+    tab.get_by_role("button", name="Undo").click()
+    expect(labels).to_have_count(4)
+
+
+def test_a_finger_draws_on_a_tablet(browser, server):
+    tab = browser.new_page(viewport={"width": 820, "height": 1180}, has_touch=True)
+    touch = tab.context.new_cdp_session(tab)
+
+    def swipe(strokes, box, scale):
+        for stroke in strokes:
+            for number, (x, y) in enumerate((stroke[::3] * scale + (box["x"], box["y"])).tolist()):
+                kind = "touchMove" if number else "touchStart"
+                touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+            touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    tab.goto(f"{server.url}/notes?samples=1")
+    expect(verdict(tab)).to_have_text("flat")
+    swipe(on_canvas("sharp", np.random.default_rng(0)), pad(tab), 1)
+    expect(verdict(tab)).to_have_text("sharp")
+    tab.goto(f"{server.url}/write")
+    write(tab, [])
+    box, note = tab.locator(".paper").bounding_box(), Scribe(np.random.default_rng(0), tidy=True).write("whole note")
+    swipe([note[0] + (9, 5.5)], box, box["width"] / 64)
+    expect(tab.locator(".labels button")).to_have_text(["wholeC5"])
+    tab.close()

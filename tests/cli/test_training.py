@@ -2,7 +2,6 @@
 
 import shutil
 
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -10,8 +9,6 @@ from staffroom import Encoder, HattoriModel
 from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS
 from staffroom.core.scores.gauge import Gauge
 from staffroom.sample_data.engraved import engraved_page, random_piece
-from staffroom.sample_data.symbols import NAMES, on_canvas
-from tests.helpers import stroke_text
 
 
 def mung(symbols):
@@ -41,10 +38,6 @@ def data(tmp_path_factory):
             Image.fromarray(page.ink).save(images / f"p{piece:03}.png")
             (folder / f"CVC-MUSCIMA_W-{writer:02}_N-{piece:02}_D-ideal.xml").write_text(mung(page.symbols))
     (folder / "piece.krn").write_text(random_piece(0, 4))
-    random = np.random.default_rng(0)
-    for writer in (1, 2, 71, 72):
-        for number, name in enumerate(NAMES * 3):
-            (folder / f"{writer}-{number}.txt").write_text(stroke_text(name, on_canvas(name, random)))
     return folder
 
 
@@ -86,14 +79,6 @@ def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffr
 def test_writers_are_measured_on_the_users_folders(staffroom, hands_folder):
     [figures] = staffroom("evaluate", "writers", "--folders", hands_folder / "known", "--json").results
     assert (figures["queries"], figures["top_1"]) == (6, 1)
-
-
-def test_the_dgpmn_trains_and_is_measured_on_the_test_writers(staffroom, data, tmp_path):
-    out = tmp_path / "dgpmn.safetensors"
-    assert staffroom("train", "notes", "--homus", data, "--steps", 25, "--out", out).status == 0
-    command = ["evaluate", "notes", "--homus", data, "--episodes", 20, "--model", out, "--json"]
-    assert staffroom(*command, "--ways", 6).results[0]["accuracy"] > 0.8
-    assert "needs 7 classes" in staffroom(*command, "--ways", 7).errors[0]
 
 
 def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(staffroom, data, score_file, tmp_path):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from staffroom.core import palette
+from staffroom.core.display import Pictured
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import LABELS, Symbol
 
@@ -31,7 +32,7 @@ def symbols_frame(symbols: Iterable[Symbol]) -> "pd.DataFrame":
 
 
 @dataclass(frozen=True)
-class Detection:
+class Detection(Pictured):
     page: Page
     model: str
     symbols: tuple[Symbol, ...] = ()
@@ -66,3 +67,6 @@ class Detection:
                     **outlines(boxes), mode="lines", line=line, name=label.replace("_", " "), hoverinfo="name"
                 )
         return figure
+
+    def _pictures(self) -> "list[Figure]":
+        return [self.figure()] if self.symbols else []

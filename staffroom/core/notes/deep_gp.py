@@ -4,51 +4,70 @@ import gpytorch
 import torch
 from gpytorch.models.deep_gps import DeepGP, DeepGPLayer
 from torch import Tensor
+from torch.nn import functional
+
+from staffroom.core.notes.flows import FlowPosterior
 
 
 class _Layer(DeepGPLayer):  # type: ignore[misc]
     """One sparse variational GP per feature. They share their kernel and their inducing inputs."""
 
-    def __init__(self, features: int, inducing_points: int) -> None:
-        outputs = torch.Size([features])
-        posterior = gpytorch.variational.MeanFieldVariationalDistribution(inducing_points, batch_shape=outputs)
-        strategy = gpytorch.variational.VariationalStrategy(self, torch.randn(inducing_points, features), posterior)
-        super().__init__(strategy, features, features)
+    def __init__(self, features: int, inducing_points: int, flows: int, noise: int) -> None:
+        posterior = FlowPosterior((features, inducing_points), flows)
+        points = torch.randn(inducing_points, features + noise)
+        super().__init__(gpytorch.variational.VariationalStrategy(self, points, posterior), features + noise, features)
         self.mean = gpytorch.means.ZeroMean()
         self.kernel = gpytorch.kernels.ScaleKernel(gpytorch.kernels.RBFKernel())
         self.kernel.outputscale = 0.02
         self.kernel.base_kernel.lengthscale = features**0.5
+        self.noise = FlowPosterior((noise,), flows) if noise else None
 
     def forward(self, inputs: Tensor) -> gpytorch.distributions.MultivariateNormal:
         return gpytorch.distributions.MultivariateNormal(self.mean(inputs), self.kernel(inputs))
 
+    def change(self, features: Tensor, sample: bool, generator: torch.Generator | None) -> Tensor:
+        if self.noise is not None:
+            noise = self.noise.draw(len(features), generator) if sample else self.noise.moments()[0]
+            features = torch.cat([features, noise.expand(len(features), -1)], 1)
+        # Called directly, the strategy computes the shared kernel once instead of once per output. Its shortcut
+        # for diagonals has no correct gradient for outputs that share their variance.
+        change = self.variational_strategy(features, diag=False)
+        mean: Tensor = change.mean.T
+        if not sample:
+            return mean
+        spread: Tensor = change.variance.sqrt().T
+        return mean + spread * torch.randn(mean.shape, generator=generator).to(mean)
+
 
 class DeepGaussianProcess(DeepGP):  # type: ignore[misc]
-    r"""Layers :math:`h^l = h^{l-1} + f^l(h^{l-1})`, :math:`f^l \sim GP(0, k^l)`: each has the identity as its mean.
+    r"""Layers :math:`h^l = h^{l-1} + f^l([h^{l-1}, \varepsilon^l])`, :math:`f^l \sim GP(0, k^l)`.
 
-    Training draws a sample from each layer; evaluation passes the means on, so that an answer never changes.
+    The `noise` variables :math:`\varepsilon` and the inducing values are hidden, each with a posterior of `flows`
+    planar flows. Training draws a sample from each layer; use passes the means on, so that an answer never changes.
     """
 
-    def __init__(self, features: int, inducing_points: int, layers: int = 2) -> None:
+    def __init__(self, features: int, inducing_points: int, layers: int = 2, flows: int = 0, noise: int = 0) -> None:
         super().__init__()
-        self.layers = torch.nn.ModuleList(_Layer(features, inducing_points) for _ in range(layers))
+        self.layers = torch.nn.ModuleList(_Layer(features, inducing_points, flows, noise) for _ in range(layers))
 
-    def _strategies(self) -> list[gpytorch.variational.VariationalStrategy]:
-        return [layer.variational_strategy for layer in self.layers]
-
+    @torch.no_grad()
     def place_inducing_points(self, points: Tensor) -> None:
-        with torch.no_grad():
-            for strategy in self._strategies():
-                strategy.inducing_points.copy_(points)
+        for layer in self._each():
+            inducing = layer.variational_strategy.inducing_points
+            inducing.copy_(functional.pad(points, (0, inducing.shape[1] - points.shape[1])))
 
-    def kl_divergence(self) -> Tensor:
-        return torch.stack([strategy.kl_divergence().sum() for strategy in self._strategies()]).sum()
+    def divergences(self) -> tuple[Tensor, Tensor]:
+        """From the priors, in the last training pass: of all inducing values, and of one input's noise."""
+        values = (layer.variational_strategy._variational_distribution.divergence for layer in self._each())
+        noise = (layer.noise.divergence for layer in self._each() if layer.noise is not None)
+        return sum(values, torch.zeros(())), sum(noise, torch.zeros(()))
 
-    def forward(self, features: Tensor) -> Tensor:
-        """`(n, features)` to `(n, features)`."""
-        for strategy in self._strategies():
-            # Called directly, the strategy computes the shared kernel once instead of once per output.
-            change = strategy(features)
-            noise = change.variance.sqrt() * torch.randn_like(change.mean) if self.training else 0
-            features = features + (change.mean + noise).T
-        return features
+    def forward(self, features: Tensor, generator: torch.Generator | None = None) -> Tensor:
+        """`(..., features)` to the same shape. With a `generator`, a sample also outside training."""
+        rows = features.flatten(0, -2)
+        for layer in self._each():
+            rows = rows + layer.change(rows, self.training or generator is not None, generator)
+        return rows.view_as(features)
+
+    def _each(self) -> list[_Layer]:
+        return list(self.layers)  # type: ignore[arg-type]

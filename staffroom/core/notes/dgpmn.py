@@ -1,51 +1,34 @@
 """The deep Gaussian process matching network."""
 
 import math
-from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from staffroom.core.notes.backbones import BACKBONES, TURNS, unit_length
 from staffroom.core.notes.deep_gp import DeepGaussianProcess
-from staffroom.core.notes.drawing import SIDE, Drawing
-from staffroom.core.training.devices import device_of
-from staffroom.core.training.layers import ConvBlock
 
 KIND = "notes"
-FEATURES = 128
 INDUCING_POINTS = 32
-INPUT_SIDE = SIDE // 2
 
 
-def stack_drawings(drawings: Sequence[Drawing]) -> Tensor:
-    """`(n, 1, SIDE, SIDE)` bytes."""
-    return torch.from_numpy(np.stack([drawing.ink for drawing in drawings]))[:, None]
+@dataclass(frozen=True)
+class Design:
+    backbone: str = "residual"
+    channels: int = 1
+    """3 for photographs."""
+    views: int = TURNS
+    """A drawing is compared in this many turns and mirrorings at once."""
+    layers: int = 2
+    """Of each deep GP. With none, the CNN is alone."""
+    flows: int = 4
+    noise: int = 4
 
 
-class Backbone(nn.Sequential):
-    """`(n, 1, INPUT_SIDE, INPUT_SIDE)` to `(n, FEATURES)`."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            ConvBlock(1, 32, kernel=5, stride=2),
-            ConvBlock(32, 32),
-            ConvBlock(32, 64, stride=2),
-            ConvBlock(64, 96),
-            ConvBlock(96, 128, stride=2),
-            ConvBlock(128, 160),
-            ConvBlock(160, 256, stride=2),
-            nn.Flatten(),
-            nn.Linear(256 * 3 * 3, FEATURES, bias=False),
-            nn.BatchNorm1d(FEATURES),
-        )
-
-    @torch.no_grad()
-    def describe(self, inks: Tensor) -> Tensor:
-        """Features of stacked drawings."""
-        batches = (functional.avg_pool2d(batch.to(device_of(self)) / 255, 2) for batch in inks.split(256))
-        return torch.cat([self(batch) for batch in batches])
+UNSTATED_DESIGN = Design("compact", views=1, flows=0, noise=0)
+"""That of a model file which names none."""
 
 
 class DGPMN(nn.Module):
@@ -58,20 +41,37 @@ class DGPMN(nn.Module):
     :math:`\log n` term keeps a class from winning by the number of its examples.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design) -> None:
         super().__init__()
-        self.backbone = Backbone()
-        self.query_gp = DeepGaussianProcess(FEATURES, INDUCING_POINTS)
-        self.support_gp = DeepGaussianProcess(FEATURES, INDUCING_POINTS)
+        self.design = design
+        self.backbone = BACKBONES[design.backbone](design.channels)
+        self.query_gp, self.support_gp = (
+            DeepGaussianProcess(self.backbone.features, INDUCING_POINTS, design.layers, design.flows, design.noise)
+            for _ in range(2)
+        )
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(16.0)))
 
-    def attention(self, queries: Tensor, support: Tensor, classes: Tensor) -> Tensor:
-        """`(n_query, n_support)`, from embedded queries and support, and the support's class numbers."""
-        cosines = functional.normalize(queries) @ functional.normalize(support).T
-        shots = torch.bincount(classes)[classes]
-        return (self.log_sharpness.exp() * cosines - shots.log()).softmax(1)
+    def attention(self, cosines: Tensor, classes: Tensor) -> Tensor:
+        """`(n_query, n_support)`, from cosines of that shape and the support's class numbers."""
+        return (self.log_sharpness.exp() * cosines - torch.bincount(classes)[classes].log()).softmax(-1)
+
+    def bound(self, queries: Tensor, answers: Tensor, support: Tensor, classes: Tensor, data_size: int) -> Tensor:
+        r"""One sample of the variational lower bound for each query, from features `(n, views, features)`.
+
+        It is the paper's equation 23 with the likelihood of its equation 12. The inducing values :math:`u` serve
+        all :math:`N` drawings, and each drawing has its own noise :math:`\varepsilon`:
+
+        .. math:: \log P(y \mid x, S) - KL(q_M(u) \| p(u)) / N - KL(q_M(\varepsilon) \| p(\varepsilon))
+        """
+        cosines = unit_length(self.query_gp(queries)) @ unit_length(self.support_gp(support)).T
+        probabilities = class_probabilities(self.attention(cosines, classes), classes)
+        bound: Tensor = -functional.nll_loss(probabilities.clamp_min(1e-12).log(), answers)
+        for gp, per_query in ((self.query_gp, 1), (self.support_gp, len(support) / len(queries))):
+            values, noise = gp.divergences()
+            bound = bound - values / data_size - noise * per_query
+        return bound
 
 
 def class_probabilities(attention: Tensor, classes: Tensor) -> Tensor:
     """`(n_query, n_classes)`."""
-    return attention @ functional.one_hot(classes).to(attention.dtype)
+    return attention.new_zeros(*attention.shape[:-1], int(classes.max()) + 1).index_add(-1, classes, attention)

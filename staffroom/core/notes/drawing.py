@@ -1,16 +1,20 @@
 """A drawn symbol, freed of its position, size, pen width and ink colour."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
+from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
-from staffroom.core.notes.strokes import read_strokes
-from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, read_image
+from staffroom.core.notes.strokes import Stroke, read_strokes
+from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, ImageFile, read_image
 from staffroom.core.scores.ink import dark_on_light, rescale
 
 DRAWING_SUFFIXES = IMAGE_SUFFIXES | {".txt"}
@@ -19,7 +23,7 @@ SIDE = 80
 
 _SPAN = 66
 _PEN = 4
-_TAP = 6
+_TAP = 10
 """Strokes that stay within this many of their own pixels are a dot, and are not enlarged."""
 _MIN_CONTRAST = 24
 _LARGEST_IMAGE = 800
@@ -28,31 +32,59 @@ _LARGEST_IMAGE = 800
 @dataclass(frozen=True, eq=False)
 class Drawing:
     ink: Grey
-    """`(SIDE, SIDE)`, 255 where the pen was."""
+    """`(SIDE, SIDE)`, 255 where the pen was; or `(SIDE, SIDE, 3)` for a photograph."""
+    strokes: tuple[Stroke, ...] = ()
+    """Where it was made from any."""
 
     @property
     def is_blank(self) -> bool:
         return not self.ink.any()
 
     @property
+    def size(self) -> float:
+        """The longer side of its strokes. A picture's size says more about the camera, so it is not a number."""
+        return 1 + float(np.ptp(np.concatenate(self.strokes), axis=0).max()) if self.strokes else float("nan")
+
+    @property
     def picture(self) -> Grey:
         """Black on white, to show."""
-        return 255 - self.ink
+        return 255 - self.ink if self.ink.ndim == 2 else self.ink
+
+    @cached_property
+    def png(self) -> bytes:
+        """Of the picture."""
+        file = io.BytesIO()
+        Image.fromarray(self.picture).save(file, "PNG")
+        return file.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+    @classmethod
+    def from_png(cls, png: bytes) -> "Drawing":
+        """The drawing whose `png` this is."""
+        try:
+            with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
+                if image.size != (SIDE, SIDE) or image.mode not in ("L", "RGB"):
+                    raise StaffroomError(f"a stored picture must have {SIDE} × {SIDE} pixels")
+                return cls(255 - np.asarray(image) if image.mode == "L" else np.asarray(image))
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+            raise StaffroomError("a stored picture is damaged") from error
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> "Drawing":
         """From strokes that are each a sequence of (x, y) points."""
-        lines = [line for stroke in strokes if len(line := np.asarray(stroke, np.float64).reshape(-1, 2))]
+        lines = [line for stroke in strokes if len(line := np.asarray(stroke, np.float32).reshape(-1, 2))]
         ink = np.zeros((2 * SIDE, 2 * SIDE), np.uint8)
         if lines:
             points = np.concatenate(lines)
             low, high = points.min(0), points.max(0)
-            extent = (high - low).max()
+            extent = float((high - low).max())
             scale = 2 * _SPAN / extent if extent > _TAP else 1
             # Repeating the last point makes a tap visible.
             placed = [np.rint((np.vstack([line, line[-1]]) - (low + high) / 2) * scale + SIDE) for line in lines]
             cv2.polylines(ink, [line.astype(np.int32) for line in placed], False, 255, 2 * _PEN - 1)
-        return cls(np.asarray(cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA)))
+        return cls(np.asarray(cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA)), tuple(lines))
 
     @classmethod
     def from_image(cls, grey: Grey) -> "Drawing":
@@ -78,6 +110,17 @@ def read_drawing(path: FilePath) -> Drawing:
     if Path(path).suffix.lower() == ".txt":
         return Drawing.from_strokes(read_strokes(path).strokes)
     return Drawing.from_image(read_image(path))
+
+
+def read_photo(path: FilePath) -> Drawing:
+    """The whole picture in colour, for a model that was trained on photographs."""
+    with ImageFile(path) as file:
+        return Drawing(np.asarray(cv2.resize(file.colours(), (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8))
+
+
+def stack_inks(inks: Sequence[Grey]) -> Grey:
+    """`(n, channels, SIDE, SIDE)`."""
+    return np.stack(inks).reshape(len(inks), SIDE, SIDE, -1).transpose(0, 3, 1, 2)
 
 
 def _ink_mask(grey: Grey) -> Grey:

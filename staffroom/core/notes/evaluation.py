@@ -1,38 +1,101 @@
-"""Few-shot accuracy over random episodes."""
+"""The few-shot experiments. Each gives rows of figures; an interval is the half-width at 95%."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.notes.datasets import DrawingSet
+from staffroom.core.notes.backbones import unit_length
+from staffroom.core.notes.contest import Contest, with_interval
+from staffroom.core.notes.datasets import Indices
 from staffroom.core.notes.dgpmn import class_probabilities
-from staffroom.core.notes.lesson import Recogniser
+from staffroom.core.notes.refusal import margins
+
+Row = dict[str, Any]
+
+_PAPER_CELLS = [(ways, shots) for ways in (5, 15, 20) for shots in (1, 5)]
+_TUNING_STEPS = 10
+_ANSWERED = 0.95
 
 
-@torch.no_grad()
-def evaluate_episodes(
-    recogniser: Recogniser, drawings: DrawingSet, ways: int, shots: int, episodes: int, seed: int = 0
-) -> dict[str, float]:
-    """The DGPMN's accuracy with the half-width of its 95% interval, and that of its CNN alone on the same episodes."""
-    if ways > len(drawings.members) or shots >= min(map(len, drawings.members)):
-        raise StaffroomError(f"{ways}-way {shots}-shot needs {ways} classes, each with {shots + 1} drawings.")
-    features = recogniser.network.backbone.describe(drawings.inks)
-    as_queries, as_support = (recogniser.embed(features, as_query=as_query) for as_query in (True, False))
-    answers = torch.arange(ways)
-    classes = answers.repeat_interleave(shots)
+def episodes_row(
+    contest: Contest, ways: int, shots: int, episodes: int, seed: int, *, within_groups: bool = False
+) -> Row:
+    accuracies = contest.accuracies(ways, shots, episodes, seed, within_groups=within_groups)
+    row: Row = {"ways": ways, "shots": shots}
+    row["accuracy"], row["interval"] = accuracies.pop("dgpmn")
+    for name, figures in accuracies.items():
+        row[name], row[f"{name}_interval"] = figures
+    return row
 
-    def accuracy(queries: torch.Tensor, support: torch.Tensor) -> float:
-        probabilities = class_probabilities(recogniser.network.attention(queries, support, classes), classes)
-        return float((probabilities.argmax(1) == answers).float().mean())
 
-    random = np.random.default_rng(seed)
-    with_gps, cnn_alone = [], []
-    for _ in range(episodes):
-        support, queries = drawings.episode(random, ways, shots)
-        with_gps.append(accuracy(as_queries[queries], as_support[support.ravel()]))
-        cnn_alone.append(accuracy(features[queries], features[support.ravel()]))
+def paper_table(contest: Contest, episodes: int, seed: int) -> Iterator[Row]:
+    """The paper's table 3, as far as the set has classes."""
+    for ways, shots in _PAPER_CELLS:
+        if ways <= len(contest.drawings.members):
+            yield episodes_row(contest, ways, shots, episodes, seed)
+
+
+def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: int) -> Row:
+    """Each episode has as many strangers, from classes outside it, as queries."""
+    if 2 * ways > len(contest.drawings.members):
+        raise StaffroomError(f"Trying {ways} ways on strangers needs {2 * ways} classes.")
+    random, classes = np.random.default_rng(seed), torch.arange(ways).repeat_interleave(shots)
+    thresholds = torch.full((ways,), contest.recogniser.threshold(shots))
+    played = (contest.drawings.episode(random, 2 * ways, shots) for _ in range(episodes))
+    found = [
+        margins(
+            contest.queries[asked],
+            contest.support[shown[:ways].ravel()],
+            classes,
+            thresholds,
+            contest.recogniser.scribble,
+        )
+        for shown, asked in played
+    ]
+    known, strangers = torch.stack(found).chunk(2, dim=1)
+    refused, interval = with_interval((strangers < known.quantile(1 - _ANSWERED)).float().mean(1).tolist())
     return {
-        "accuracy": float(np.mean(with_gps)),
-        "interval": float(1.96 * np.std(with_gps) / episodes**0.5),
-        "cnn_alone": float(np.mean(cnn_alone)),
+        "ways": ways,
+        "shots": shots,
+        "refused_with_95_percent_answered": refused,
+        "interval": interval,
+        "refused_by_default": float((strangers < 0).float().mean()),
+        "answered_by_default": float((known >= 0).float().mean()),
     }
+
+
+def fine_tuning_row(contest: Contest, ways: int, shots: int, episodes: int, seed: int) -> Row:
+    """The GPs are tuned in each episode to match distorted copies of its examples."""
+    random, truth = np.random.default_rng(seed), torch.arange(ways)
+    torch.manual_seed(seed)
+    plain, tuned = [], []
+    for _ in range(episodes):
+        support, queries = contest.drawings.episode(random, ways, shots)
+        plain.append(float((contest.answers(support, queries)["dgpmn"] == truth).float().mean()))
+        tuned.append(float((_tuned_answers(contest, support, queries) == truth).float().mean()))
+    row: Row = {"ways": ways, "shots": shots}
+    for name, values in {"without": plain, "with": tuned, "gain": np.subtract(tuned, plain).tolist()}.items():
+        row[name], row[f"{name}_interval"] = with_interval(values)
+    return row
+
+
+def _tuned_answers(contest: Contest, support: Indices, queries: Indices) -> torch.Tensor:
+    trained = contest.recogniser.network
+    network = copy.deepcopy(trained, {id(trained.backbone): trained.backbone})
+    gps = torch.nn.ModuleList([network.query_gp, network.support_gp]).requires_grad_().train()
+    answers, shown = torch.arange(len(support)), contest.features[support.ravel()]
+    classes = answers.repeat_interleave(support.shape[1])
+    optimiser = torch.optim.Adam(gps.parameters(), 0.02)
+    for step in range(_TUNING_STEPS if network.design.layers else 0):
+        copies = network.backbone.describe(contest.drawings.inks[support[:, step % support.shape[1]]], distortion=1.3)
+        optimiser.zero_grad()
+        (-network.bound(copies, answers, shown[:, :1], classes, len(contest.features))).backward()
+        optimiser.step()
+    gps.eval()
+    with torch.no_grad():
+        cosines = unit_length(network.query_gp(contest.features[queries])) @ unit_length(network.support_gp(shown)).T
+        return class_probabilities(network.attention(cosines, classes), classes).argmax(1)

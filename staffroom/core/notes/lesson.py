@@ -1,87 +1,40 @@
 """Teaching classes from a few drawings, and naming new ones."""
 
-import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from staffroom.core import palette
+from staffroom.core.display import Pictured
 from staffroom.core.errors import OnError, StaffroomError, UnusableFileError, raise_error
-from staffroom.core.files import FilePath, files_under, subfolders
-from staffroom.core.notes.dgpmn import DGPMN, KIND, class_probabilities, stack_drawings
-from staffroom.core.notes.drawing import DRAWING_SUFFIXES, Drawing, read_drawing
+from staffroom.core.files import FilePath, files_under, subfolders, write_atomically
+from staffroom.core.layout import places
+from staffroom.core.notes.answer import BLANK, NONE_OF_THESE, Answer
+from staffroom.core.notes.baselines import shipped_baselines
+from staffroom.core.notes.built_in import built_in_examples
+from staffroom.core.notes.dgpmn import class_probabilities
+from staffroom.core.notes.drawing import DRAWING_SUFFIXES, Drawing, stack_inks
+from staffroom.core.notes.lesson_file import lesson_bytes, read_lesson
+from staffroom.core.notes.model import Recogniser, shipped_recogniser
+from staffroom.core.notes.refusal import closeness, margins
 from staffroom.core.text import clean_name
-from staffroom.core.training.model_files import load_model
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
-SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "dgpmn.safetensors"
+_SAME_SHAPE = 0.75
+_OTHER_SIZE = np.log(2.5)
+_WRONG_SIZE = 0.3
+"""Taken off the cosine."""
+_DRAWS = 12
 
 
-class Recogniser:
-    """A trained DGPMN. It holds no examples, so lessons and users can share it."""
-
-    def __init__(self, model: FilePath = SHIPPED_WEIGHTS) -> None:
-        file = load_model(model, KIND)
-        self.name = file.name
-        self.network = file.fill(DGPMN())
-        # GPyTorch caches its factorisations on the module.
-        self._lock = threading.Lock()
-
-    @torch.no_grad()
-    def embed(self, features: Tensor, *, as_query: bool) -> Tensor:
-        """Pass the CNN's features through the query's or the support's deep GP."""
-        gp = self.network.query_gp if as_query else self.network.support_gp
-        with self._lock:
-            return torch.cat([gp(batch) for batch in features.split(256)])
-
-    def describe(self, drawings: Sequence[Drawing]) -> Tensor:
-        return self.network.backbone.describe(stack_drawings(drawings))
-
-
-@cache
-def shipped_recogniser() -> Recogniser:
-    return Recogniser()
-
-
-@dataclass(frozen=True)
-class Answer:
-    ranking: tuple[tuple[str, float], ...]
-    """Each class with its probability, best first."""
-    model: str
-    reason: str | None = None
-
-    @property
-    def label(self) -> str | None:
-        return self.ranking[0][0] if self.ranking else None
-
-    def to_json(self) -> dict[str, Any]:
-        ranking = [{"label": label, "probability": round(probability, 4)} for label, probability in self.ranking]
-        reason = {"reason": self.reason} if self.reason else {}
-        return {"label": self.label, "ranking": ranking, "model": self.model, **reason}
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.ranking, columns=["label", "probability"])
-
-    def figure(self, most: int = 8) -> "Figure":
-        """The likeliest classes as bars."""
-        from staffroom.core.charts import ranked_bars
-
-        shown = self.ranking[:most]
-        figure = ranked_bars(shown, [palette.BLUE] + [palette.GREY] * len(shown), "Probability", ".0%")
-        return figure.update_xaxes(range=[0, 1.12], tickvals=[0, 0.25, 0.5, 0.75, 1])
-
-
-class Lesson:
+class Lesson(Pictured):
     """Classes, each taught by one or more drawings."""
 
     def __init__(self, examples: Mapping[str, Sequence[Drawing]], recogniser: Recogniser | None = None) -> None:
@@ -90,22 +43,26 @@ class Lesson:
                 raise StaffroomError(f"The class '{label}' has no example, or a blank one.")
         if not examples:
             raise StaffroomError("A lesson needs at least one class with an example.")
+        self.examples = {label: tuple(drawings) for label, drawings in examples.items()}
         self.labels = tuple(examples)
-        self._recogniser = recogniser or shipped_recogniser()
+        self._recogniser = recogniser = recogniser or shipped_recogniser()
+        self._drawings = [drawing for group in examples.values() for drawing in group]
         self._classes = torch.tensor([number for number, group in enumerate(examples.values()) for _ in group])
-        features = self._recogniser.describe([drawing for group in examples.values() for drawing in group])
-        self._support = self._recogniser.embed(features, as_query=False)
+        self._support = recogniser.embed(recogniser.describe(self._drawings), as_query=False)
+        self._thresholds = torch.tensor([recogniser.threshold(len(group)) for group in examples.values()])
+        self._sizes = np.log([np.median([drawing.size for drawing in group]) for group in examples.values()])
 
     @classmethod
     def from_folder(
         cls, folder: FilePath, recogniser: Recogniser | None = None, on_error: OnError = raise_error
     ) -> "Lesson":
         """A subfolder per class, holding images or HOMUS stroke files. `on_error` hears of each unusable one."""
+        recogniser = recogniser or shipped_recogniser()
         examples: dict[str, list[Drawing]] = {}
         for subfolder in subfolders(folder):
             for file in files_under(subfolder, DRAWING_SUFFIXES):
                 try:
-                    drawing = read_drawing(file)
+                    drawing = recogniser.read(file)
                     if drawing.is_blank:
                         raise UnusableFileError(file, "the example is blank")
                     examples.setdefault(clean_name(subfolder.name), []).append(drawing)
@@ -115,13 +72,77 @@ class Lesson:
             raise UnusableFileError(folder, "no examples; expected a subfolder of images or stroke files per class")
         return cls(examples, recogniser)
 
-    @torch.no_grad()
+    @classmethod
+    def load(cls, file: FilePath, recogniser: Recogniser | None = None) -> "Lesson":
+        return cls(read_lesson(file), recogniser)
+
+    @classmethod
+    def built_in(cls, name: str) -> "Lesson":
+        return cls(built_in_examples(name))
+
+    def save(self, file: FilePath) -> None:
+        write_atomically(Path(file), lesson_bytes(self.examples))
+
     def classify(self, drawing: Drawing) -> Answer:
         recogniser = self._recogniser
         if drawing.is_blank:
-            return Answer((), recogniser.name, "The drawing is blank.")
+            return Answer((), recogniser.name, BLANK)
         query = recogniser.embed(recogniser.describe([drawing]), as_query=True)
-        attention = recogniser.network.attention(query, self._support, self._classes)
+        attention = self._attention(query, drawing)
         probabilities = class_probabilities(attention, self._classes)[0].tolist()
         ranking = sorted(zip(self.labels, probabilities, strict=True), key=lambda entry: -entry[1])
-        return Answer(tuple(ranking), recogniser.name)
+        reason = (
+            None
+            if margins(query, self._support, self._classes, self._thresholds, recogniser.scribble) >= 0
+            else NONE_OF_THESE
+        )
+        return Answer(tuple(ranking), recogniser.name, reason, tuple(attention[0].tolist()))
+
+    def uncertainty(self, drawing: Drawing) -> dict[str, tuple[float, float]]:
+        """The least and the most probability that each class gets, over draws from the query's deep GP."""
+        features = self._recogniser.describe([drawing]).repeat(_DRAWS, 1, 1)
+        queries = self._recogniser.embed(features, as_query=True, generator=torch.Generator().manual_seed(0))
+        low, high = class_probabilities(self._attention(queries, drawing), self._classes).aminmax(dim=0)
+        return dict(zip(self.labels, zip(low.tolist(), high.tolist(), strict=True), strict=True))
+
+    def baseline_answers(self, drawing: Drawing) -> dict[str, str]:
+        """The class of the nearest example by "pixels", and by the "siamese" network."""
+        ink, answers = torch.from_numpy(stack_inks([drawing.ink])), {}
+        for name, baseline in shipped_baselines().items():
+            nearest = baseline.similarities(baseline.describe(ink), self._for_baselines[name]).argmax()
+            answers[name] = self.labels[int(self._classes[nearest])]
+        return answers
+
+    def map(self, answer: Answer | None = None) -> "Figure":
+        """The examples as the network sees them, and an answered drawing among those that it attends to."""
+        from staffroom.core.notes.figures import drawing_map
+
+        query = np.array(answer.attention) @ self._places if answer and answer.label else None
+        return drawing_map(self._places, [self.labels[number] for number in self._classes.tolist()], query)
+
+    def _attention(self, queries: Tensor, drawing: Drawing) -> Tensor:
+        cosines = queries @ self._support.T
+        return self._recogniser.network.attention(cosines - self._size_penalties(drawing)[self._classes], self._classes)
+
+    def _size_penalties(self, drawing: Drawing) -> Tensor:
+        """Size counts only between classes that differ in nothing else, like a small ring and a large one."""
+        misfit = np.abs(self._sizes - np.log(drawing.size))
+        return torch.from_numpy((self._told_by_size & (misfit[:, None] > misfit)).any(1)) * _WRONG_SIZE
+
+    @cached_property
+    def _told_by_size(self) -> NDArray[np.bool_]:
+        each = closeness(self._support, self._support, self._classes)
+        alike = class_probabilities(each.T, self._classes) / torch.bincount(self._classes) >= _SAME_SHAPE
+        return np.asarray(alike.numpy() & (np.abs(self._sizes[:, None] - self._sizes) > _OTHER_SIZE))
+
+    @cached_property
+    def _for_baselines(self) -> dict[str, Tensor]:
+        inks = torch.from_numpy(stack_inks([drawing.ink for drawing in self._drawings]))
+        return {name: baseline.describe(inks) for name, baseline in shipped_baselines().items()}
+
+    @cached_property
+    def _places(self) -> NDArray[np.float64]:
+        return places((1 - self._support @ self._support.T).numpy())
+
+    def _pictures(self) -> "list[Figure]":
+        return [self.map()]

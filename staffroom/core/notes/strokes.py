@@ -1,21 +1,27 @@
 """Pen strokes, and HOMUS's text format for them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.errors import UnusableFileError
+from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath
 from staffroom.core.scores.images import file_start
 
 Stroke = NDArray[np.float32]
 """`(n_points, 2)`: x to the right, y downward."""
 
+STAFF_SPACE = 14
+MIDDLE_LINE = 150
+"""The staff on which HOMUS was written, in pixels."""
 MAX_FILE_BYTES = 5_000_000
 
+_FARTHEST = 1e9
 _NUMBER = r"\s*(-?\d{1,9}(?:\.\d+)?)\s*"
 _POINT = re.compile(f"{_NUMBER},{_NUMBER}")
 
@@ -40,6 +46,18 @@ def read_strokes(path: FilePath) -> StrokeFile:
     if not lines:
         raise UnusableFileError(path, "no strokes; expected one stroke a line, as x,y;x,y;...")
     return StrokeFile(label, tuple(_parse_stroke(path, number, line) for number, line in lines))
+
+
+def strokes_to_json(strokes: Iterable[Stroke]) -> list[list[list[float]]]:
+    return [stroke.astype(float).round(2).tolist() for stroke in strokes]
+
+
+def strokes_from_json(stored: Any) -> list[Stroke]:
+    """Raises ValueError or TypeError for what is no list of lists of points."""
+    strokes = [np.array(points, float).reshape(len(points), 2) for points in stored]
+    if not all(len(stroke) and (np.abs(stroke) < _FARTHEST).all() for stroke in strokes):
+        raise StaffroomError("a stroke is empty, or has a point that is no number")
+    return [stroke.astype(np.float32) for stroke in strokes]
 
 
 def _parse_stroke(path: FilePath, number: int, line: str) -> Stroke:

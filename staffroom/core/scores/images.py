@@ -105,16 +105,24 @@ class ImageFile:
 
     def read(self, index: int) -> tuple[Grey, None]:
         with self._named_errors():
-            self._image.seek(self._frames[index])
-            if self._image.width * self._image.height > MAX_PIXELS:
-                raise UnusableFileError(self._path, f"{self._image.width} × {self._image.height} pixels is {TOO_LARGE}")
-            ImageOps.exif_transpose(self._image, in_place=True)
-            return to_grey(self._image), None
+            return to_grey(self._upright(index)), None
+
+    def colours(self) -> NDArray[np.uint8]:
+        """The first picture, as `(height, width, 3)`."""
+        with self._named_errors():
+            return np.asarray(self._upright(0).convert("RGB"))
 
     def measure(self, index: int) -> tuple[int, int, None]:
         """Only decoding shows whether an image is whole."""
         height, width = self.read(index)[0].shape
         return width, height, None
+
+    def _upright(self, index: int) -> Image.Image:
+        self._image.seek(self._frames[index])
+        if self._image.width * self._image.height > MAX_PIXELS:
+            raise UnusableFileError(self._path, f"{self._image.width} × {self._image.height} pixels is {TOO_LARGE}")
+        ImageOps.exif_transpose(self._image, in_place=True)
+        return self._image
 
     def _page_frames(self) -> list[int]:
         image = self._image

@@ -61,6 +61,9 @@ class Page:
             self._previews[longest_side] = _jpeg(small)
         return self._previews[longest_side]
 
+    def _repr_jpeg_(self) -> bytes:
+        return self.preview(1000)
+
     def excerpt(self, box: Box, side: int = 300) -> bytes:
         """A square JPEG around a box."""
         (x, y), half = box.centre, max(box[2:]) / 2

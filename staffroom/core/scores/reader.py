@@ -1,7 +1,7 @@
 """The one way from a file to its pages."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from staffroom.core.errors import OnError, UnusableFileError, raise_error
 from staffroom.core.files import FilePath
@@ -12,29 +12,39 @@ from staffroom.core.scores.pdf import PdfFile
 SCORE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 
 
-def read_pages(path: FilePath, *, staff_space: float | None = None, on_error: OnError = raise_error) -> Iterator[Page]:
+def read_pages(
+    path: FilePath,
+    *,
+    staff_space: float | None = None,
+    on_error: OnError = raise_error,
+    numbers: Iterable[int] | None = None,
+) -> Iterator[Page]:
     """Each page of an image file or PDF, decoded only when it is asked for.
 
     `staff_space` overrides the measured distance between staff lines, in pixels. `on_error` hears of a page that cannot
-    be read; if it returns, the next page follows.
+    be read; if it returns, the next page follows. `numbers` picks pages, counted from 1.
     """
     with _open(path) as file:
-        for index in range(len(file)):
+        for number in range(1, len(file) + 1) if numbers is None else numbers:
             try:
-                pixels, dpi = file.read(index)
+                if not 1 <= number <= len(file):
+                    raise UnusableFileError(path, f"there is no page {number}; the last is {len(file)}")
+                pixels, dpi = file.read(number - 1)
             except UnusableFileError as error:
                 on_error(error)
             else:
-                yield Page(pixels, os.fspath(path), index + 1, dpi, staff_space)
+                yield Page(pixels, os.fspath(path), number, dpi, staff_space)
 
 
 def read_page(path: FilePath, number: int = 1, *, staff_space: float | None = None) -> Page:
     """One page, counted from 1."""
+    [page] = read_pages(path, staff_space=staff_space, numbers=[number])
+    return page
+
+
+def count_pages(path: FilePath) -> int:
     with _open(path) as file:
-        if not 1 <= number <= len(file):
-            raise UnusableFileError(path, f"there is no page {number}; the last is {len(file)}")
-        pixels, dpi = file.read(number - 1)
-    return Page(pixels, os.fspath(path), number, dpi, staff_space)
+        return len(file)
 
 
 def measure_pages(path: FilePath) -> list[tuple[int, int, float | None]]:

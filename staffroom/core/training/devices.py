@@ -1,19 +1,28 @@
 """Where networks run, and in what precision."""
 
+import os
+
 import torch
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.settings import DEVICE_VARIABLE
 
 
 def pick_device(name: str | None = None) -> torch.device:
-    """The named device, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
+    """The named device, or the environment's, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
     accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if name is None:
+    if not (name := name or os.environ.get(DEVICE_VARIABLE)):
         return accelerator or torch.device("cpu")
     available = ["cpu", *([accelerator.type] if accelerator else [])]
     if name.partition(":")[0] not in available:
         raise StaffroomError(f"There is no device '{name}' here. Choose from: {', '.join(available)}.")
     return torch.device(name)
+
+
+def describe_device() -> str:
+    if (device := pick_device()).type == "cuda":
+        return f"the GPU ({torch.cuda.get_device_name(device)})"
+    return "the processor" if device.type == "cpu" else f"the GPU ({device})"
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

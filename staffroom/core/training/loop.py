@@ -14,9 +14,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.training import processes
 from staffroom.core.training.checkpoints import Checkpoint, History
 from staffroom.core.training.devices import mixed_precision, pick_device
 from staffroom.core.training.layers import channels_last
+from staffroom.core.training.muon import Muon
 
 CHECKPOINT_SECONDS = 30.0
 _WARM_UP = 0.03
@@ -79,20 +81,27 @@ def train(
     weight_decay: float = 0.01,
     bfloat16: bool = True,
     anneal: bool = True,
+    muon: bool = False,
     stop: Callable[[History], bool] = lambda _: False,
 ) -> History:
     """Train `network` in place with AdamW, warm-up and cosine decay, resuming from the run's checkpoint if it exists.
 
-    Without `anneal` the learning rate is constant. `stop` is asked after each step whether to end early.
+    `muon` moves the convolutions by Muon instead. Without `anneal` the learning rate is constant.
+    `stop` is asked after each step whether to end early.
     Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
+    Under `torchrun` each process draws batches of its own, and all take the mean of their gradients.
     """
+    processes.join()
     device = pick_device(run.device)
     channels_last(network, device)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
+    kind = Muon if muon else torch.optim.AdamW
+    optimiser = kind(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
+    processes.average([*network.parameters(), *network.buffers()])
     recipe = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}
     checkpoint = Checkpoint(run.checkpoint, network, optimiser, recipe)
     history = checkpoint.restore()
+    processes.wait_for_all()
     # Saving now finds an output folder that cannot be written before any time is spent.
     checkpoint.save(history)
     network.train()
@@ -100,20 +109,23 @@ def train(
     with _progress_bar(run, device, history) as show:
         while (progress := run.progress(history)) < 1:
             started = time.monotonic()
-            random = np.random.default_rng([run.seed, history.steps])
+            random = np.random.default_rng([run.seed, history.steps, *[processes.rank()] * (processes.rank() > 0)])
             torch.manual_seed(int(random.integers(2**63)))
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate * (_rate(progress) if anneal else 1)
             with mixed_precision(device) if bfloat16 else torch.autocast("cpu", enabled=False):
                 loss = loss_at(Step(random, device, progress, history.steps))
-            if not math.isfinite(value := loss.item()):
-                raise StaffroomError(f"Training diverged at step {history.steps + 1}: the loss is {value}.")
             optimiser.zero_grad()
             loss.backward()
+            processes.average_gradients(parameters)
             torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT_NORM)
             optimiser.step()
+            # All processes must agree on when to save and when to end.
+            value, seconds = processes.averaged([loss.item(), time.monotonic() - started])
+            if not math.isfinite(value):
+                raise StaffroomError(f"Training diverged at step {history.steps + 1}: the loss is {value}.")
             history.losses.append(round(value, 5))
-            history.seconds += time.monotonic() - started
+            history.seconds += seconds
             due = history.seconds - saved_at >= CHECKPOINT_SECONDS
             if due or run.progress(history) >= 1:
                 checkpoint.save(history)
@@ -121,8 +133,9 @@ def train(
             show(due)
             if run.watch:
                 run.watch(run, history)
-            if stop(history):
+            if any(processes.averaged([stop(history)])):
                 break
+    processes.average(network.buffers())
     network.eval()
     return history
 
@@ -133,7 +146,7 @@ def _rate(progress: float) -> float:
 
 @contextmanager
 def _progress_bar(run: Run, device: torch.device, history: History) -> Iterator[Callable[[bool], None]]:
-    console = Console(stderr=True, markup=False, highlight=False)
+    console = Console(stderr=True, quiet=processes.rank() > 0, markup=False, highlight=False)
     resumed = f", resuming after step {history.steps}" if history.steps else ""
     console.print(f"Training {run.out.stem} on {device}{resumed}")
     with Progress(

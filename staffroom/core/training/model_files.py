@@ -13,6 +13,7 @@ import torch
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, write_atomically
+from staffroom.core.training import processes
 
 FORMAT_VERSION = 1
 
@@ -39,7 +40,9 @@ class ModelFile:
 def save_model(path: FilePath, kind: str, tensors: Mapping[str, torch.Tensor], settings: Mapping[str, Any]) -> None:
     header = json.dumps({"format": FORMAT_VERSION, "kind": kind, "settings": settings}, sort_keys=True)
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    write_atomically(Path(path), safetensors.torch.save(copies, {"staffroom": header}))
+    if processes.rank() == 0:
+        write_atomically(Path(path), safetensors.torch.save(copies, {"staffroom": header}))
+    processes.wait_for_all()
 
 
 def load_model(path: FilePath, kind: str) -> ModelFile:

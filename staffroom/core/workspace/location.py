@@ -7,6 +7,8 @@ import platformdirs
 
 from staffroom.core.files import FilePath
 
+DATABASE_FILE = "staffroom.sqlite"
+LINKS_FILE = "links.json"
 VARIABLE = "STAFFROOM_WORKSPACE"
 
 

@@ -100,4 +100,8 @@ class Models:
 
 @lru_cache(maxsize=2)
 def _load(file: Path) -> Finder:
-    return Finder(file)
+    finder = Finder(file)
+    # A model is named after its content.
+    if finder.name != file.stem:
+        raise UnusableFileError(file, "damaged; go back with: staffroom accidentals use shipped")
+    return finder

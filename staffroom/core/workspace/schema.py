@@ -158,4 +158,20 @@ drawings = Table(
     Column("owner", Text, nullable=False, index=True),
     Column("label", Text, nullable=False),
     Column("strokes", JSON, nullable=False),
+    Column("picture", LargeBinary),
+    Column("shelf", Text, nullable=False, server_default="lesson"),
+)
+
+melodies = Table(
+    "melodies",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("sheet", JSON, nullable=False),
+)
+
+students = Table(
+    "students",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("name", Text, nullable=False),
 )

@@ -19,7 +19,7 @@ from staffroom.core.workspace.hands import Hands
 from staffroom.core.workspace.intake import Intake
 from staffroom.core.workspace.labels import Labels
 from staffroom.core.workspace.library import Library, StoredPage
-from staffroom.core.workspace.location import workspace_folder
+from staffroom.core.workspace.location import DATABASE_FILE, workspace_folder
 from staffroom.core.workspace.merging import IMPORTED
 from staffroom.core.workspace.models import Models
 from staffroom.core.workspace.overview import Overview
@@ -42,7 +42,7 @@ class Workspace:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise UnusableFileError(self.folder, f"cannot be a workspace ({error.strerror})") from error
-        self.database = Database(self.folder / "staffroom.sqlite")
+        self.database = Database(self.folder / DATABASE_FILE)
         self.library = Library(self.database, self.folder / "files")
         self.previews = Previews(self.library, self.folder / "cache")
         self.labels = Labels(self.database, self.library)

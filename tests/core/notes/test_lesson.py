@@ -1,11 +1,11 @@
 import cv2
 import numpy as np
 import pytest
-import torch
 
 from staffroom import Drawing, Lesson, StaffroomError
-from staffroom.core.notes.deep_gp import DeepGaussianProcess
-from staffroom.core.notes.dgpmn import DGPMN, class_probabilities
+from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
+from staffroom.core.notes.scribe import Scribe
+from staffroom.core.notes.trial import PLAYER, Trial
 from staffroom.sample_data.symbols import NAMES, on_canvas
 
 
@@ -65,28 +65,60 @@ def test_a_tap_and_a_disc_are_dots_and_not_rings():
     assert lesson.classify(Drawing.from_image(disc)).label == "dot"
 
 
-def test_attention_follows_the_papers_equations_10_and_11():
-    torch.manual_seed(0)
-    model, query, support, classes = DGPMN(), torch.randn(1, 5), torch.randn(4, 5), torch.tensor([0, 0, 1, 1])
-    weights = (model.log_sharpness.exp() * torch.cosine_similarity(query, support)).exp()
-    expected = torch.stack([weights[:2].sum(), weights[2:].sum()]) / weights.sum()
-    torch.testing.assert_close(class_probabilities(model.attention(query, support, classes), classes)[0], expected)
-
-
 def test_repeating_an_example_does_not_favour_its_class():
     sharp, flat, query = (Drawing.from_strokes(strokes(name, 1)) for name in ("sharp", "flat", "natural"))
     once, often = (Lesson({"sharp": [sharp] * count, "flat": [flat]}).classify(query) for count in (1, 7))
     assert dict(often.ranking) == pytest.approx(dict(once.ranking), abs=1e-3)
 
 
-def test_a_gp_layer_adds_the_whitened_sparse_posterior_mean():
-    torch.manual_seed(0)
-    gp, inputs = DeepGaussianProcess(features=3, inducing_points=4, layers=1), torch.randn(5, 3)
-    gp(inputs)
-    [layer] = gp.layers
-    strategy = layer.variational_strategy
-    mean = strategy._variational_distribution.variational_mean.data.normal_()
-    points = strategy.inducing_points
-    root = torch.linalg.cholesky(layer.kernel(points).to_dense() + strategy.jitter_val * torch.eye(4))
-    expected = inputs + layer.kernel(inputs, points).to_dense() @ root.inverse().T @ mean.T
-    torch.testing.assert_close(gp.eval()(inputs), expected, atol=1e-4, rtol=1e-4)
+@pytest.mark.parametrize("seed", range(8))
+def test_a_scribble_is_none_of_the_classes(lesson, seed):
+    random = np.random.default_rng(seed)
+    answer = lesson.classify(Drawing.from_strokes([random.normal(0, 25, (60, 2)).cumsum(0)]))
+    assert answer.label is None
+    assert "none of the classes" in answer.reason
+    assert len(answer.ranking) == len(NAMES)
+
+
+def test_size_decides_between_classes_of_one_shape_and_nowhere_else(lesson):
+    def ring(radius):
+        return Drawing.from_strokes(
+            [[(radius * np.cos(turn), radius * np.sin(turn)) for turn in np.linspace(0, 6.3, 30)]]
+        )
+
+    rings = Lesson({"dot": [ring(8)], "whole note": [ring(45)]})
+    assert [rings.classify(ring(radius)).label for radius in (6, 11, 30, 90)] == ["dot"] * 2 + ["whole note"] * 2
+    answers = [
+        lesson.classify(Drawing.from_strokes([line * size + 700 for line in strokes("flat", 2)])) for size in (0.2, 9)
+    ]
+    assert dict(answers[0].ranking) == pytest.approx(dict(answers[1].ranking), abs=0.02)
+
+
+def test_an_answer_is_explained_by_attention_uncertainty_and_baselines(lesson):
+    query = Drawing.from_strokes(strokes("sharp", 3))
+    answer = lesson.classify(query)
+    assert dict(zip(NAMES, answer.attention, strict=True)) == pytest.approx(dict(answer.ranking))
+    low, high = lesson.uncertainty(query)["sharp"]
+    assert 0.5 < low < high <= 1
+    assert lesson.baseline_answers(lesson.examples["flat"][0]) == {"pixels": "flat", "siamese": "flat"}
+    assert [len(trace.x) for trace in lesson.map(answer).data] == [len(NAMES), len(NAMES), 1]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_built_in_lesson_names_its_symbols_in_another_hand(name):
+    lesson, scribe = Lesson.built_in(name), Scribe(np.random.default_rng(7), tidy=True)
+    for label in lesson.labels:
+        assert lesson.classify(Drawing.from_strokes(20 * line for line in scribe.write(label))).label == label
+
+
+def test_a_trial_keeps_score_and_never_shows_its_query():
+    trial = Trial({**built_in_examples("Time signatures", 4), "alone": [Drawing.from_strokes([[(0, 0)]])]}, seed=0)
+    assert (trial.most_ways, trial.most_shots) == (10, 3)
+    for _ in range(10):
+        dealt = trial.deal(5, 3)
+        assert all(dealt.query not in shown for shown in dealt.support.values())
+        trial.play(dealt, next(name for name in dealt.support if name != dealt.truth))
+    assert trial.score(PLAYER) == (0, 10)
+    assert trial.score("dgpmn")[0] >= 8
+    assert np.trace(trial.confusion(PLAYER).data[0].z) == 0
+    assert [len(line.x) for line in trial.accuracy_against_shots(5).data] == [3, 3, 3]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from staffroom import Drawing, UnusableFileError
 from staffroom.core.notes.strokes import read_strokes
+from tests.fuzzing import QUICK, damaged_text
 from tests.helpers import stroke_text
 
 points = st.tuples(st.integers(-500, 500), st.integers(-500, 500))
@@ -53,3 +54,14 @@ def test_a_bad_file_is_refused_with_the_cause(content, cause, tmp_path):
     (tmp_path / "a.txt").write_bytes(content)
     with pytest.raises(UnusableFileError, match=cause):
         read_strokes(tmp_path / "a.txt")
+
+
+@QUICK
+@given(damaged_text(b"Flat\n13,120;14.5,122;\n-3,4;5,6;7,90;"))
+def test_any_damage_gives_a_drawing_or_a_clear_error(tmp_path_factory, content):
+    (path := tmp_path_factory.getbasetemp() / "damaged.txt").write_bytes(content)
+    try:
+        strokes = read_strokes(path).strokes
+    except UnusableFileError:
+        return
+    assert not Drawing.from_strokes(strokes).is_blank

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 
@@ -6,11 +9,12 @@ from staffroom.core.training import loop, model_files
 from staffroom.core.training.layers import ConvBlock
 from staffroom.core.training.loop import Run, train
 from staffroom.core.training.model_files import load_model, save_model
+from staffroom.core.training.muon import orthogonalised
 
 
-def trained(run, stop_at=None):
+def trained(run, stop_at=None, muon=False):
     torch.manual_seed(run.seed)
-    network = torch.nn.Sequential(ConvBlock(2, 4), torch.nn.Conv2d(4, 2, 3, padding=1))
+    network = torch.nn.Sequential(ConvBlock(2, 16), ConvBlock(16, 16), torch.nn.Conv2d(16, 2, 3, padding=1))
 
     def loss_at(step):
         if stop_at and step.progress >= stop_at:
@@ -18,7 +22,7 @@ def trained(run, stop_at=None):
         inputs = (torch.randn(4, 2, 6, 6) * step.random.uniform(0.9, 1.1)).to(step.device)
         return (network(inputs) - inputs).square().mean()
 
-    history = train(network, loss_at, run, learning_rate=0.03)
+    history = train(network, loss_at, run, learning_rate=0.03, muon=muon)
     return torch.cat([tensor.flatten().float() for tensor in network.state_dict().values()]), history
 
 
@@ -31,13 +35,14 @@ def test_training_lowers_the_loss_and_the_seed_decides_the_weights(tmp_path):
     assert not torch.equal(first, other)
 
 
-def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
+@pytest.mark.parametrize("muon", [False, True])
+def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, monkeypatch, muon):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     run = Run(tmp_path / "a", 10, device="cpu")
     with pytest.raises(KeyboardInterrupt):
-        trained(run, stop_at=0.5)
+        trained(run, stop_at=0.5, muon=muon)
     assert len(load_model(run.checkpoint, "checkpoint").settings["history"]["losses"]) == 5
-    assert torch.equal(trained(run)[0], trained(Run(tmp_path / "b", 10, device="cpu"))[0])
+    assert torch.equal(trained(run, muon=muon)[0], trained(Run(tmp_path / "b", 10, device="cpu"), muon=muon)[0])
 
 
 def test_the_checkpoint_of_another_run_is_neither_used_nor_lost(tmp_path):
@@ -71,3 +76,35 @@ def test_a_model_file_that_does_not_fit_is_refused(tmp_path, monkeypatch):
     path.write_bytes(path.read_bytes()[:-4])
     with pytest.raises(StaffroomError, match="damaged"):
         load_model(path, "notes")
+
+
+def test_muon_evens_out_the_singular_values():
+    torch.manual_seed(0)
+    values = torch.linalg.svdvals(orthogonalised(torch.randn(40, 16) * torch.logspace(0, 1.5, 16)).float())
+    assert 0.6 < values.min() < values.max() < 1.25
+
+
+IN_EACH_PROCESS = """
+import os, pathlib, sys, torch
+from staffroom.core.training.loop import Run
+from staffroom.core.training.model_files import save_model
+from tests.core.training.test_loop import trained
+
+folder = pathlib.Path(sys.argv[1])
+weights, history = trained(run := Run(folder / "model", 10**6, minutes=0.02, device="cpu"), muon=True)
+save_model(run.out, "test", {"weights": weights}, {"rank": os.environ["RANK"]})
+run.finish()
+torch.save((weights, history.losses), folder / os.environ["RANK"])
+"""
+
+
+def test_two_processes_end_together_with_the_same_weights_from_different_batches(tmp_path, pytestconfig):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    program = ["--nproc-per-node", "2", "--no-python", sys.executable, "-c", IN_EACH_PROCESS, tmp_path]
+    subprocess.run([*launcher, *program], check=True, cwd=pytestconfig.rootpath, timeout=180)
+    (first, losses), (second, same_losses) = (torch.load(tmp_path / rank) for rank in "01")
+    assert torch.equal(first, second)
+    assert losses == same_losses
+    assert losses[-1] < losses[0]
+    assert losses[0] != trained(Run(tmp_path / "alone", 1, device="cpu"), muon=True)[1].losses[0]
+    assert load_model(tmp_path / "model", "test").settings == {"rank": "0"}

@@ -7,8 +7,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from staffroom import Encoder, StaffroomError, UnusableFileError, Workspace, read_page
+from staffroom import Drawing, Encoder, StaffroomError, UnusableFileError, Workspace, read_page
 from staffroom.core.workspace.schema import metadata
+from staffroom.core.workspace.sketchbook import handed_in
 
 
 def test_the_migrations_build_the_schema(workspace):
@@ -98,11 +99,21 @@ def test_the_closest_patches_come_from_the_hands_other_pages(hands):
     assert neighbours[0].box.x == hands.describe(first).boxes[0].x  # A clef finds a clef.
 
 
-def test_each_owner_has_their_own_drawings(workspace):
+def test_drawings_are_their_owners_until_they_are_handed_in(workspace):
     mine, yours = workspace.sketchbook("me"), workspace.sketchbook("you")
-    mine.add("bar", [[(0, 0), (0, 90)]])
-    yours.remove(mine.examples()["bar"][0].id)
-    assert (list(mine.examples()), yours.examples()) == (["bar"], {})
+    bar = Drawing.from_strokes([[(0, 0), (0, 90)]])
+    yours.lesson.change(remove=mine.lesson.change({"Bar": [bar]}))
+    assert (list(mine.lesson.examples()), yours.lesson.examples()) == (["Bar"], {})
+    assert handed_in(workspace.database) == ([], [])
+    yours.lesson.change({"bar": [bar]})
+    for name, sketchbook in (("A", mine), ("A", mine), ("B", yours)):
+        sketchbook.hand_in(name)
+    mine.lesson.change({"later": [bar]})
+    students, examples = handed_in(workspace.database)
+    assert (students, [each.label for each in examples]) == (["A", "B"], ["Bar", "Bar"])
+    mine.take_back()
+    assert handed_in(workspace.database)[0] == ["B"]
+    assert len(mine.lesson.entries()) == 2
 
 
 def test_a_workspace_of_a_newer_release_is_refused_untouched(workspace):

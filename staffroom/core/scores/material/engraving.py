@@ -22,6 +22,16 @@ _ACCIDENTALS = {"E260": "flat", "E261": "natural", "E262": "sharp", "E263": "dou
 _HREF = "{http://www.w3.org/1999/xlink}href"
 
 
+def open_music(music: str, options: Mapping[str, Any]) -> verovio.toolkit:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(VEROVIO_DATA))
+    toolkit.setOptions({"header": "none", "footer": "none", "breaks": "auto", **options})
+    if not toolkit.loadData(music) or not toolkit.getPageCount():
+        raise StaffroomError("Verovio cannot read this music.")
+    return toolkit
+
+
 def engrave(
     music: str,
     options: Mapping[str, Any] | None = None,
@@ -35,13 +45,8 @@ def engrave(
 
     With `random`, they come in any order, and their glyphs get the proportions of some other engraver's punches.
     """
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit(False)
-    toolkit.setResourcePath(str(VEROVIO_DATA))
-    settings = {"font": "Leipzig", "header": "none", "footer": "none", "breaks": "auto", **(options or {})}
-    toolkit.setOptions(settings)
-    if not toolkit.loadData(music) or not toolkit.getPageCount():
-        raise StaffroomError("Verovio cannot read this music.")
+    settings = {"font": "Leipzig", **(options or {})}
+    toolkit = open_music(music, settings)
     numbers = list(range(1, toolkit.getPageCount() + 1))
     for number in random.permutation(numbers).tolist() if random else numbers:
         svg = etree.fromstring(toolkit.renderToSVG(number).encode(), etree.XMLParser(resolve_entities=False))

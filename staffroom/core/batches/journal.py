@@ -1,0 +1,49 @@
+"""The results so far of a batch, so that an interrupted one can go on."""
+
+import json
+from pathlib import Path
+
+from staffroom.core.batches.work import PageWork, Place, Result
+from staffroom.core.errors import UnusableFileError
+
+_HEADER = b'{"kind": "Staffroom batch", "format": 1}\n'
+
+
+class Journal:
+    """A line for each page. It counts only for the same work on an unchanged file."""
+
+    def __init__(self, path: Path, work: PageWork) -> None:
+        self._path, self._work, self._offsets = path, work, dict[bytes, int]()
+        with path.open("a+b") as file:
+            file.seek(0)
+            if not _HEADER.startswith(first := file.readline(len(_HEADER))):
+                raise UnusableFileError(path, "exists, and is not the journal of a batch; choose another name")
+            file.write(_HEADER[len(first) :])
+            file.seek(offset := len(_HEADER))
+            for line in file:
+                if not line.endswith(b"\n"):
+                    break
+                self._offsets[line.partition(b"\t")[0]] = offset
+                offset += len(line)
+            # A line that a crash cut short.
+            file.truncate(offset)
+
+    def __contains__(self, place: Place) -> bool:
+        return self._key(place) in self._offsets
+
+    def result(self, place: Place) -> Result:
+        with self._path.open("rb") as file:
+            file.seek(self._offsets[self._key(place)])
+            try:
+                return dict(json.loads(file.readline().partition(b"\t")[2]))
+            except ValueError as error:
+                raise UnusableFileError(self._path, "the journal is damaged; delete it to start again") from error
+
+    def note(self, place: Place, result: Result) -> None:
+        with self._path.open("ab") as file:
+            file.write(self._key(place) + b"\t" + json.dumps(result).encode() + b"\n")
+
+    def _key(self, place: Place) -> bytes:
+        status = place.path.stat()
+        what = [self._work.name, self._work.staff_space, place.file, place.number, status.st_size, status.st_mtime_ns]
+        return json.dumps(what).encode()

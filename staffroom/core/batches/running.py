@@ -1,0 +1,44 @@
+"""Running a batch. Its results are the same, and in the same order, however it runs."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, tee
+from pathlib import Path
+
+from staffroom.core.batches.cluster import on_cluster
+from staffroom.core.batches.journal import Journal
+from staffroom.core.batches.work import PageWork, Place, Result
+from staffroom.core.errors import OnError, UnusableFileError
+from staffroom.core.scores.reader import count_pages
+
+
+def run_batch(
+    work: PageWork, files: Iterable[str], on_error: OnError, scheduler: str | None = None, resume: Path | None = None
+) -> Iterator[Result]:
+    """`scheduler` is a Dask address. `resume` is a journal: what it holds is not done again."""
+    journal = Journal(resume, work) if resume else None
+    plan, same_plan = tee((place, journal is not None and place in journal) for place in _places(files, on_error))
+    to_do = (place for place, done in same_plan if not done)
+    outcomes = on_cluster(scheduler, work, to_do) if scheduler else _here(work, to_do)
+    for place, done in plan:
+        outcome = journal.result(place) if journal and done else next(outcomes)
+        if isinstance(outcome, UnusableFileError):
+            on_error(outcome)
+            continue
+        yield outcome
+        if journal and not done:
+            journal.note(place, outcome)
+    # Lets the cluster's client close.
+    next(outcomes, None)
+
+
+def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
+    for file in files:
+        try:
+            yield from (Place(file, Path(file).absolute(), number + 1) for number in range(count_pages(file)))
+        except UnusableFileError as error:
+            on_error(error)
+
+
+def _here(work: PageWork, places: Iterable[Place]) -> Iterator[Result | UnusableFileError]:
+    for (file, path), own in groupby(places, lambda place: (place.file, place.path)):
+        yield from work.on_pages(file, path, [place.number for place in own])

@@ -1,0 +1,94 @@
+"""A trained DGPMN, and its file."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.files import FilePath
+from staffroom.core.notes.backbones import unit_length
+from staffroom.core.notes.dgpmn import DGPMN, KIND, UNSTATED_DESIGN, Design
+from staffroom.core.notes.drawing import Drawing, read_drawing, read_photo, stack_inks
+from staffroom.core.notes.scribe import Scribe
+from staffroom.core.notes.sign_reader import SignReader
+from staffroom.core.notes.strokes import STAFF_SPACE
+from staffroom.core.training.inference import make_ready
+from staffroom.core.training.model_files import load_model, save_model
+
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "dgpmn.safetensors"
+
+_READER = "reader."
+_SCRIBBLES = 12
+
+
+class Recogniser:
+    """It holds no examples, so lessons and users can share it."""
+
+    def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
+        self.name, self.network, self.thresholds, self.reader = load_dgpmn(model)
+        make_ready(self.network.backbone, device)
+        self.network.requires_grad_(False)
+        # GPyTorch caches its factorisations on the module.
+        self._lock = threading.Lock()
+
+    def read(self, path: FilePath) -> Drawing:
+        """A file as this model's training read its own: as a drawing, or as a photograph."""
+        return read_photo(path) if self.network.design.channels == 3 else read_drawing(path)
+
+    def describe(self, drawings: Sequence[Drawing] | Tensor, views: int | None = None) -> Tensor:
+        """The CNN's `(n, views, features)`."""
+        inks = drawings if isinstance(drawings, Tensor) else torch.from_numpy(stack_inks([one.ink for one in drawings]))
+        if inks.shape[1] != self.network.design.channels:
+            raise StaffroomError("A model of drawings cannot compare photographs, nor a model of photographs drawings.")
+        return self.network.backbone.describe(inks, views or self.network.design.views)
+
+    def embed(self, features: Tensor, *, as_query: bool, generator: torch.Generator | None = None) -> Tensor:
+        """Through the query's or the support's deep GP, to unit vectors. A `generator` draws from the posterior."""
+        gp = self.network.query_gp if as_query else self.network.support_gp
+        with self._lock:
+            return torch.cat([unit_length(gp(batch, generator)) for batch in features.split(32)])
+
+    @cached_property
+    def scribble(self) -> Tensor | None:
+        """What aimless strokes look like as a support, to a model that can refuse drawings."""
+        if not self.thresholds or self.network.design.channels != 1:
+            return None
+        scribe = Scribe(np.random.default_rng(0))
+        drawings = [
+            Drawing.from_strokes(STAFF_SPACE * line for line in scribe.write("scribble")) for _ in range(_SCRIBBLES)
+        ]
+        return functional.normalize(self.embed(self.describe(drawings), as_query=False).sum(0), dim=0)
+
+    def threshold(self, shots: int) -> float:
+        """The least closeness to a class of so many examples that still gets an answer."""
+        return self.thresholds[min(shots, len(self.thresholds)) - 1] if self.thresholds else -1.0
+
+
+@cache
+def shipped_recogniser() -> Recogniser:
+    return Recogniser()
+
+
+def load_dgpmn(path: FilePath) -> tuple[str, DGPMN, list[float], SignReader | None]:
+    """The model's name, its network, its thresholds, and its reader of music if it has one."""
+    file = load_model(path, KIND)
+    network = DGPMN(Design(**file.settings["design"]) if "design" in file.settings else UNSTATED_DESIGN)
+    own = {
+        name.removeprefix(_READER): file.tensors.pop(name) for name in list(file.tensors) if name.startswith(_READER)
+    }
+    reader = SignReader(network.backbone.features).eval().requires_grad_(False) if own else None
+    if reader:
+        reader.load_state_dict(own)
+    return file.name, file.fill(network), file.settings.get("thresholds", []), reader
+
+
+def save_dgpmn(path: Path, network: DGPMN, thresholds: list[float], reader: SignReader | None) -> None:
+    tensors = network.state_dict() | (reader.state_dict(prefix=_READER) if reader else {})
+    save_model(path, KIND, tensors, {"design": asdict(network.design), "thresholds": thresholds})

@@ -1,0 +1,68 @@
+"""An N-way K-shot game, in which a player and the machines name the same drawing."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.notes.baselines import shipped_baselines
+from staffroom.core.notes.contest import Contest
+from staffroom.core.notes.datasets import collect
+from staffroom.core.notes.drawing import Drawing
+from staffroom.core.notes.figures import accuracy_by_shots, confusion_matrix
+from staffroom.core.notes.model import shipped_recogniser
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+PLAYER = "player"
+
+_MOST_SHOTS = 5
+_EPISODES = 150
+
+
+class Round(NamedTuple):
+    support: dict[str, list[Drawing]]
+    query: Drawing
+    truth: str
+    answers: dict[str, str]
+    """By method, and the player's once it is given."""
+
+
+class Trial:
+    def __init__(self, examples: Mapping[str, Sequence[Drawing]], seed: int | None = None) -> None:
+        """Classes with a single drawing stay out: there would be nothing to ask."""
+        self._drawings = [(name, drawing) for name, own in examples.items() if len(own) > 1 for drawing in own]
+        sizes = Counter(name for name, _ in self._drawings)
+        if len(sizes) < 2:
+            raise StaffroomError("A trial needs two classes with at least two drawings each.")
+        self.most_ways, self.most_shots = len(sizes), min(_MOST_SHOTS, min(sizes.values()) - 1)
+        drawings = collect((name, index, drawing) for index, (name, drawing) in enumerate(self._drawings))
+        self._contest = Contest(shipped_recogniser(), drawings, shipped_baselines())
+        self._random = np.random.default_rng(seed)
+        self.played: list[Round] = []
+
+    def deal(self, ways: int, shots: int) -> Round:
+        support, queries = self._contest.drawings.episode(self._random, ways, shots)
+        asked, names = self._random.choice(queries, 1), [self._drawings[row[0]][0] for row in support]
+        truth, query = self._drawings[asked[0]]
+        shown = {name: [self._drawings[index][1] for index in row] for name, row in zip(names, support, strict=True)}
+        answers = {method: names[int(row)] for method, row in self._contest.answers(support, asked).items()}
+        return Round(shown, query, truth, answers)
+
+    def play(self, dealt: Round, guess: str | None = None) -> None:
+        self.played.append(dealt._replace(answers=dealt.answers | ({PLAYER: guess} if guess else {})))
+
+    def score(self, method: str) -> tuple[int, int]:
+        """Right answers, and answers."""
+        marks = [each.answers[method] == each.truth for each in self.played if method in each.answers]
+        return sum(marks), len(marks)
+
+    def confusion(self, method: str) -> "Figure":
+        return confusion_matrix([(each.truth, each.answers[method]) for each in self.played if method in each.answers])
+
+    def accuracy_against_shots(self, ways: int) -> "Figure":
+        shots = range(1, self.most_shots + 1)
+        return accuracy_by_shots({count: self._contest.accuracies(ways, count, _EPISODES) for count in shots})

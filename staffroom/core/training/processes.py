@@ -1,0 +1,54 @@
+"""Training in several processes, as `torchrun` and `accelerate launch` start them."""
+
+import atexit
+import os
+from collections.abc import Iterable, Sequence
+
+import torch
+from torch import Tensor, distributed
+
+
+def join() -> None:
+    """Meet the other processes, if there are any. Each takes the GPU of its own number."""
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not _joined():
+        if torch.cuda.is_available():
+            torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+        atexit.register(distributed.destroy_process_group)
+
+
+def rank() -> int:
+    """Process 0 writes the files and reports."""
+    return distributed.get_rank() if _joined() else 0
+
+
+def wait_for_all() -> None:
+    averaged([0.0])
+
+
+@torch.no_grad()
+def average(tensors: Iterable[Tensor]) -> None:
+    """In place, with one message."""
+    if _joined() and (floats := [tensor for tensor in tensors if tensor.is_floating_point()]):
+        flat = torch.cat([tensor.flatten().float() for tensor in floats]) / distributed.get_world_size()
+        distributed.all_reduce(flat)
+        for tensor, mean in zip(floats, flat.split([tensor.numel() for tensor in floats]), strict=True):
+            tensor.copy_(mean.view(tensor.shape))
+
+
+def averaged(values: Sequence[float]) -> list[float]:
+    if not _joined():
+        return list(values)
+    average([tensor := torch.tensor(values, dtype=torch.float32)])
+    return tensor.tolist()
+
+
+def average_gradients(parameters: Sequence[Tensor]) -> None:
+    if _joined():
+        for parameter in parameters:
+            parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+        average(parameter.grad for parameter in parameters if parameter.grad is not None)
+
+
+def _joined() -> bool:
+    return distributed.is_available() and distributed.is_initialized()

@@ -1,0 +1,62 @@
+"""A consistent copy of a workspace that may be in use."""
+
+import shutil
+import sqlite3
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.workspace.location import DATABASE_FILE
+
+_PARTIAL = "*.partial"
+
+
+def back_up(workspace: Path, target: Path) -> None:
+    """`target` appears only once it is whole. Previews, running trainings and the shared links are left out."""
+    if not (workspace / DATABASE_FILE).is_file():
+        raise UnusableFileError(workspace, "not a workspace")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise UnusableFileError(target, "already exists; choose a new folder")
+    if target.resolve().is_relative_to(workspace.resolve()):
+        raise UnusableFileError(target, "lies inside the workspace; choose a folder outside it")
+    partial = target.resolve().with_name(f".{uuid.uuid4().hex}.partial")
+    partial.mkdir(parents=True)
+    try:
+        # An upload moves from the queue to the files and then into the database, so none slips through in this order.
+        _copy_uploads(workspace / "incoming", partial / "incoming")
+        _copy_database(workspace / DATABASE_FILE, partial / DATABASE_FILE)
+        _copy_models(workspace / "models", partial / "models")
+        if (workspace / "files").is_dir():
+            shutil.copytree(workspace / "files", partial / "files", ignore=shutil.ignore_patterns(_PARTIAL))
+        if target.exists():
+            target.rmdir()
+        partial.rename(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    try:
+        with closing(sqlite3.connect(source, timeout=30)) as live, closing(sqlite3.connect(target)) as copy:
+            live.backup(copy)
+    except sqlite3.Error as error:
+        raise UnusableFileError(source, f"cannot be copied ({error})") from error
+
+
+def _copy_uploads(source: Path, target: Path) -> None:
+    for note in source.glob("*.json"):
+        target.mkdir(exist_ok=True)
+        try:
+            for file in (note.with_suffix(""), note):
+                shutil.copy(file, target)
+        except FileNotFoundError:
+            (target / note.stem).unlink(missing_ok=True)
+
+
+def _copy_models(source: Path, target: Path) -> None:
+    """What names a model before the model, which is written first and never removed."""
+    for pattern in ("current", "*.json", "*.safetensors"):
+        for file in source.glob(pattern):
+            target.mkdir(exist_ok=True)
+            shutil.copy(file, target)

@@ -1,0 +1,69 @@
+"""Routes that the components call, outside Streamlit's reruns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from staffroom.core.errors import StaffroomError, UnusableFileError
+from staffroom.dashboard.workspaces import workspace_at
+
+if TYPE_CHECKING:
+    from staffroom.core.scores.symbols import Box
+    from staffroom.core.workspace.library import StoredPage
+    from staffroom.core.workspace.workspace import Workspace
+
+MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    workspace: "Workspace"
+    body: bytes
+
+    @property
+    def page(self) -> "StoredPage":
+        if page := self.workspace.library.find(self.request.path_params["page"]):
+            return page
+        raise StaffroomError("The workspace has no such page.")
+
+    def words(self, name: str) -> list[str]:
+        return [word for word in self.request.query_params.get(name, "").split(",") if word]
+
+    def numbers(self, name: str) -> list[int]:
+        return [int(word) for word in self.words(name)]
+
+    def box(self, name: str) -> "Box":
+        from staffroom.core.scores.symbols import Box
+
+        box = Box(*self.numbers(name))
+        if not 0 < box.height <= 20 * box.width:
+            raise ValueError("a box needs an area")
+        return box
+
+
+def route(path: str, answer: Callable[[Call], Any], method: str = "GET") -> Route:
+    """The answer is a response, a JPEG if it is bytes, or else JSON. The status 503 tells the browser to try again."""
+
+    def respond(request: Request, body: bytes) -> Response:
+        try:
+            if not (workspace := workspace_at(request.path_params["workspace"])):
+                return PlainTextResponse("Another workspace is open.", 503)
+            content = answer(Call(request, workspace, body))
+        except (UnusableFileError, OSError) as error:
+            return PlainTextResponse(str(error), 503)
+        except (StaffroomError, *MALFORMED) as error:
+            return PlainTextResponse(str(error), 400)
+        if isinstance(content, Response):
+            return content
+        return Response(content, media_type="image/jpeg") if isinstance(content, bytes) else JSONResponse(content)
+
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(respond, request, await request.body())
+
+    return Route("/{workspace}" + path, endpoint, methods=[method])

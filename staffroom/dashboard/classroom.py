@@ -1,0 +1,72 @@
+"""What the classroom's pages share."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+import streamlit as st
+
+from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
+from staffroom.core.notes.drawing import Drawing
+from staffroom.core.notes.geometry import centre, corners
+from staffroom.core.notes.lesson import Lesson
+from staffroom.core.workspace.sketchbook import Example, Shelf, Sketchbook, by_class
+from staffroom.core.workspace.workspace import Workspace
+from staffroom.dashboard.access import browser_of
+from staffroom.dashboard.widgets import open_job, showing_samples
+
+_PICTURES_REMEMBERED = 6_000
+_LEAST_ENLARGED = 24
+"""Pixels. A dot stays small."""
+
+
+def open_classroom(name: str) -> tuple[Workspace, Sketchbook]:
+    """The heading, and this browser's drawings."""
+    workspace = open_job(name, lambda _: None)
+    sketchbook = workspace.sketchbook(browser_of(st.context.cookies))
+    if showing_samples() and "sample lesson" not in st.session_state:
+        st.session_state["sample lesson"] = True
+        if not sketchbook.lesson.entries():
+            sketchbook.lesson.change(built_in_examples(next(iter(BUILT_IN))))
+    return workspace, sketchbook
+
+
+@lru_cache(_PICTURES_REMEMBERED)
+def picture_url(drawing: Drawing) -> str:
+    """Strokes stay sharp on a projector."""
+    if not drawing.strokes:
+        return "data:image/png;base64," + base64.b64encode(drawing.png).decode()
+    scale, middle = 84 / max(drawing.size, _LEAST_ENLARGED), centre(drawing.strokes)
+    lines = (corners((stroke - middle) * np.float32(scale) + 50, 0.4).round(1) for stroke in drawing.strokes)
+    path = "".join("M" + " ".join(f"{value:g}" for value in (*line[0], *line.ravel())) for line in lines)
+    pen = "fill='none' stroke='black' stroke-width='3.5' stroke-linecap='round' stroke-linejoin='round'"
+    frame = "xmlns='http://www.w3.org/2000/svg' viewBox='0 0 100 100'"
+    return f"data:image/svg+xml,<svg {frame}><path d='{path}' {pen}/></svg>"
+
+
+def lesson_of(entries: Sequence[Example]) -> Lesson:
+    """Kept for the session until its examples change."""
+    if st.session_state.get("taught from") != entries:
+        st.session_state["taught"], st.session_state["taught from"] = Lesson(by_class(entries)), entries
+    lesson: Lesson = st.session_state["taught"]
+    return lesson
+
+
+def change(shelf: Shelf, add: Mapping[str, Sequence[Drawing]] | None = None, remove: Sequence[Example] = ()) -> None:
+    """Change the examples in a way that `undo` takes back. Undoing twice does it again."""
+    added = set(shelf.change(add, [each.id for each in remove]))
+    st.session_state[_undo_key()] = by_class(remove), [each for each in shelf.entries() if each.id in added]
+
+
+def can_undo() -> bool:
+    return _undo_key() in st.session_state
+
+
+def undo(shelf: Shelf) -> None:
+    removed, added = st.session_state[_undo_key()]
+    change(shelf, removed, [each for each in shelf.entries() if each in added])
+
+
+def _undo_key() -> str:
+    return f"undo examples {showing_samples()}"

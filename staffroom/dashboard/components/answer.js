@@ -1,0 +1,42 @@
+/** The answer to a drawing, with the likeliest classes and the baselines. */
+
+import { element, percent } from "./elements.js";
+
+const SHOWN = 4;
+const RIVALS = { siamese: "A Siamese CNN says", pixels: "Matching pixels says" };
+
+export function mount({ data, parentElement, setTriggerValue }) {
+  const rank = ({ label, probability }) => {
+    const [low, high] = data.ranges[label];
+    const spread = element("b", { style: `left: ${100 * low}%; width: ${100 * (high - low)}%` });
+    const teach = { onclick: () => setTriggerValue("teach", label), ariaLabel: `Add the drawing to ${label}` };
+    return element(
+      "div.rank",
+      {},
+      element("span", { title: label }, label),
+      element("span", { title: `${percent(low)} to ${percent(high)}` }, percent(probability)),
+      element("button", teach, "It is this"),
+      element("span.bar", {}, element("i", { style: `width: ${100 * probability}%` }), spread),
+    );
+  };
+  const rival = ([name, words]) =>
+    element("p", {}, element("small", {}, words), element("strong", {}, data.baselines[name]));
+  const root = parentElement.querySelector(".root");
+  root.classList.toggle("refused", !data.label);
+  root.replaceChildren(
+    element(
+      "div.row",
+      {},
+      data.sample && element("img", { src: data.sample, alt: "The sample drawing", width: 64 }),
+      element(
+        "div.verdict",
+        { role: "status" },
+        element("small", {}, data.sample ? "Until you draw, this sample is asked. The DGPMN says" : "The DGPMN says"),
+        element("strong", {}, data.label ?? "None of these"),
+      ),
+    ),
+    ...data.ranking.slice(0, SHOWN).map(rank),
+    element("small", {}, "The marks on a bar show how far the Gaussian processes’ uncertainty moves it."),
+    element("div.rivals", {}, ...Object.entries(RIVALS).map(rival)),
+  );
+}

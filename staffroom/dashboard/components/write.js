@@ -1,0 +1,193 @@
+/** The writing page: strokes go to the server after each change, and come back as signs, an engraving and sounds. */
+
+import { element } from "./elements.js";
+import { Paper } from "./paper.js";
+import { Player } from "./player.js";
+import { ask } from "./server.js";
+
+const RETRY_MILLISECONDS = 1500;
+const DOUBTFUL = 0.6;
+const LABEL_BELOW = 4.7;
+const mounted = new WeakSet();
+
+export function mount({ data, parentElement }) {
+  const root = parentElement.querySelector(".root");
+  if (!mounted.has(root)) (mounted.add(root), new Desk(root, data).load());
+}
+
+class Desk {
+  /** @type {{points: number[][], fix?: {id: string, name: string, step: ?number}}[]} */
+  sheet = [];
+  earlier = [];
+  /** Corrections that the server has yet to learn from. */
+  lessons = [];
+  /** The sheet that `melody` was read from. */
+  read = null;
+  melody = { signs: [], sounds: [], engraving: "", corrections: 0 };
+  /** The index of a stroke of the sign that is being corrected. */
+  chosenStroke = null;
+  player = new Player();
+  #sending = false;
+
+  constructor(root, { base, width, middleLines, names }) {
+    const find = (this.find = (selector) => root.querySelector(selector));
+    this.root = root;
+    this.url = `${base}/melody`;
+    this.paper = new Paper(find(".paper"), width, middleLines);
+    this.paper.show([]);
+    this.paper.onStroke = (points) => this.change([...this.sheet, { points }]);
+    this.paper.onErase = (indices) => this.erase(indices);
+    find(".names").append(...names.map((name) => new Option(name)));
+    find(".names").onchange = ({ target }) => this.correct({ name: target.value });
+    for (const tool of ["pen", "eraser"]) find(`.${tool}`).onclick = () => this.useEraser(tool === "eraser");
+    for (const button of root.querySelectorAll(".step")) {
+      button.onclick = () =>
+        this.correct({
+          step: (this.sheet[this.chosenStroke].fix?.step ?? this.chosen.step) + Number(button.dataset.step),
+        });
+    }
+    find(".undo").onclick = () => this.change(this.earlier.pop(), { undoable: false });
+    find(".clear").onclick = () => this.change([]);
+    find(".erase").onclick = () => this.erase(this.chosen.strokes);
+    find(".done").onclick = () => this.choose(null);
+    find(".play").onclick = () => (this.player.playing ? this.player.stop() : this.play());
+    find(".forget").onclick = () => ((this.lessons = [{ forget: true }]), this.send());
+    addEventListener("beforeunload", (event) => this.read && this.read !== this.sheet && event.preventDefault());
+    this.render();
+  }
+
+  get chosen() {
+    return this.melody.signs.find((sign) => sign.strokes.includes(this.chosenStroke));
+  }
+
+  /** Nothing can be written until the stored sheet is here, or it would be lost. */
+  async load() {
+    this.root.inert = true;
+    try {
+      this.melody = await ask(this.url);
+    } catch (error) {
+      return this.retry(error, () => this.load());
+    }
+    this.sheet = this.read = this.melody.sheet;
+    this.root.inert = false;
+    this.find(".problem").textContent = "";
+    this.paper.show(this.sheet);
+    this.render();
+  }
+
+  change(sheet, { undoable = true, keepChoice = false } = {}) {
+    if (undoable) this.earlier.push(this.sheet);
+    if (!keepChoice) this.chosenStroke = null;
+    this.sheet = sheet;
+    this.player.stop();
+    this.paper.show(sheet);
+    this.render();
+    this.send();
+  }
+
+  /** A sign that loses a stroke is read afresh. */
+  erase(indices) {
+    const undone = indices.map((index) => this.sheet[index].fix?.id);
+    const kept = this.sheet.filter((_, index) => !indices.includes(index));
+    this.change(kept.map((stroke) => (undone.includes(stroke.fix?.id) ? { points: stroke.points } : stroke)));
+  }
+
+  correct(change) {
+    const { strokes, name, beam } = this.chosen;
+    const fix = { name, step: null, ...this.sheet[this.chosenStroke].fix, ...change, id: `${Date.now()}` };
+    // Without its beam, a beamed note looks like a quarter note, so it teaches nothing.
+    if (change.name && beam === null)
+      this.lessons.push({ name: fix.name, strokes: strokes.map((index) => this.sheet[index].points) });
+    this.change(
+      this.sheet.map((stroke, index) => (strokes.includes(index) ? { ...stroke, fix } : stroke)),
+      { keepChoice: true },
+    );
+  }
+
+  async send() {
+    if (this.#sending) return;
+    this.#sending = true;
+    const [sheet, lessons] = [this.sheet, this.lessons.splice(0)];
+    try {
+      this.melody = await ask(this.url, {}, { method: "POST", body: JSON.stringify({ sheet, lessons }) });
+      this.read = sheet;
+      this.find(".problem").textContent = "";
+    } catch (error) {
+      this.lessons.unshift(...lessons);
+      return this.retry(error, () => this.send());
+    } finally {
+      this.#sending = false;
+    }
+    if (this.read === this.sheet) this.render();
+    else this.send();
+  }
+
+  retry(error, again) {
+    this.find(".problem").textContent = `${error.message} Trying again…`;
+    setTimeout(() => this.root.isConnected && again(), RETRY_MILLISECONDS);
+  }
+
+  useEraser(erasing) {
+    this.paper.erasing = erasing;
+    this.find(".pen").ariaPressed = !erasing;
+    this.find(".eraser").ariaPressed = erasing;
+  }
+
+  choose(sign) {
+    this.chosenStroke = sign?.strokes[0] ?? null;
+    this.render();
+  }
+
+  play() {
+    this.find(".play").textContent = "Stop";
+    this.player.play(this.melody.sounds, this.find(".tempo").value, (index) => {
+      if (!this.root.isConnected) this.player.stop();
+      this.paper.mark("sounding", this.melody.signs[index]?.strokes ?? []);
+      this.find(".engraving .sounding")?.classList.remove("sounding");
+      this.find(`.engraving #sign${index}`)?.classList.add("sounding");
+      if (index === null) this.find(".play").textContent = "Play";
+    });
+  }
+
+  render() {
+    const { find, chosen, melody } = this;
+    const current = this.read === this.sheet;
+    this.root.ariaBusy = !current;
+    find(".undo").disabled = !this.earlier.length;
+    find(".clear").disabled = !this.sheet.length;
+    find(".play").disabled = !current || !melody.sounds.length;
+    for (const link of this.root.querySelectorAll("a")) {
+      if (current && melody.engraving) link.href = `${this.url}/${link.dataset.format}`;
+      else link.removeAttribute("href");
+    }
+    for (const control of this.root.querySelectorAll(".correction .chosen")) control.hidden = !chosen;
+    find(".hint").hidden = Boolean(chosen);
+    find(".forget").hidden = !melody.corrections;
+    find(".forget").textContent = `Forget what it learnt of my hand (${melody.corrections})`;
+    this.paper.mark("chosen", chosen?.strokes ?? []);
+    find(".labels").inert = !current;
+    if (!current) return;
+    if (chosen) find(".names").value = chosen.name;
+    find(".labels").replaceChildren(...melody.signs.map((sign) => this.label(sign)));
+    find(".engraving").innerHTML = melody.engraving;
+  }
+
+  label(sign) {
+    const { width, height, middleLines } = this.paper;
+    const style = `left: ${(50 * (sign.left + sign.right)) / width}%; top: ${(100 * (middleLines[sign.staff] + LABEL_BELOW)) / height}%`;
+    const [first, ...rest] = sign.pitch
+      ? [sign.name.split(" ")[0], sign.pitch]
+      : sign.name.replace("whole or half", "block").split(" ");
+    return element(
+      sign.confidence < DOUBTFUL ? "button.doubtful" : "button",
+      {
+        style,
+        ariaPressed: sign === this.chosen,
+        ariaLabel: [sign.name, sign.pitch].join(" ").trim(),
+        onclick: () => this.choose(sign),
+      },
+      element("span", {}, first),
+      element(sign.pitch ? "b" : "span", {}, rest.join(" ")),
+    );
+  }
+}

@@ -1,0 +1,104 @@
+"""The row above the teaching page: lessons, uploads, handing in and undo."""
+
+import tempfile
+from pathlib import Path, PurePath
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from staffroom.core.errors import StaffroomError, UnusableFileError
+from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
+from staffroom.core.notes.drawing import Drawing, read_drawing
+from staffroom.core.notes.lesson_file import MAX_BYTES, lesson_bytes, parse_lesson
+from staffroom.core.text import clean_name, counted
+from staffroom.core.workspace.sketchbook import Examples, Sketchbook
+from staffroom.dashboard.classroom import can_undo, change, undo
+from staffroom.dashboard.text import notice
+
+_MEGABYTES = MAX_BYTES // 10**6
+
+
+def lesson_bar(sketchbook: Sketchbook) -> None:
+    shelf, problems = sketchbook.lesson, list[str]()
+    uploads = st.session_state.setdefault("lesson uploads", 0)
+
+    def open_lesson(examples: Examples) -> None:
+        change(shelf, examples, shelf.entries())
+
+    with st.container(horizontal=True, key="lesson_bar"):
+        with st.popover("Open a lesson", icon=":material/folder_open:"):
+            st.caption("It takes the place of your classes. Undo brings them back.")
+            for name in BUILT_IN:
+                if st.button(name, width="stretch"):
+                    open_lesson(built_in_examples(name))
+            file = st.file_uploader("Or a saved lesson", key=f"lesson{uploads}", max_upload_size=_MEGABYTES)
+            if file:
+                st.session_state["lesson uploads"] += 1
+                try:
+                    open_lesson(parse_lesson(file.name, file.getvalue()))
+                except StaffroomError as error:
+                    problems.append(str(error))
+        with st.popover("Upload examples", icon=":material/upload:"):
+            _upload_examples(sketchbook, problems)
+        empty = not (entries := shelf.entries())
+        st.download_button(
+            "Save",
+            lambda: lesson_bytes(shelf.examples()),
+            "lesson.json",
+            "application/json",
+            icon=":material/download:",
+            disabled=empty,
+            on_click="ignore",
+        )
+        with st.popover("Hand in", icon=":material/outbox:"):
+            _hand_in(sketchbook, empty, problems)
+        st.space("stretch")
+        st.button("Undo", icon=":material/undo:", disabled=not can_undo(), on_click=undo, args=(shelf,))
+        st.button("Remove all", disabled=empty, on_click=change, args=(shelf, None, entries))
+    for problem in problems:
+        notice(problem, "error")
+
+
+def _upload_examples(sketchbook: Sketchbook, problems: list[str]) -> None:
+    with st.form("example uploads", border=False, clear_on_submit=True):
+        label = st.text_input("Their class", placeholder="Empty: each file’s name")
+        files = st.file_uploader(
+            "Pictures of one symbol each, or HOMUS stroke files", accept_multiple_files=True, max_upload_size=_MEGABYTES
+        )
+        if not st.form_submit_button("Add them", type="primary"):
+            return
+    examples: Examples = {}
+    for file in files:
+        try:
+            drawing = _read(file)
+            examples.setdefault(clean_name(label.strip() or PurePath(file.name).stem), []).append(drawing)
+        except StaffroomError as error:
+            problems.append(str(error))
+    if examples:
+        change(sketchbook.lesson, examples)
+
+
+def _read(upload: UploadedFile) -> Drawing:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "strokes.txt" if upload.name.lower().endswith(".txt") else "picture")
+        path.write_bytes(upload.getvalue())
+        try:
+            drawing = read_drawing(path)
+        except UnusableFileError as error:
+            raise UnusableFileError(upload.name, error.cause) from error
+    if drawing.is_blank:
+        raise UnusableFileError(upload.name, "the picture is blank")
+    return drawing
+
+
+def _hand_in(sketchbook: Sketchbook, empty: bool, problems: list[str]) -> None:
+    st.caption("The teacher gets a copy of your examples, for a trial with the class. Until then only you see them.")
+    student = st.text_input("Your name")
+    if st.button("Hand in my examples", type="primary", disabled=empty):
+        try:
+            sketchbook.hand_in(student)
+        except StaffroomError as error:
+            problems.append(str(error))
+    if given := sketchbook.handed_in.entries():
+        notice(f"You have handed in {counted(len(given), 'example')}.", "success")
+        st.button("Take them back", on_click=sketchbook.take_back)

@@ -1,0 +1,75 @@
+"""`detect` and `identify` on a cluster, and after an interruption."""
+
+import os
+import signal
+
+import pytest
+from distributed import LocalCluster
+from PIL import Image
+
+from staffroom import Finder
+from staffroom.cli import output
+from staffroom.sample_data.engraved import engraved_page
+
+PAGES = 12
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    first, *rest = (Image.fromarray(255 - engraved_page(seed, 4).ink) for seed in range(PAGES))
+    first.save(path := tmp_path_factory.mktemp("book") / "book.tif", append_images=rest)
+    return path
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield cluster
+
+
+def after_page(monkeypatch, number, act):
+    def print_and_act(result, print_json=output.print_json):
+        print_json(result)
+        if result["page"] == number:
+            act()
+
+    monkeypatch.setattr(output, "print_json", print_and_act)
+
+
+def test_a_cluster_that_loses_a_worker_gives_each_page_once_as_a_plain_run_does(staffroom, book, cluster, monkeypatch):
+    command = ["accidentals", "detect", book.with_name("missing.png"), book, "--json"]
+    plain = staffroom(*command)
+    after_page(monkeypatch, 1, lambda: os.kill(cluster.workers[0].pid, signal.SIGKILL))
+    shared = staffroom(*command, "--scheduler", cluster.scheduler_address)
+    assert [result["page"] for result in shared.results] == list(range(1, PAGES + 1))
+    assert (shared.results, shared.status, shared.errors[:1]) == (plain.results, 1, plain.errors)
+
+
+def test_workers_identify_by_the_workspaces_hands(staffroom, hands_folder, cluster):
+    staffroom("writers", "enrol", "--folders", hands_folder / "known")
+    command = ["writers", "identify", hands_folder / "doubt", "--json"]
+    shared = staffroom(*command, "--scheduler", cluster.scheduler_address).results
+    assert [result["writer"] for result in shared] == ["Anna", "Bo", "Cy"]
+    assert [result["patches"] for result in shared] == [result["patches"] for result in staffroom(*command).results]
+
+
+def test_an_interrupted_batch_does_only_the_rest_and_prints_all(staffroom, book, tmp_path, monkeypatch):
+    command, journal, detected = ["accidentals", "detect", book, "--json"], tmp_path / "journal", []
+    plain = staffroom(*command)
+    with monkeypatch.context() as patch:
+        after_page(patch, 9, lambda: signal.raise_signal(signal.SIGINT))
+        assert staffroom(*command, "--resume", journal).status == 130
+    journal.write_bytes(journal.read_bytes()[:-20])
+    monkeypatch.setattr(
+        Finder, "detect", lambda *both, detect=Finder.detect: detected.append(both[1].number) or detect(*both)
+    )
+    assert staffroom(*command, "--resume", journal).results == plain.results
+    assert detected == [8, 9, 10, 11, 12]
+    staffroom(*command, "--resume", journal, "--staff-space", 21)
+    assert len(detected) == 5 + PAGES
+
+
+def test_another_file_is_never_taken_for_a_journal(staffroom, book):
+    before = book.read_bytes()
+    assert "not the journal" in staffroom("accidentals", "detect", book, "--resume", book).errors[0]
+    assert book.read_bytes() == before

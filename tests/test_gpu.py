@@ -1,0 +1,40 @@
+"""A GPU gives the processor's results, but for rounding."""
+
+import pytest
+import torch
+
+from staffroom import Encoder, Finder, Lesson, Page, Recogniser, read_drawing, read_page
+from staffroom.core.notes.datasets import drawing_set, generated_symbols
+from staffroom.core.notes.dgpmn import Design
+from staffroom.core.notes.training import Recipe, train_dgpmn
+from staffroom.core.training.loop import Run
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
+DEVICES = ("cpu", "cuda")
+
+
+def test_the_finder_finds_the_same_symbols(pixels):
+    on_cpu, on_gpu = (Finder(device=device).detect(Page(pixels)) for device in DEVICES)
+    assert on_gpu.counts() == on_cpu.counts()
+
+
+def test_the_encoder_sees_the_same_hand(hands_folder):
+    page = read_page(hands_folder / "doubt" / "Bo.png")
+    on_cpu, on_gpu = (Encoder(device=device).describe(page) for device in DEVICES)
+    assert on_cpu.probe @ on_gpu.descriptor > 0.98
+
+
+def test_the_dgpmn_gives_the_same_answer(drawings_folder):
+    query = read_drawing(drawings_folder / "queries" / "flat.png")
+    lessons = (Lesson.from_folder(drawings_folder / "support", Recogniser(device=device)) for device in DEVICES)
+    on_cpu, on_gpu = (dict(lesson.classify(query).ranking) for lesson in lessons)
+    assert on_gpu == pytest.approx(on_cpu, abs=0.02)
+
+
+@pytest.mark.parametrize("end_to_end", [False, True])
+def test_a_model_trained_on_the_gpu_works_on_the_processor(tmp_path, drawings_folder, end_to_end):
+    run = Run(tmp_path / "model", 200, device="cuda")
+    train_dgpmn([drawing_set(generated_symbols(20))], Recipe(Design(), end_to_end), run)
+    lesson = Lesson.from_folder(drawings_folder / "support", Recogniser(run.out, "cpu"))
+    assert lesson.classify(read_drawing(drawings_folder / "queries" / "sharp.png")).ranking[0][0] == "sharp"
