@@ -56,7 +56,7 @@ def dashboard(
     ] = False,
     new_links: Annotated[bool, typer.Option(help="With --share: lock out the earlier links.")] = False,
     address: Annotated[str | None, typer.Option(help="With --share: listen on this address alone.")] = None,
-    base_path: Annotated[str, typer.Option(help="Serve under this path, behind a reverse proxy.")] = "",
+    base_path: Annotated[str, typer.Option(help="With --share: serve under this path, behind a reverse proxy.")] = "",
 ) -> None:
     """Find accidentals, identify writers and teach new symbols. Without a command, open the dashboard."""
     if workspace:

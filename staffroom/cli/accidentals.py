@@ -25,10 +25,12 @@ def detect(
 ) -> None:
     """Find every note head and accidental with the current model. The table gives counts, the JSON every box."""
     from staffroom.cli.page_work import detecting
-    from staffroom.core.accidentals.finder import Finder
-    from staffroom.core.workspace.models import Models
+    from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS, Finder
+    from staffroom.core.workspace.models import Models, stored_finder
 
-    work = detecting(Finder(model) if model else Models(workspace_folder(workspace)).finder(), device, staff_space)
+    own = None if model else Models(workspace_folder(workspace)).current_file()
+    finder = stored_finder(own, "cpu") if own else Finder(model or SHIPPED_WEIGHTS, "cpu")
+    work = detecting(finder, device, staff_space)
     with Batch() as batch:
         columns = ["heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys", "note"]
         print_pages(batch.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)

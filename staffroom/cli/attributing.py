@@ -38,7 +38,9 @@ def identify(
     from staffroom.core.batches.work import PageWork
 
     if method == "default":
-        work = identifying(_gallery(workspace, model, device), model, device, staff_space, bool(reports))
+        work = identifying(
+            _gallery(workspace, model, "cpu" if scheduler else device), model, device, staff_space, reports
+        )
     elif scheduler or resume:
         raise typer.BadParameter("--scheduler and --resume are for the default method")
     else:

@@ -41,7 +41,7 @@ def train(
     backbone: Backbone = "residual",
     flows: Annotated[int, typer.Option(min=0, help="Planar flows in each variational distribution.")] = 4,
     start_from: Annotated[Path | None, typer.Option(dir_okay=False, help="A model whose CNN trains on.")] = None,
-    steps: options.Steps = 9_000,
+    steps: options.Steps = 8_000,
     minutes: options.Minutes = None,
     seed: options.Seed = 0,
     device: options.Device = None,

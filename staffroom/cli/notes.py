@@ -53,14 +53,17 @@ def read(
     musicxml: Annotated[Path | None, typer.Option(dir_okay=False, help="Save the melody there.")] = None,
     midi: Annotated[Path | None, typer.Option(dir_okay=False, help="Save the melody there.")] = None,
     as_json: options.Json = False,
+    model: options.Model = None,
     workspace: options.IgnoredWorkspace = None,
 ) -> None:
     """Read strokes on a staff as a melody."""
     from staffroom.core.files import write_atomically
-    from staffroom.core.notes.reading import read_melody
+    from staffroom.core.notes.model import SHIPPED_WEIGHTS, Recogniser
+    from staffroom.core.notes.reading import MelodyReader
     from staffroom.core.notes.strokes import MIDDLE_LINE, read_strokes
 
-    melody = read_melody(read_strokes(file).strokes, middle_line or [MIDDLE_LINE], staff_space)
+    reader = MelodyReader(recogniser=Recogniser(model or SHIPPED_WEIGHTS))
+    melody = reader.read(read_strokes(file).strokes, middle_line or [MIDDLE_LINE], staff_space)
     if musicxml:
         write_atomically(musicxml, melody.to_musicxml().encode())
     if midi:

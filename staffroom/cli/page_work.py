@@ -20,17 +20,21 @@ from staffroom.core.writers.model import Encoder
 def detecting(finder: Finder, device: str | None, staff_space: float | None) -> PageWork:
     # A worker has the shipped model wherever its own Staffroom lies.
     own = None if finder.file.path == SHIPPED_FINDER else finder.file.path.absolute()
-    return PageWork(finder.name, partial(_detector, own, finder.name, device), staff_space)
+    return PageWork(f"{finder.name} {device}", partial(_detector, own, finder.name, device), staff_space)
 
 
 def identifying(
-    gallery: Gallery, model: Path | None, device: str | None, staff_space: float | None, reports: bool
+    gallery: Gallery, model: Path | None, device: str | None, staff_space: float | None, reports: Path | None
 ) -> PageWork:
     hands = hashlib.sha256(repr([(each.writer, each.descriptor[:8].tobytes()) for each in gallery.references]).encode())
     prepare = partial(
-        _identifier, model and model.absolute(), gallery.encoder.name, device, gallery.references, reports
+        _identifier, model and model.absolute(), gallery.encoder.name, device, gallery.references, bool(reports)
     )
-    return PageWork(f"{gallery.encoder.name} {hands.hexdigest()[:16]} {reports}", prepare, staff_space)
+    return PageWork(
+        f"{gallery.encoder.name} {hands.hexdigest()[:16]} {reports and reports.resolve()} {device}",
+        prepare,
+        staff_space,
+    )
 
 
 def attributed(attribution: Attribution, reports: bool) -> Result:

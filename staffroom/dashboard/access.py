@@ -1,9 +1,11 @@
 """Who may talk to the server: this computer's browser, or with --share whoever has a link."""
 
+import hashlib
 import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
@@ -20,6 +22,7 @@ LOOPBACK = "127.0.0.1"
 _BROWSER_COOKIE = "staffroom_browser"
 _LOCAL_NAMES = {LOOPBACK, "localhost"}
 _COOKIE_SECONDS = 400 * 24 * 3600
+_NOT_MODIFIED = 304
 _STUDENT_BYTES = 60_000_000
 _CLASSROOM_ROUTES = re.compile(r"/staffroom/(components/[\w.]+|\w+/melody(/\w+)?)")
 _HEADERS = {
@@ -54,6 +57,13 @@ def browser_of(cookies: Mapping[str, str]) -> str:
     return browser
 
 
+def default_author(cookies: Mapping[str, str]) -> str:
+    """On a shared server, people who give no name must still not count as one person."""
+    if not serving.links:
+        return Path.home().name or "annotator"
+    return f"Annotator {hashlib.sha256(browser_of(cookies).encode()).hexdigest()[:4]}"
+
+
 class Access:
     """Guards every route, image and WebSocket.
 
@@ -73,7 +83,7 @@ class Access:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                if headers.get("content-type", "").startswith("text/html"):
+                if headers.get("content-type", "").startswith("text/html") or message["status"] == _NOT_MODIFIED:
                     browser = connection.cookies.get(_BROWSER_COOKIE, "")
                     browser = browser if browser.isascii() and browser.isalnum() else secrets.token_hex(16)
                     headers.append("Set-Cookie", _cookie(connection, _BROWSER_COOKIE, browser))
@@ -97,6 +107,7 @@ def _turn_away(connection: HTTPConnection) -> Response | None:
     if links.role_of(token := connection.query_params.get("token", "")):
         # The token leaves the address bar, where a projector would show it.
         target = f"/{quote(path.lstrip('/'))}"
+        token = links.team if links.role(connection.cookies) == TEAM else token
         return RedirectResponse(target, 303, {"Set-Cookie": _cookie(connection, links.cookie, token)})
     if not (role := links.role(connection.cookies)):
         return PlainTextResponse("Open the whole link that you were given for this Staffroom.", 403)

@@ -1,6 +1,7 @@
 """What the classroom's pages share."""
 
 import base64
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -11,7 +12,7 @@ from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
 from staffroom.core.notes.drawing import Drawing
 from staffroom.core.notes.geometry import centre, corners
 from staffroom.core.notes.lesson import Lesson
-from staffroom.core.workspace.sketchbook import Example, Shelf, Sketchbook, by_class
+from staffroom.core.workspace.sketchbook import Example, Examples, Shelf, Sketchbook, by_class
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.access import browser_of
 from staffroom.dashboard.widgets import open_job, showing_samples
@@ -54,19 +55,26 @@ def lesson_of(entries: Sequence[Example]) -> Lesson:
 
 
 def change(shelf: Shelf, add: Mapping[str, Sequence[Drawing]] | None = None, remove: Sequence[Example] = ()) -> None:
-    """Change the examples in a way that `undo` takes back. Undoing twice does it again."""
-    added = set(shelf.change(add, [each.id for each in remove]))
-    st.session_state[_undo_key()] = by_class(remove), [each for each in shelf.entries() if each.id in added]
-
-
-def can_undo() -> bool:
-    return _undo_key() in st.session_state
+    """Change the examples in a way that `undo` takes back."""
+    if add or remove:
+        added = set(shelf.change(add, [each.id for each in remove]))
+        changes().append((by_class(remove), [each for each in shelf.entries() if each.id in added]))
 
 
 def undo(shelf: Shelf) -> None:
-    removed, added = st.session_state[_undo_key()]
-    change(shelf, removed, [each for each in shelf.entries() if each in added])
+    if not changes():
+        return
+    removed, added = changes().pop()
+    # An example that an undo has brought back has a new id.
+    wanted, ids = Counter((each.label, each.drawing.png) for each in added), []
+    for each in reversed(shelf.entries()):
+        if wanted[each.label, each.drawing.png]:
+            wanted[each.label, each.drawing.png] -= 1
+            ids.append(each.id)
+    shelf.change(removed, ids)
 
 
-def _undo_key() -> str:
-    return f"undo examples {showing_samples()}"
+def changes() -> list[tuple[Examples, list[Example]]]:
+    """What each of this session's changes removed and added."""
+    made: list[tuple[Examples, list[Example]]] = st.session_state.setdefault(f"changes {showing_samples()}", [])
+    return made

@@ -50,8 +50,8 @@ def launch(
     base_path: str = "",
 ) -> None:
     """Serve the dashboard until interrupted: on this computer alone, or with `share` to whoever has a link."""
-    if (address or new_links) and not share:
-        raise StaffroomError("--address and --new-links need --share.")
+    if (address or new_links or base_path) and not share:
+        raise StaffroomError("--address, --base-path and --new-links need --share.")
     if not re.fullmatch(r"([\w-]+(/[\w-]+)*)?", base_path := base_path.strip("/"), re.ASCII):
         raise StaffroomError("A base path has letters, digits, hyphens and slashes, like /music/staffroom.")
     folder, port = workspace_folder(), _free_port([port] if port else list(_PORTS))

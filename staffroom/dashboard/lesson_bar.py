@@ -12,8 +12,9 @@ from staffroom.core.notes.drawing import Drawing, read_drawing
 from staffroom.core.notes.lesson_file import MAX_BYTES, lesson_bytes, parse_lesson
 from staffroom.core.text import clean_name, counted
 from staffroom.core.workspace.sketchbook import Examples, Sketchbook
-from staffroom.dashboard.classroom import can_undo, change, undo
+from staffroom.dashboard.classroom import change, changes, undo
 from staffroom.dashboard.text import notice
+from staffroom.dashboard.widgets import showing_samples
 
 _MEGABYTES = MAX_BYTES // 10**6
 
@@ -23,11 +24,14 @@ def lesson_bar(sketchbook: Sketchbook) -> None:
     uploads = st.session_state.setdefault("lesson uploads", 0)
 
     def open_lesson(examples: Examples) -> None:
-        change(shelf, examples, shelf.entries())
+        kept = [] if st.session_state.get("instead") else shelf.entries()
+        known = {(each.label, each.drawing.png) for each in kept}
+        new = {name: [each for each in own if (name, each.png) not in known] for name, own in examples.items()}
+        change(shelf, {name: own for name, own in new.items() if own}, () if kept else shelf.entries())
 
     with st.container(horizontal=True, key="lesson_bar"):
         with st.popover("Open a lesson", icon=":material/folder_open:"):
-            st.caption("It takes the place of your classes. Undo brings them back.")
+            st.checkbox("Remove my present classes", key="instead")
             for name in BUILT_IN:
                 if st.button(name, width="stretch"):
                     open_lesson(built_in_examples(name))
@@ -50,10 +54,11 @@ def lesson_bar(sketchbook: Sketchbook) -> None:
             disabled=empty,
             on_click="ignore",
         )
-        with st.popover("Hand in", icon=":material/outbox:"):
-            _hand_in(sketchbook, empty, problems)
+        if not showing_samples():
+            with st.popover("Hand in", icon=":material/outbox:"):
+                _hand_in(sketchbook, empty, problems)
         st.space("stretch")
-        st.button("Undo", icon=":material/undo:", disabled=not can_undo(), on_click=undo, args=(shelf,))
+        st.button("Undo", icon=":material/undo:", disabled=not changes(), on_click=undo, args=(shelf,))
         st.button("Remove all", disabled=empty, on_click=change, args=(shelf, None, entries))
     for problem in problems:
         notice(problem, "error")
@@ -102,3 +107,10 @@ def _hand_in(sketchbook: Sketchbook, empty: bool, problems: list[str]) -> None:
     if given := sketchbook.handed_in.entries():
         notice(f"You have handed in {counted(len(given), 'example')}.", "success")
         st.button("Take them back", on_click=sketchbook.take_back)
+        st.caption(
+            "On a shared computer: this deletes your classes, melody and corrections, and the teacher keeps the copy."
+        )
+        if st.button("Clear for the next student"):
+            sketchbook.leave()
+            st.session_state.clear()
+            st.rerun()

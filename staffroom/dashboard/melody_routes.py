@@ -27,9 +27,12 @@ def _read(sketchbook: "Sketchbook", sheet: Any) -> "Melody":
 
 
 def _reading(sketchbook: "Sketchbook", sheet: Any) -> dict[str, Any]:
+    from staffroom.core.workspace.sketchbook import revision
+
     melody = _read(sketchbook, sheet)
     engraving = melody.to_svg() if melody.signs else ""
-    return {**melody.to_json(), "engraving": engraving, "corrections": len(sketchbook.corrections.entries())}
+    corrections = len(sketchbook.corrections.entries())
+    return {**melody.to_json(), "engraving": engraving, "corrections": corrections, "revision": revision(sheet)}
 
 
 def _stored(call: Call) -> dict[str, Any]:
@@ -50,8 +53,7 @@ def _store(call: Call) -> dict[str, Any]:
             learn(sketchbook, lesson["name"], lesson["strokes"])
     # Only a sheet that can be read is kept, so that the page always opens.
     reading = _reading(sketchbook, sent["sheet"])
-    sketchbook.keep_sheet(sent["sheet"])
-    return reading
+    return reading if sketchbook.keep_sheet(sent["sheet"], sent.get("revision")) else _stored(call)
 
 
 def _musicxml(call: Call) -> Response:

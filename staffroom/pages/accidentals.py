@@ -1,11 +1,10 @@
 """Check the note heads and accidentals that the model finds."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from staffroom.core.accidentals.detection import COLOURS
 from staffroom.core.accidentals.review.labels import FIRST_ADDED_ID
+from staffroom.dashboard.access import default_author
 from staffroom.dashboard.annotation import open_annotation, show_backlog
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
@@ -25,7 +24,7 @@ with st.container(key="review_notices"):
     if first is None:
         notice("Add scans or photos of scores, and their note heads and accidentals appear here as boxes to check.")
 if first:
-    start = {"page": first.id, "chosen": bool(page), "author": Path.home().name or "annotator"}
+    start = {"page": first.id, "chosen": bool(page), "author": default_author(st.context.cookies)}
     data = {"base": base_url(workspace.folder), "colours": COLOURS, "firstAddedId": FIRST_ADDED_ID, **start}
     mount("review", data, key=f"review-{data['base']}-{st.session_state.get('review_round', 0)}")
 

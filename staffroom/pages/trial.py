@@ -6,7 +6,7 @@ from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
 from staffroom.core.notes.contest import TITLES
 from staffroom.core.notes.trial import PLAYER, Trial
 from staffroom.core.text import counted
-from staffroom.core.workspace.sketchbook import by_class, handed_in
+from staffroom.core.workspace.sketchbook import by_class, discard_handed_in, handed_in
 from staffroom.dashboard.access import is_student
 from staffroom.dashboard.classroom import open_classroom, picture_url
 from staffroom.dashboard.scripts import mount
@@ -24,6 +24,8 @@ source = bar.segmented_control("Drawings", sources, default=SAMPLES, required=Tr
 students, entries = handed_in(workspace.database) if source == HANDED_IN else ([], sketchbook.lesson.entries())
 if students:
     name_line(f"From {counted(len(students), 'student')}", ", ".join(students))
+    with bar.popover("Discard"):
+        st.button("Discard all that was handed in", on_click=discard_handed_in, args=(workspace.database,))
 elif source == HANDED_IN:
     notice("Nobody has handed in drawings yet. Students do that under Teach, with “Hand in”.")
     st.stop()
@@ -38,7 +40,7 @@ if state.get("trial of") != (material := (source, None if source == SAMPLES else
 trial: Trial = state["trial"]
 most_ways = min(MOST_WAYS, trial.most_ways)
 ways = bar.number_input("Classes (ways)", 2, most_ways, min(5, most_ways), width=170)
-shots = bar.number_input("Examples of each (shots)", 1, trial.most_shots, 1, width=190)
+shots = bar.number_input("Examples of each (shots)", 1, trial.most_shots(ways), 1, width=190)
 if bar.button("New game") or state["game"] != (ways, shots):
     trial.played.clear()
     state["game"], state["dealt"], state["curve"] = (ways, shots), trial.deal(ways, shots), None

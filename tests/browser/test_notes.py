@@ -120,3 +120,15 @@ def test_a_finger_draws_on_a_tablet(browser, server):
     swipe([note[0] + (9, 5.5)], box, box["width"] / 64)
     expect(tab.locator(".labels button")).to_have_text(["wholeC5"])
     tab.close()
+
+
+def test_a_second_tab_never_overwrites_the_melody_unseen(tab):
+    bar_line, other = np.array([(5.0, 4), (5, 6), (5, 8)]), tab.context.new_page()
+    for each in (tab, other):
+        each.goto("/write")
+        write(each, [])
+    write(tab, [bar_line, np.add(bar_line, (9, 0))])
+    expect(tab.locator(".labels button")).to_have_count(2)
+    write(other, [np.add(bar_line, (20, 0))])
+    expect(other.get_by_text("Another tab changed this sheet")).to_be_visible()
+    expect(other.locator(".labels button")).to_have_count(2)

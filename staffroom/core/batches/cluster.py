@@ -1,7 +1,9 @@
 """Pages on a Dask cluster."""
 
+import logging
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
+from concurrent.futures import CancelledError
 from typing import Any
 
 from staffroom.core.batches.work import PageWork, Place, Result
@@ -10,7 +12,7 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 _AHEAD_PER_THREAD = 4
 
 
-def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Iterator[Result | UnusableFileError]:
+def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generator[Result | UnusableFileError]:
     """One outcome for each place, in order. Dask gives a lost worker's pages to another."""
     try:
         from distributed import Client, KilledWorker
@@ -26,9 +28,13 @@ def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Iterato
             result: Result | UnusableFileError = future.result()
         except KilledWorker:
             return UnusableFileError(place.file, f"page {place.number} stopped every worker that tried it")
+        except CancelledError as error:
+            raise StaffroomError(f"The scheduler at {address} went away. With --resume, a rerun goes on.") from error
         return result
 
     with client:
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("The cluster has no workers yet. Waiting for one.")
         # As a task's result the work travels once to each worker, and unlike scattered data it outlives any of them.
         shared, waiting = client.submit(_itself, work, pure=False), deque[tuple[Place, Any]]()
         ahead = _AHEAD_PER_THREAD * max(2, sum(client.nthreads().values()))

@@ -1,6 +1,6 @@
 """Running a batch. Its results are the same, and in the same order, however it runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import groupby, tee
 from pathlib import Path
 
@@ -27,8 +27,7 @@ def run_batch(
         yield outcome
         if journal and not done:
             journal.note(place, outcome)
-    # Lets the cluster's client close.
-    next(outcomes, None)
+    outcomes.close()
 
 
 def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
@@ -39,6 +38,6 @@ def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
             on_error(error)
 
 
-def _here(work: PageWork, places: Iterable[Place]) -> Iterator[Result | UnusableFileError]:
+def _here(work: PageWork, places: Iterable[Place]) -> Generator[Result | UnusableFileError]:
     for (file, path), own in groupby(places, lambda place: (place.file, place.path)):
         yield from work.on_pages(file, path, [place.number for place in own])

@@ -15,7 +15,11 @@ _ORDER_OF_SHARPS = "FCGDAEB"
 _CLEF_PITCHES = {"G": 32, "F": 24, "C": 28}
 _SYMBOLIC_TIMES = {"common": "4/4", "cut": "2/2"}
 _BEFORE_ITS_NOTE = 1.5
+_DOT_REACH = 2.5
+_SLIP = 2
+"""Steps by which an accidental may miss its note."""
 _MOST_DOTS = 2
+_HIGHEST = 62
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,9 @@ class Sign:
 class Clef(NamedTuple):
     letter: str = "G"
     line: int = 2
+
+    def pitch(self, step: int) -> int:
+        return min(_HIGHEST, max(0, _CLEF_PITCHES[self.letter] + step + 2 * (3 - self.line)))
 
 
 @dataclass
@@ -112,7 +119,7 @@ def to_bars(signs: Sequence[Sign]) -> list[Bar]:
         if sign.name in ACCIDENTALS:
             pending.append(sign)
             continue
-        if after_clef and (key := _key_signature(pending, sign)):
+        if not bar.events and (key := _key_signature(pending, sign, bar, after_clef)):
             bar.fifths, pending = _fifths(key), pending[len(key) :]
         after_clef = sign.name in CLEFS
         if sign.name in CLEFS:
@@ -121,7 +128,7 @@ def to_bars(signs: Sequence[Sign]) -> list[Bar]:
             fresh().time = sign.name.removesuffix(" time")
         elif sign.name == "bar line":
             fresh()
-        elif sign.name == "dot" and bar.events and not bar.events[-1].whole_bar:
+        elif sign.name == "dot" and bar.events and _lengthens(sign, bar.events[-1], signs):
             bar.events[-1].dots = min(_MOST_DOTS, bar.events[-1].dots + 1)
         elif sign.name in (*NOTES, *RESTS):
             new_staff = bar.events and not bar.time and signs[bar.events[-1].sign].staff != sign.staff
@@ -148,13 +155,32 @@ def _clef(sign: Sign) -> Clef:
     return Clef("F", 4) if sign.name == "bass clef" else Clef()
 
 
-def _key_signature(accidentals: list[Sign], following: Sign) -> list[Sign]:
-    """Those after a clef, but for one that stands right before a note and at its height."""
+def _key_signature(accidentals: list[Sign], following: Sign, bar: Bar, after_clef: bool) -> list[Sign]:
+    """Of those that open a bar. Without a clef before them, they must stand where a key has them."""
+    in_place = [
+        sign.name in ("sharp", "flat")
+        and LETTERS[bar.clef.pitch(sign.step) % 7] == _ORDER_OF_SHARPS[:: _ALTERATIONS[sign.name]][number % 7]
+        for number, sign in enumerate(accidentals)
+    ]
+    count = len(accidentals)
     if accidentals and following.name in NOTES:
         last = accidentals[-1]
-        if following.left - last.right < _BEFORE_ITS_NOTE and abs(following.step - last.step) <= 1:
-            return accidentals[:-1]
-    return accidentals
+        near = not after_clef or following.left - last.right < _BEFORE_ITS_NOTE
+        slip = 0 if in_place[-1] and (after_clef or count > 1) else 1
+        if near and abs(following.step - last.step) <= slip:
+            count -= 1 + _is_double_flat(accidentals)
+    return accidentals[:count] if after_clef or all(in_place[:count]) else []
+
+
+def _is_double_flat(accidentals: Sequence[Sign]) -> bool:
+    last = accidentals[-2:]
+    return [each.name for each in last] == ["flat", "flat"] and abs(last[0].step - last[1].step) <= 1
+
+
+def _lengthens(dot: Sign, event: Event, signs: Sequence[Sign]) -> bool:
+    sign = signs[event.sign]
+    beside = dot.staff == sign.staff and dot.left - sign.right < _DOT_REACH * (1 + event.dots)
+    return beside and abs(dot.height - sign.height) < (2.5 if event.pitch is None else 1.5) and not event.whole_bar
 
 
 def _fifths(key: Sequence[Sign]) -> int:
@@ -169,8 +195,7 @@ def _event(index: int, sign: Sign, bar: Bar, accidentals: Sequence[Sign]) -> Eve
     value = sign.name.split()[0]
     if sign.name in RESTS:
         return Event(index, value)
-    pitch = min(62, max(0, _CLEF_PITCHES[bar.clef.letter] + sign.step + 2 * (3 - bar.clef.line)))
-    if accidentals:
-        double_flat = [each.name for each in accidentals[-2:]] == ["flat", "flat"]
-        bar.altered[pitch] = -2 if double_flat else _ALTERATIONS[accidentals[-1].name]
-    return Event(index, value, pitch, bar.alteration(pitch), bool(accidentals), beam=sign.beam)
+    pitch, own = bar.clef.pitch(sign.step), [each for each in accidentals if abs(each.step - sign.step) <= _SLIP]
+    if own:
+        bar.altered[pitch] = -2 if _is_double_flat(own) else _ALTERATIONS[own[-1].name]
+    return Event(index, value, pitch, bar.alteration(pitch), bool(own), beam=sign.beam)

@@ -53,8 +53,8 @@ def ledger_lines(strokes: Mapping[int, Primitive]) -> set[int]:
     return found
 
 
-def beamed_notes(strokes: Mapping[int, Primitive]) -> Iterator[list[BeamedNote]]:
-    """Each run of notes under one beam. The beams' strokes count as its first note's."""
+def beamed_notes(strokes: Mapping[int, Primitive]) -> Iterator[tuple[list[BeamedNote], set[int]]]:
+    """Each run of notes under one beam, and all its strokes. A beam's strokes are no single note's."""
     stems, used = list(_stems(strokes)), set[int]()
     beams = {index: beam for index, each in strokes.items() if (beam := _level_part(each)) is not None}
     for index, beam in sorted(beams.items(), key=lambda entry: -np.ptp(entry[1][:, 0])):
@@ -68,15 +68,18 @@ def beamed_notes(strokes: Mapping[int, Primitive]) -> Iterator[list[BeamedNote]]
         own = {number for stem in joined for number in stem.group}
         further = {number: other for number, other in beams.items() if number not in own | used and _below(other, beam)}
         used |= own | {index, *further}
-        yield [
-            BeamedNote(
-                (*stem.group, *({index, *further} - own if stem is joined[0] else ())),
-                float(stem.head[0]),
-                float(stem.head[1]),
-                _count_beams(stem, beam, list(further.values())),
-            )
-            for stem in joined
-        ]
+        yield (
+            [
+                BeamedNote(
+                    tuple(number for number in stem.group if number != index),
+                    float(stem.head[0]),
+                    float(stem.head[1]),
+                    _count_beams(stem, beam, list(further.values())),
+                )
+                for stem in joined
+            ],
+            own | {index, *further},
+        )
 
 
 def _stems(strokes: Mapping[int, Primitive]) -> Iterator[_Stem]:

@@ -41,14 +41,18 @@ class Contest:
             for name, (baseline, described) in self._baselines.items()
         }
 
+    def pools(self, ways: int, shots: int, *, within_groups: bool = False) -> list[DrawingSet]:
+        """What such episodes can be drawn from."""
+        groups = self.drawings.within_groups() if within_groups else [self.drawings]
+        if not (pools := [pool for group in groups if (pool := group.enough_for(ways, shots))]):
+            raise StaffroomError(f"This needs {ways} classes, each with {shots + 1} drawings.")
+        return pools
+
     def accuracies(
         self, ways: int, shots: int, episodes: int, seed: int = 0, *, within_groups: bool = False
     ) -> dict[str, tuple[float, float]]:
         """By method, the accuracy and the half-width of its 95% interval."""
-        pools = self.drawings.within_groups() if within_groups else [self.drawings]
-        pools = [pool for pool in pools if len(pool.members) >= ways]
-        if not pools or shots >= min(map(len, self.drawings.members.values())):
-            raise StaffroomError(f"{ways}-way {shots}-shot needs {ways} classes, each with {shots + 1} drawings.")
+        pools = self.pools(ways, shots, within_groups=within_groups)
         random, truth = np.random.default_rng(seed), torch.arange(ways)
         played = [self.answers(*pools[number % len(pools)].episode(random, ways, shots)) for number in range(episodes)]
         return {

@@ -1,6 +1,6 @@
 """Sets of labelled drawings: Omniglot and HOMUS in their publishers' layouts, class folders, and generated ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -34,14 +34,22 @@ class DrawingSet:
     """Of the set in training."""
 
     def episode(self, random: np.random.Generator, ways: int, shots: int) -> tuple[Indices, Indices]:
-        """Indices of `(ways, shots)` examples and `(ways,)` queries. No query shares its writer with its examples."""
+        """Indices of `(ways, shots)` examples and `(ways,)` queries. No example is by the queries' writer."""
         support, queries, classes = [], [], list(self.members.values())
+        writer = random.choice(self.writers)
         for chosen in random.choice(len(classes), ways, replace=False):
             shuffled = random.permutation(classes[chosen])
-            by_others = shuffled[self.writers[shuffled] != self.writers[shuffled[0]]]
-            support.append(np.resize(by_others if len(by_others) else shuffled[::-1], shots))
-            queries.append(shuffled[0])
+            # Where that writer has no such drawing, or writers are not known, any will do.
+            query = shuffled[(self.writers[shuffled] == writer).argmax()]
+            by_others = shuffled[self.writers[shuffled] != self.writers[query]]
+            support.append(np.resize(by_others if len(by_others) else shuffled[shuffled != query], shots))
+            queries.append(query)
         return np.array(support), np.array(queries)
+
+    def enough_for(self, ways: int, shots: int) -> "DrawingSet | None":
+        """The classes that have a query beside so many examples, if there are so many. The indices stay as they are."""
+        members = {name: members for name, members in self.members.items() if len(members) > shots}
+        return replace(self, members=members) if len(members) >= ways else None
 
     def select(self, wanted: Callable[[int], bool]) -> "DrawingSet":
         """The classes whose number is `wanted`."""
@@ -76,7 +84,10 @@ def load_omniglot(folder: Path, part: str) -> DrawingSet:
 def load_classes(folder: Path, *, photos: bool = False) -> DrawingSet:
     """Each folder that holds drawings is a class, at any depth. `photos` are taken whole and in colour."""
     files = [Path(file) for file in files_under(folder, DRAWING_SUFFIXES)]
-    if len({file.parent for file in files}) < 2:
+    sizes = Counter(file.parent for file in files)
+    if lonely := [name for name, size in sizes.items() if size < 2]:
+        raise UnusableFileError(lonely[0], "a class needs at least two drawings")
+    if len(sizes) < 2:
         raise UnusableFileError(folder, "expected a folder of images or stroke files for each of two or more classes")
     read = read_photo if photos else read_drawing
     return collect((str(file.parent.relative_to(folder)), index, read(file)) for index, file in enumerate(files))

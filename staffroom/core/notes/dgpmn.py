@@ -72,6 +72,11 @@ class DGPMN(nn.Module):
         return bound
 
 
+def embedded(gp: DeepGaussianProcess, features: Tensor, generator: torch.Generator | None = None) -> Tensor:
+    """`(n, views, features)` through a deep GP, to unit vectors. Its cost grows with the square of a batch."""
+    return torch.cat([unit_length(gp(batch, generator)) for batch in features.split(256 // features.shape[1])])
+
+
 def class_probabilities(attention: Tensor, classes: Tensor) -> Tensor:
     """`(n_query, n_classes)`."""
     return attention.new_zeros(*attention.shape[:-1], int(classes.max()) + 1).index_add(-1, classes, attention)

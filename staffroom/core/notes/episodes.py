@@ -12,6 +12,7 @@ from staffroom.core.notes.backbones import turned
 from staffroom.core.notes.datasets import DrawingSet, Indices
 from staffroom.core.notes.dgpmn import DGPMN, INDUCING_POINTS
 from staffroom.core.training.checkpoints import History
+from staffroom.core.training.devices import pick_device
 from staffroom.core.training.loop import Run, Step, train
 
 _WAYS = 20
@@ -25,16 +26,14 @@ def train_gps(network: DGPMN, sets: Sequence[DrawingSet], run: Run) -> History:
     """With the CNN fixed."""
     torch.manual_seed(run.seed)
     network.backbone.eval().requires_grad_(False)
-    features = [network.backbone.describe(each.inks, distortion=_HARDER) for each in sets]
+    features = [network.backbone.describe(_each_class_turned(each, network.design.views), 1, _HARDER) for each in sets]
     _place_inducing_points(network, torch.cat(features), run.seed)
     loss_at = _episode_loss(network, sets, lambda number, chosen, _: features[number][chosen])
     # The GPs are tiny, and factorise their kernels in float64, which MPS lacks.
     return train(network, loss_at, replace(run, device="cpu"), learning_rate=3e-3, weight_decay=0, bfloat16=False)
 
 
-def train_end_to_end(
-    network: DGPMN, sets: Sequence[DrawingSet], run: Run, stop: Callable[[History], bool] = lambda _: False
-) -> History:
+def train_end_to_end(network: DGPMN, sets: Sequence[DrawingSet], run: Run) -> History:
     """The paper's way: the CNN and the GPs together."""
     torch.manual_seed(run.seed)
     backbone = network.backbone
@@ -47,7 +46,16 @@ def train_end_to_end(
         features: Tensor = backbone(pixels.contiguous(memory_format=torch.channels_last))
         return features.float()[:, None]
 
-    return train(network, _episode_loss(network, sets, describe), run, learning_rate=2e-3, stop=stop)
+    run = replace(run, device="cpu") if pick_device(run.device).type == "mps" else run
+    return train(network, _episode_loss(network, sets, describe), run, learning_rate=2e-3)
+
+
+def _each_class_turned(drawings: DrawingSet, views: int) -> Tensor:
+    """The GPs serve every view, and this shows them all at the cost of one."""
+    inks = drawings.inks.clone()
+    for number, members in enumerate(drawings.members.values()):
+        inks[members] = turned(inks[members], number % views)
+    return inks
 
 
 def _place_inducing_points(network: DGPMN, features: Tensor, seed: int) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.contest import Contest, with_interval
 from staffroom.core.notes.datasets import Indices
@@ -35,17 +34,16 @@ def episodes_row(
 def paper_table(contest: Contest, episodes: int, seed: int) -> Iterator[Row]:
     """The paper's table 3, as far as the set has classes."""
     for ways, shots in _PAPER_CELLS:
-        if ways <= len(contest.drawings.members):
+        if contest.drawings.enough_for(ways, shots):
             yield episodes_row(contest, ways, shots, episodes, seed)
 
 
 def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: int) -> Row:
     """Each episode has as many strangers, from classes outside it, as queries."""
-    if 2 * ways > len(contest.drawings.members):
-        raise StaffroomError(f"Trying {ways} ways on strangers needs {2 * ways} classes.")
+    [pool] = contest.pools(2 * ways, shots)
     random, classes = np.random.default_rng(seed), torch.arange(ways).repeat_interleave(shots)
     thresholds = torch.full((ways,), contest.recogniser.threshold(shots))
-    played = (contest.drawings.episode(random, 2 * ways, shots) for _ in range(episodes))
+    played = (pool.episode(random, 2 * ways, shots) for _ in range(episodes))
     found = [
         margins(
             contest.queries[asked],
@@ -72,9 +70,9 @@ def fine_tuning_row(contest: Contest, ways: int, shots: int, episodes: int, seed
     """The GPs are tuned in each episode to match distorted copies of its examples."""
     random, truth = np.random.default_rng(seed), torch.arange(ways)
     torch.manual_seed(seed)
-    plain, tuned = [], []
+    [pool], plain, tuned = contest.pools(ways, shots), [], []
     for _ in range(episodes):
-        support, queries = contest.drawings.episode(random, ways, shots)
+        support, queries = pool.episode(random, ways, shots)
         plain.append(float((contest.answers(support, queries)["dgpmn"] == truth).float().mean()))
         tuned.append(float((_tuned_answers(contest, support, queries) == truth).float().mean()))
     row: Row = {"ways": ways, "shots": shots}

@@ -9,10 +9,9 @@ import torch
 
 from staffroom.core import palette
 from staffroom.core.layout import places
-from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.contest import Contest, with_interval
 from staffroom.core.notes.datasets import DrawingSet
-from staffroom.core.notes.dgpmn import DGPMN, Design
+from staffroom.core.notes.dgpmn import DGPMN, Design, embedded
 from staffroom.core.notes.episodes import train_end_to_end
 from staffroom.core.notes.evaluation import Row
 from staffroom.core.notes.figures import drawing_map
@@ -67,10 +66,7 @@ def _curve(
 @torch.no_grad()
 def _error(network: DGPMN, drawings: DrawingSet, ways: int, episodes: int) -> tuple[float, float]:
     features, random = network.backbone.describe(drawings.inks), np.random.default_rng(0)
-    queries, support = (
-        torch.cat([unit_length(gp(part)) for part in features.split(256)])
-        for gp in (network.query_gp, network.support_gp)
-    )
+    queries, support = embedded(network.query_gp, features), embedded(network.support_gp, features)
     played = (drawings.episode(random, min(ways, len(drawings.members)), 1) for _ in range(episodes))
     answers = [(queries[asked] @ support[shown[:, 0]].T).argmax(1) for shown, asked in played]
     return with_interval([float((each != torch.arange(len(each))).float().mean()) for each in answers])

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from staffroom.core.notes.strokes import Stroke
 
@@ -54,7 +53,3 @@ def turns(stroke: Stroke) -> NDArray[np.float32]:
 def turning(stroke: Stroke) -> float:
     """In whole turns, either way, without the tremble of the hand."""
     return float(np.abs(turns(corners(stroke, 0.08))).sum() / (2 * np.pi))
-
-
-def distance(first: Stroke, second: Stroke) -> float:
-    return float(KDTree(evenly(first)).query(evenly(second))[0].min())

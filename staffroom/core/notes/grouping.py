@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import qr
 from scipy.sparse.csgraph import laplacian
+from scipy.spatial import KDTree
 
-from staffroom.core.notes.geometry import bounds, distance, length
+from staffroom.core.notes.geometry import bounds, evenly, length
 from staffroom.core.notes.strokes import Stroke
 
 Group = tuple[int, ...]
@@ -25,13 +26,21 @@ _MOST_PIECES = 7
 
 def affinities(strokes: Sequence[Stroke]) -> NDArray[np.float64]:
     """Strokes belong together if they touch, or if one stands over the other."""
-    left, _, right, _ = np.array([bounds([stroke]) for stroke in strokes], float).T
+    left, top, right, bottom = np.array([bounds([stroke]) for stroke in strokes], float).T
     overlap = np.minimum.outer(right, right) - np.maximum.outer(left, left)
     narrower = np.minimum.outer(right - left, right - left)
     weights = 0.5 * ((overlap + 0.05) / (narrower + 0.3)).clip(0, 1) ** 2
-    for first, second in np.argwhere(np.triu(overlap > -2 * _TOUCH, 1)).tolist():
-        touch = np.exp(-((distance(strokes[first], strokes[second]) / _TOUCH) ** 2))
-        weights[first, second] = weights[second, first] = max(weights[first, second], touch)
+    near = np.minimum(overlap, np.minimum.outer(bottom, bottom) - np.maximum.outer(top, top)) > -2 * _TOUCH
+    points = [evenly(stroke) for stroke in strokes]
+    for first, row in enumerate(np.triu(near, 1)):
+        if len(others := np.flatnonzero(row)):
+            distances, _ = KDTree(points[first]).query(
+                np.concatenate([points[other] for other in others]), distance_upper_bound=3 * _TOUCH
+            )
+            least = np.minimum.reduceat(distances, np.cumsum([0, *(len(points[other]) for other in others[:-1])]))
+            weights[first, others] = weights[others, first] = np.maximum(
+                weights[first, others], np.exp(-((least / _TOUCH) ** 2))
+            )
     np.fill_diagonal(weights, 1)
     return np.asarray(weights)
 

@@ -27,10 +27,10 @@ from staffroom.core.text import clean_name
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_SAME_SHAPE = 0.75
+_SAME_SHAPE = 0.8
 _OTHER_SIZE = np.log(2.5)
-_WRONG_SIZE = 0.3
-"""Taken off the cosine."""
+_WRONG_SIZE = 0.12
+"""Taken off the cosine: enough to settle a close call, and no more."""
 _DRAWS = 12
 
 
@@ -48,7 +48,7 @@ class Lesson(Pictured):
         self._recogniser = recogniser = recogniser or shipped_recogniser()
         self._drawings = [drawing for group in examples.values() for drawing in group]
         self._classes = torch.tensor([number for number, group in enumerate(examples.values()) for _ in group])
-        self._support = recogniser.embed(recogniser.describe(self._drawings), as_query=False)
+        self._support = recogniser.support(self._drawings)
         self._thresholds = torch.tensor([recogniser.threshold(len(group)) for group in examples.values()])
         self._sizes = np.log([np.median([drawing.size for drawing in group]) for group in examples.values()])
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -13,8 +14,7 @@ from torch.nn import functional
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
-from staffroom.core.notes.backbones import unit_length
-from staffroom.core.notes.dgpmn import DGPMN, KIND, UNSTATED_DESIGN, Design
+from staffroom.core.notes.dgpmn import DGPMN, KIND, UNSTATED_DESIGN, Design, embedded
 from staffroom.core.notes.drawing import Drawing, read_drawing, read_photo, stack_inks
 from staffroom.core.notes.scribe import Scribe
 from staffroom.core.notes.sign_reader import SignReader
@@ -37,6 +37,7 @@ class Recogniser:
         self.network.requires_grad_(False)
         # GPyTorch caches its factorisations on the module.
         self._lock = threading.Lock()
+        self._supports = WeakKeyDictionary[Drawing, Tensor]()
 
     def read(self, path: FilePath) -> Drawing:
         """A file as this model's training read its own: as a drawing, or as a photograph."""
@@ -53,7 +54,14 @@ class Recogniser:
         """Through the query's or the support's deep GP, to unit vectors. A `generator` draws from the posterior."""
         gp = self.network.query_gp if as_query else self.network.support_gp
         with self._lock:
-            return torch.cat([unit_length(gp(batch, generator)) for batch in features.split(32)])
+            return embedded(gp, features, generator)
+
+    def support(self, drawings: Sequence[Drawing]) -> Tensor:
+        """Embedded as examples. Each is remembered while it lives, so a lesson grows at the cost of what is new."""
+        if new := [drawing for drawing in drawings if drawing not in self._supports]:
+            vectors = self.embed(self.describe(new), as_query=False)
+            self._supports.update((drawing, vector.clone()) for drawing, vector in zip(new, vectors, strict=True))
+        return torch.stack([self._supports[drawing] for drawing in drawings])
 
     @cached_property
     def scribble(self) -> Tensor | None:
@@ -64,7 +72,7 @@ class Recogniser:
         drawings = [
             Drawing.from_strokes(STAFF_SPACE * line for line in scribe.write("scribble")) for _ in range(_SCRIBBLES)
         ]
-        return functional.normalize(self.embed(self.describe(drawings), as_query=False).sum(0), dim=0)
+        return functional.normalize(self.support(drawings).sum(0), dim=0)
 
     def threshold(self, shots: int) -> float:
         """The least closeness to a class of so many examples that still gets an answer."""

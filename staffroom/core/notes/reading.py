@@ -24,11 +24,15 @@ from staffroom.core.notes.sign_reader import NO_SIGN, READER_VIEWS
 from staffroom.core.notes.signs import FLAGGED, NOTES, SIGN_NAMES
 from staffroom.core.notes.strokes import MIDDLE_LINE, STAFF_SPACE, Stroke
 
+Fixes = Mapping[Group, tuple[str | None, int | None]]
+
 MAX_STROKES = 2_000
 
 _REMEMBERED = 4_000
 _LEAST_LIKENESS = 0.5
 _SLUR_WIDTH = 3.5
+_HALF_HEAD = 0.7
+_HALF_BOWL = 0.6
 
 
 class MelodyReader:
@@ -52,9 +56,9 @@ class MelodyReader:
         strokes: Iterable[ArrayLike],
         middle_lines: Sequence[float] = (MIDDLE_LINE,),
         staff_space: float = STAFF_SPACE,
-        fixed: Mapping[Group, tuple[str, int | None]] | None = None,
+        fixed: Fixes | None = None,
     ) -> Melody:
-        """`middle_lines` are the staves' heights. `fixed` gives some groups of strokes their name and their step."""
+        """`middle_lines` are the staves' heights. `fixed` gives groups of strokes a name, a step or both."""
         lines = [np.asarray(stroke, np.float32).reshape(-1, 2) / np.float32(staff_space) for stroke in strokes]
         if len(lines) > MAX_STROKES:
             raise StaffroomError(f"A melody can have at most {MAX_STROKES:,} strokes.")
@@ -66,27 +70,25 @@ class MelodyReader:
                 staves[staff][index] = line - np.array([0, levels[staff]], np.float32)
         signs = []
         for number, staff_strokes in enumerate(staves):
-            read = sorted(self._read_staff(staff_strokes, fixed or {}), key=lambda sign: sign.left + sign.right)
-            signs += [replace(sign, staff=number) for sign in read]
+            read = sorted(self._read_staff(staff_strokes), key=lambda sign: sign.left + sign.right)
+            signs += [replace(_corrected(sign, staff_strokes, fixed or {}), staff=number) for sign in read]
         return Melody(tuple(signs), self._recogniser.name)
 
-    def _read_staff(self, strokes: dict[int, Stroke], fixed: Mapping[Group, tuple[str, int | None]]) -> Iterator[Sign]:
+    def _read_staff(self, strokes: dict[int, Stroke]) -> Iterator[Sign]:
         free = {index: Primitive(_primitive(stroke.tobytes()), stroke) for index, stroke in strokes.items()}
         marks = ledger_lines(free)
         marks |= {
             index for index, each in free.items() if each.name == "slur" and np.ptp(each.stroke[:, 0]) > _SLUR_WIDTH
         }
-        for run in list(beamed_notes({index: each for index, each in free.items() if index not in marks})):
+        for run, used in list(beamed_notes({index: each for index, each in free.items() if index not in marks})):
+            marks |= used
             for note in run:
-                name, step = fixed.get(tuple(sorted(note.group)), (None, None))
-                own = {index: strokes[index] for index in note.group}
-                sign = _sign(name or f"{FLAGGED[min(note.beams, 4) - 1]} note", own, note.across, note.head, step)
-                yield replace(sign, beam=min(run[0].group))
-                marks |= set(note.group)
-        for group, (name, step) in fixed.items():
-            if own := {index: strokes[index] for index in group if index in strokes and index not in marks}:
-                yield _sign(name, own, step=step)
-                marks |= set(own)
+                name, left, right = (
+                    f"{FLAGGED[min(note.beams, 4) - 1]} note",
+                    note.across - _HALF_HEAD,
+                    note.across + _HALF_HEAD,
+                )
+                yield Sign(name, tuple(sorted(note.group)), left, right, note.head, beam=min(used))
         if rest := [index for index in strokes if index not in marks]:
             for group, name, confidence in self._name_groups([strokes[index] for index in rest]):
                 yield replace(_sign(name, {rest[at]: strokes[rest[at]] for at in group}), confidence=confidence)
@@ -122,21 +124,22 @@ def read_melody(
     return MelodyReader().read(strokes, middle_lines, staff_space)
 
 
-def _sign(
-    name: str,
-    strokes: Mapping[int, Stroke],
-    across: float | None = None,
-    height: float | None = None,
-    step: int | None = None,
-) -> Sign:
+def _sign(name: str, strokes: Mapping[int, Stroke]) -> Sign:
     own = list(strokes.values())
     left, _, right, bottom = bounds(own).tolist()
-    if across is not None:
-        left, right = across - 0.7, across + 0.7
-    if height is None:
-        has_stem = name in NOTES[1:]
-        height = float(head_of(own)[1] if has_stem else bottom - 0.6 if name == "flat" else centre(own)[1])
-    return Sign(name, tuple(sorted(strokes)), left, right, height if step is None else -step / 2)
+    height = head_of(own)[1] if name in NOTES[1:] else bottom - _HALF_BOWL if name == "flat" else centre(own)[1]
+    return Sign(name, tuple(sorted(strokes)), left, right, float(height))
+
+
+def _corrected(sign: Sign, strokes: Mapping[int, Stroke], fixed: Fixes) -> Sign:
+    """A given step outlasts a new flag or beam, but a given name holds only for the very same strokes."""
+    for group, (name, step) in fixed.items():
+        if name and set(group) == set(sign.strokes):
+            named = sign if sign.beam is not None else _sign(name, {index: strokes[index] for index in group})
+            sign = replace(named, name=name, confidence=1.0)
+        if step is not None and set(group) <= set(sign.strokes):
+            sign = replace(sign, height=-step / 2)
+    return sign
 
 
 # After each new stroke the whole staff is read again, and nearly all of it is as it was.

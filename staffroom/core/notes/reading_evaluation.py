@@ -72,7 +72,10 @@ def stroke_rows(known: Sequence[PenSymbol], tested: Sequence[PenSymbol]) -> Iter
     }
     for source, (taught, asked) in protocols.items():
         row: Row = {"taught_by": source, "classes": len({name for name, _ in taught}), "strokes": len(asked)}
-        for method, classifier in (("chain_codes", StrokeRecogniser(taught)), ("rubine", Rubine(taught))):
+        # Templates have no direction, and people do. Rubine's classifier gets whichever serves it.
+        both_ways = [(name, stroke[::way]) for name, stroke in taught for way in (1, -1)]
+        rubine = Rubine(both_ways if source == "own templates" else taught)
+        for method, classifier in (("chain_codes", StrokeRecogniser(taught)), ("rubine", rubine)):
             marks = [float(classifier.name(stroke) == name) for name, stroke in asked]
             row[method], row[f"{method}_interval"] = with_interval(marks)
         yield row

@@ -5,9 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.datasets import DrawingSet
-from staffroom.core.notes.dgpmn import DGPMN, class_probabilities
+from staffroom.core.notes.dgpmn import DGPMN, class_probabilities, embedded
 
 _WRONGLY_REFUSED = (0.005, 0.005, 0.006, 0.008, 0.01)
 """By shots. One example says little about how a class varies, so it gets the benefit of the doubt."""
@@ -37,10 +36,7 @@ def margins(queries: Tensor, support: Tensor, classes: Tensor, thresholds: Tenso
 def calibrate(network: DGPMN, drawings: DrawingSet, seed: int) -> list[float]:
     """Set the attention's sharpness, and return a threshold of closeness for each number of shots."""
     features = network.backbone.describe(drawings.inks, network.design.views)
-    queries, support = (
-        torch.cat([unit_length(gp(batch)) for batch in features.split(32)])
-        for gp in (network.query_gp, network.support_gp)
-    )
+    queries, support = embedded(network.query_gp, features), embedded(network.support_gp, features)
     random, ways = np.random.default_rng(seed), min(_WAYS, len(drawings.members))
     thresholds = []
     for shots, share in enumerate(_WRONGLY_REFUSED, 1):

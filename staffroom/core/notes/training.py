@@ -43,7 +43,7 @@ def split_for_calibration(sets: Sequence[DrawingSet]) -> tuple[list[DrawingSet],
 
 
 def train_dgpmn(sets: Sequence[DrawingSet], recipe: Recipe, run: Run, written: Sequence[PenSymbol] = ()) -> None:
-    """With `written` music symbols, the model also learns to read lines of them. The CNN gets the run's budget."""
+    """With `written` music symbols, the model also learns to read lines of them. The steps are the CNN's."""
     torch.manual_seed(run.seed)
     network = DGPMN(recipe.design)
     if recipe.start:
@@ -52,6 +52,7 @@ def train_dgpmn(sets: Sequence[DrawingSet], recipe: Recipe, run: Run, written: S
             raise UnusableFileError(recipe.start, "has another kind of CNN than this training")
         network.backbone = earlier.backbone
     sets, kept_back = split_for_calibration(sets)
+    run = replace(run, minutes=run.minutes and run.minutes / (1 + _GP_SHARE + _READER_SHARE * bool(written)))
     stages = [run.part("cnn"), run.part("gp", _GP_SHARE), replace(run.part("reader", _READER_SHARE), device="cpu")]
     if recipe.end_to_end:
         train_end_to_end(network, sets, stages[0])

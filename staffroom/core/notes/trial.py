@@ -1,6 +1,5 @@
 """An N-way K-shot game, in which a player and the machines name the same drawing."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,19 +32,23 @@ class Round(NamedTuple):
 
 class Trial:
     def __init__(self, examples: Mapping[str, Sequence[Drawing]], seed: int | None = None) -> None:
-        """Classes with a single drawing stay out: there would be nothing to ask."""
-        self._drawings = [(name, drawing) for name, own in examples.items() if len(own) > 1 for drawing in own]
-        sizes = Counter(name for name, _ in self._drawings)
-        if len(sizes) < 2:
-            raise StaffroomError("A trial needs two classes with at least two drawings each.")
-        self.most_ways, self.most_shots = len(sizes), min(_MOST_SHOTS, min(sizes.values()) - 1)
+        """Copies count once, and classes with a single drawing stay out: there would be nothing to ask."""
+        distinct = {name: list({drawing.png: drawing for drawing in own}.values()) for name, own in examples.items()}
+        self._drawings = [(name, drawing) for name, own in distinct.items() if len(own) > 1 for drawing in own]
+        self._sizes = sorted((len(own) for own in distinct.values() if len(own) > 1), reverse=True)
+        if (most_ways := len(self._sizes)) < 2:
+            raise StaffroomError("A trial needs two classes with at least two different drawings each.")
+        self.most_ways = most_ways
         drawings = collect((name, index, drawing) for index, (name, drawing) in enumerate(self._drawings))
         self._contest = Contest(shipped_recogniser(), drawings, shipped_baselines())
         self._random = np.random.default_rng(seed)
         self.played: list[Round] = []
 
+    def most_shots(self, ways: int) -> int:
+        return min(_MOST_SHOTS, self._sizes[ways - 1] - 1)
+
     def deal(self, ways: int, shots: int) -> Round:
-        support, queries = self._contest.drawings.episode(self._random, ways, shots)
+        support, queries = self._contest.pools(ways, shots)[0].episode(self._random, ways, shots)
         asked, names = self._random.choice(queries, 1), [self._drawings[row[0]][0] for row in support]
         truth, query = self._drawings[asked[0]]
         shown = {name: [self._drawings[index][1] for index in row] for name, row in zip(names, support, strict=True)}
@@ -64,5 +67,5 @@ class Trial:
         return confusion_matrix([(each.truth, each.answers[method]) for each in self.played if method in each.answers])
 
     def accuracy_against_shots(self, ways: int) -> "Figure":
-        shots = range(1, self.most_shots + 1)
+        shots = range(1, self.most_shots(ways) + 1)
         return accuracy_by_shots({count: self._contest.accuracies(ways, count, _EPISODES) for count in shots})

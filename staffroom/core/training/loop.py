@@ -39,7 +39,8 @@ class Run:
     """Hears of each step. It may raise to cancel the run."""
 
     def __post_init__(self) -> None:
-        pick_device(self.device)  # A wrong name should fail before any data is loaded.
+        # Before any data is loaded, a wrong name should fail, and each process must have its GPU.
+        processes.join(pick_device(self.device))
 
     def part(self, name: str, share: float = 1.0) -> "Run":
         """A stage or fold of this run, with its own checkpoint and its share of the budget."""
@@ -91,7 +92,6 @@ def train(
     Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
     Under `torchrun` each process draws batches of its own, and all take the mean of their gradients.
     """
-    processes.join()
     device = pick_device(run.device)
     channels_last(network, device)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
@@ -101,7 +101,8 @@ def train(
     recipe = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}
     checkpoint = Checkpoint(run.checkpoint, network, optimiser, recipe)
     history = checkpoint.restore()
-    processes.wait_for_all()
+    if not processes.agree(history.steps):
+        raise StaffroomError(f"Not every machine sees {run.checkpoint}. Choose an output folder that they share.")
     # Saving now finds an output folder that cannot be written before any time is spent.
     checkpoint.save(history)
     network.train()
@@ -135,7 +136,7 @@ def train(
                 run.watch(run, history)
             if any(processes.averaged([stop(history)])):
                 break
-    processes.average(network.buffers())
+    processes.average([*network.parameters(), *network.buffers()])
     network.eval()
     return history
 

@@ -8,18 +8,27 @@ import torch
 from torch import Tensor, distributed
 
 
-def join() -> None:
-    """Meet the other processes, if there are any. Each takes the GPU of its own number."""
+def join(device: torch.device) -> None:
+    """Meet the other processes, if there are any. On CUDA, each takes the GPU of its own number."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not _joined():
-        if torch.cuda.is_available():
+        if device.type == "cuda":
             torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-        distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
         atexit.register(distributed.destroy_process_group)
+
+
+def count() -> int:
+    return distributed.get_world_size() if _joined() else 1
 
 
 def rank() -> int:
     """Process 0 writes the files and reports."""
     return distributed.get_rank() if _joined() else 0
+
+
+def agree(number: int) -> bool:
+    """Whether all have the same number. All get the same answer."""
+    return not any(averaged([abs(averaged([number])[0] - number) > 0.01]))
 
 
 def wait_for_all() -> None:
@@ -30,7 +39,7 @@ def wait_for_all() -> None:
 def average(tensors: Iterable[Tensor]) -> None:
     """In place, with one message."""
     if _joined() and (floats := [tensor for tensor in tensors if tensor.is_floating_point()]):
-        flat = torch.cat([tensor.flatten().float() for tensor in floats]) / distributed.get_world_size()
+        flat = torch.cat([tensor.flatten().float() for tensor in floats]) / count()
         distributed.all_reduce(flat)
         for tensor, mean in zip(floats, flat.split([tensor.numel() for tensor in floats]), strict=True):
             tensor.copy_(mean.view(tensor.shape))

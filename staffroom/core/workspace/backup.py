@@ -13,14 +13,14 @@ _PARTIAL = "*.partial"
 
 
 def back_up(workspace: Path, target: Path) -> None:
-    """`target` appears only once it is whole. Previews, running trainings and the shared links are left out."""
+    """The database appears last. Previews, running trainings and the shared links are left out."""
     if not (workspace / DATABASE_FILE).is_file():
         raise UnusableFileError(workspace, "not a workspace")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UnusableFileError(target, "already exists; choose a new folder")
     if target.resolve().is_relative_to(workspace.resolve()):
         raise UnusableFileError(target, "lies inside the workspace; choose a folder outside it")
-    partial = target.resolve().with_name(f".{uuid.uuid4().hex}.partial")
+    partial = target / f".{uuid.uuid4().hex}.partial"
     partial.mkdir(parents=True)
     try:
         # An upload moves from the queue to the files and then into the database, so none slips through in this order.
@@ -29,9 +29,8 @@ def back_up(workspace: Path, target: Path) -> None:
         _copy_models(workspace / "models", partial / "models")
         if (workspace / "files").is_dir():
             shutil.copytree(workspace / "files", partial / "files", ignore=shutil.ignore_patterns(_PARTIAL))
-        if target.exists():
-            target.rmdir()
-        partial.rename(target)
+        for entry in sorted(partial.iterdir(), key=lambda entry: entry.name == DATABASE_FILE):
+            entry.rename(target / entry.name)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 

@@ -27,7 +27,7 @@ def read_sheet(sketchbook: Sketchbook, sheet: Any) -> Melody:
         if fix := stroke.get("fix"):
             step = None if fix.get("step") is None else max(-_FARTHEST_STEP, min(_FARTHEST_STEP, int(fix["step"])))
             groups[fix["id"]].append(index)
-            fixes[fix["id"]] = _sign_name(fix["name"]), step
+            fixes[fix["id"]] = fix.get("name") and _sign_name(fix["name"]), step
     fixed = {tuple(groups[key]): fix for key, fix in fixes.items()}
     strokes = strokes_from_json(stroke["points"] for stroke in sheet)
     return MelodyReader(sketchbook.corrections.examples()).read(strokes, MIDDLE_LINES, 1, fixed)

@@ -65,7 +65,7 @@ class Models:
 
     def finder(self) -> Finder:
         file = self.current_file()
-        return _load(file) if file else shipped_finder()
+        return stored_finder(file) if file else shipped_finder()
 
     def add(self, file: FilePath, **about: object) -> ModelRecord:
         """Copy a model in, without making it current."""
@@ -82,7 +82,7 @@ class Models:
         if name in ("shipped", shipped):
             (self._folder / "current").unlink(missing_ok=True)
         elif name in own:
-            _load(self._folder / f"{name}.safetensors")
+            stored_finder(self._folder / f"{name}.safetensors")
             write_atomically(self._folder / "current", name.encode())
         else:
             raise StaffroomError(f"There is no model '{name}'. Choose from: {', '.join(['shipped', *own])}.")
@@ -99,8 +99,8 @@ class Models:
 
 
 @lru_cache(maxsize=2)
-def _load(file: Path) -> Finder:
-    finder = Finder(file)
+def stored_finder(file: Path, device: str | None = None) -> Finder:
+    finder = Finder(file, device)
     # A model is named after its content.
     if finder.name != file.stem:
         raise UnusableFileError(file, "damaged; go back with: staffroom accidentals use shipped")

@@ -1,11 +1,13 @@
 """What each browser has drawn. Nobody else sees it, unless its owner hands it in."""
 
+import hashlib
 import json
+import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.errors import StaffroomError
@@ -62,6 +64,8 @@ class Shelf:
     def _row(self, label: str, drawing: Drawing) -> dict[str, Any]:
         if drawing.is_blank:
             raise StaffroomError("The drawing is blank.")
+        if drawing.ink.ndim != 2:
+            raise StaffroomError("The classroom takes drawings, not photographs.")
         stored = {"strokes": strokes_to_json(drawing.strokes), "picture": None if drawing.strokes else drawing.png}
         return {**self._place, "label": clean_name(label), **stored}
 
@@ -85,15 +89,35 @@ class Sketchbook:
         with self._database.writing() as connection:
             connection.execute(delete(students).where(students.c.owner == self._owner))
 
+    def leave(self) -> None:
+        """Empty it for the next person at this browser. What was handed in stays with the teacher."""
+        nobody = f"left {uuid.uuid4().hex}"
+        with self._database.writing() as connection:
+            connection.execute(delete(drawings).where(drawings.c.owner == self._owner, drawings.c.shelf != HANDED_IN))
+            connection.execute(delete(melodies).where(melodies.c.owner == self._owner))
+            for table in (drawings, students):
+                connection.execute(update(table).where(table.c.owner == self._owner).values(owner=nobody))
+
     def sheet(self) -> Any:
         """The strokes on the writing page, as `keep_sheet` got them."""
         with self._database.reading() as connection:
-            return connection.execute(select(melodies.c.sheet).where(melodies.c.owner == self._owner)).scalar() or []
+            return self._sheet(connection)
 
-    def keep_sheet(self, sheet: Any) -> None:
+    def keep_sheet(self, sheet: Any, builds_on: str | None = None) -> bool:
+        """False if the stored sheet is no longer of the revision that this `builds_on`. Then it stays."""
         row = insert(melodies).values(owner=self._owner, sheet=sheet)
         with self._database.writing() as connection:
+            if builds_on and revision(self._sheet(connection)) not in (builds_on, revision(sheet)):
+                return False
             connection.execute(row.on_conflict_do_update(set_={"sheet": row.excluded.sheet}))
+        return True
+
+    def _sheet(self, connection: Connection) -> Any:
+        return connection.execute(select(melodies.c.sheet).where(melodies.c.owner == self._owner)).scalar() or []
+
+
+def revision(sheet: Any) -> str:
+    return hashlib.sha256(json.dumps(sheet).encode()).hexdigest()
 
 
 def handed_in(database: Database) -> tuple[list[str], list[Example]]:
@@ -104,6 +128,13 @@ def handed_in(database: Database) -> tuple[list[str], list[Example]]:
     return list(names), [
         each._replace(label=spellings.setdefault(each.label.casefold(), each.label)) for each in entries
     ]
+
+
+def discard_handed_in(database: Database) -> None:
+    """The students keep their own lessons."""
+    with database.writing() as connection:
+        connection.execute(delete(drawings).where(drawings.c.shelf == HANDED_IN))
+        connection.execute(delete(students))
 
 
 def by_class(entries: Iterable[Example]) -> Examples:

@@ -10,6 +10,8 @@ from staffroom.core.writers.music import Vectors, similarity_to_itself
 LEAST_STRANGERS = 20
 """Beforehand, each enrolled hand is as likely as each of this many others, or of as many others as are enrolled."""
 
+_WITHIN_A_HAND = 0.35
+"""The usual similarity of two pages by one writer."""
 _A_PAGE = 700.0
 """Cells of writing. More than a page's worth does not make the hand much clearer."""
 
@@ -29,13 +31,13 @@ class Calibration(NamedTuple):
     similarity: float
     amount: float
     constant: float
-    evening: float = 1.0
-    """The power of its length by which a hand's mean is divided. At 1, a hand of many pages outbids one of few."""
+    evening: float = 0.0
+    """The mean of many pages is expected to be nearer to a new page than one page is. How much of that is taken off."""
 
     def directions(self, sums: Vectors, pages: NDArray[np.int64]) -> Vectors:
         """What stands for each hand, from the sum and the number of its descriptors."""
-        means = np.divide(sums, pages[:, None], dtype=np.float32)
-        return np.asarray(means / similarity_to_itself(means)[:, None] ** (self.evening / 2), np.float32)
+        expected = (1 + (pages - 1) * _WITHIN_A_HAND) / pages
+        return np.asarray(sums * np.sqrt(expected**self.evening / similarity_to_itself(sums))[:, None], np.float32)
 
     def log_ratios(self, similarities: NDArray[np.floating], amount: float) -> NDArray[np.float64]:
         return np.asarray(trial_features(similarities, amount) @ np.array(self[:3]), np.float64)

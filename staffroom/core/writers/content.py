@@ -24,8 +24,6 @@ FAMILIES = {
     ),
 }
 """Each family's classes, as patterns for the start of MUSCIMA++'s names. The first that fits counts."""
-WEIGHTS = np.array([1, 1, 0.7, 1, 1, 1, 0.6], np.float32)
-"""Beams, slurs and words follow the piece more than the others do."""
 
 CLASSES = [pattern for patterns in FAMILIES.values() for pattern in patterns]
 MEMBERSHIP = np.array([[pattern in patterns for patterns in FAMILIES.values()] for pattern in CLASSES], np.float32)

@@ -1,5 +1,6 @@
 """A trained encoder: its network, its whitening, and what its similarities mean."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from staffroom.core.training.inference import make_ready
 from staffroom.core.training.model_files import load_model
 from staffroom.core.writers.confidence import Calibration
 from staffroom.core.writers.encoder import KIND, EncoderNetwork
-from staffroom.core.writers.patches import Patches, read_patches
+from staffroom.core.writers.patches import Emphasis, Patches, read_patches
 from staffroom.core.writers.whitening import Whitening
 
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "encoder.safetensors"
@@ -26,12 +27,13 @@ class Encoder:
         self.name = file.name
         self.trained_on = frozenset(file.settings["writers"])
         self.calibration = Calibration(*file.settings["calibration"])
+        self._emphasis = Emphasis(*file.settings.get("emphasis", ()))
         stored = [name for name in Whitening._fields if name in file.tensors]
         self._whitening = Whitening(*(file.tensors.pop(name).float().numpy() for name in stored))
         self._network = make_ready(file.fill(EncoderNetwork(smooth="smooth" in file.settings)), device)
 
     def describe(self, page: Page) -> Patches:
-        return self._whitening.apply(read_patches(self._network, page))
+        return replace(self._whitening.apply(read_patches(self._network, page)), emphasis=self._emphasis)
 
     def hands_on(self, patches: Patches) -> list[Patches]:
         """The two halves of a spread if they are clearly in different hands, else the page as a whole."""

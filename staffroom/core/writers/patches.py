@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from staffroom.core.scores.spread import find_gutter
 from staffroom.core.scores.survey import writing_per_cell
 from staffroom.core.scores.symbols import Box, Symbol, centres_of
 from staffroom.core.training.inference import map_page
-from staffroom.core.writers.content import MEMBERSHIP, WEIGHTS
+from staffroom.core.writers.content import MEMBERSHIP
 from staffroom.core.writers.encoder import FEATURES, STRIDE, EncoderNetwork
 from staffroom.core.writers.music import DISCOUNT, Vectors, music_of_cells, opposed
 
@@ -33,6 +34,16 @@ _HALF_TRUST = 2.0
 """A family that fills this many cells counts for half."""
 
 
+class Emphasis(NamedTuple):
+    families: Sequence[float] = (1, 1, 0.7, 1, 1, 1, 0.6)
+    power: float = 1.0
+    """Of each feature of the page. Below 1, a trait that two hands share cannot drown all in which they differ."""
+
+
+EMPHASIS = Emphasis((0.7, 0.8, 0.7, 1, 1, 1, 0.8), 0.6)
+"""Signs such as clefs and rests differ more between hands than heads and beams do."""
+
+
 @dataclass(frozen=True, eq=False)
 class Patches:
     boxes: tuple[Box, ...] = ()
@@ -46,6 +57,7 @@ class Patches:
     """`(n_patches, n_families)`, in cells."""
     music: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """`(n_patches, n)`: what is written, summed over the cells."""
+    emphasis: Emphasis = EMPHASIS
     reason: str | None = None
     """Why there are none."""
 
@@ -56,8 +68,8 @@ class Patches:
         if not chosen.any():
             return Patches(reason=self.reason or TOO_LITTLE)
         boxes = tuple(box for box, kept in zip(self.boxes, chosen, strict=True) if kept)
-        columns = self.staves, self.halves, self.sums, self.amounts, self.music
-        return Patches(boxes, *(column[chosen] for column in columns))  # type: ignore[arg-type]
+        columns = {name: getattr(self, name)[chosen] for name in ("staves", "halves", "sums", "amounts", "music")}
+        return replace(self, boxes=boxes, **columns)
 
     def within(self, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> "Patches":
         """Those whose centre is in one of the regions `only`, if there are any, and in none of `without`."""
@@ -82,10 +94,11 @@ class Patches:
     @cached_property
     def _scales(self) -> Vectors:
         """Each family counts alike, however common its symbols are in this piece, unless there are very few."""
-        amounts = self.amounts.sum(0)
-        shares = WEIGHTS * np.sqrt(amounts / (amounts + _HALF_TRUST))
-        lengths = np.linalg.norm(self.sums.sum(0), axis=1).clip(1e-9)
-        return np.asarray(shares / np.linalg.norm(shares).clip(1e-9) / lengths, np.float32)[:, None]
+        amounts, totals = self.amounts.sum(0), np.abs(self.sums.sum(0))
+        shares = np.sqrt(amounts / (amounts + _HALF_TRUST)) * self.emphasis.families
+        gains = (totals + 0.1 * totals.mean(1, keepdims=True) + 1e-9) ** (self.emphasis.power - 1)
+        lengths = np.linalg.norm(totals * gains, axis=1).clip(1e-9)
+        return np.asarray(gains * (shares / np.linalg.norm(shares).clip(1e-9) / lengths)[:, None], np.float32)
 
     def _joined(self, sums: Vectors, music: Vectors) -> Vectors:
         discount = DISCOUNT if self.music.size else 0

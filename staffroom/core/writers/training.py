@@ -22,6 +22,7 @@ from staffroom.core.training.model_files import save_model
 from staffroom.core.writers.content import CLASSES, class_map
 from staffroom.core.writers.encoder import FEATURES, KIND, STRIDE, EncoderNetwork
 from staffroom.core.writers.fitting import fit_back_end
+from staffroom.core.writers.patches import EMPHASIS
 
 FOLDS = 3
 
@@ -52,7 +53,9 @@ def train_encoder(sheets: Sequence[Sheet], run: Run, hold_out: int | None = None
         make_ready(network, run.device), pages, hands, np.random.default_rng(run.seed)
     )
     weights |= {name: torch.from_numpy(part).half() for name, part in whitening._asdict().items()}
-    save_model(run.out, KIND, weights, {"writers": writers, "calibration": calibration, "smooth": True})
+    save_model(
+        run.out, KIND, weights, {"writers": writers, "calibration": calibration, "emphasis": EMPHASIS, "smooth": True}
+    )
     run.finish()
 
 

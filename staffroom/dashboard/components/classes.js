@@ -25,11 +25,13 @@ export function mount({ data, parentElement, setTriggerValue }) {
           { ...wish({ teach: label }, `Teach the drawing as ${label}`), disabled: !data.canTeach },
           "+ Drawing",
         ),
+        element("button", wish({ remove: examples.map(({ id }) => id) }, `Remove the class ${label}`), "Remove"),
       ),
       element("div.row", {}, ...examples.map(example)),
     );
   const examples = data.examples.map((each, index) => ({ ...each, attention: data.attention?.[index] }));
-  const classes = Map.groupBy(examples, (each) => each.label);
+  const classes = new Map(examples.map(({ label }) => [label, []]));
+  for (const each of examples) classes.get(each.label).push(each);
   parentElement
     .querySelector(".root")
     .replaceChildren(

@@ -6,6 +6,6 @@ export async function ask(url, query = {}, options = {}) {
   const response = await fetch(`${url}?${new URLSearchParams(given)}`, options).catch(() => {
     throw new Error("The server does not answer.");
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response.json();
 }

@@ -6,6 +6,7 @@ import { Player } from "./player.js";
 import { ask } from "./server.js";
 
 const RETRY_MILLISECONDS = 1500;
+const REFUSED = 400;
 const DOUBTFUL = 0.6;
 const LABEL_BELOW = 4.7;
 const mounted = new WeakSet();
@@ -16,7 +17,7 @@ export function mount({ data, parentElement }) {
 }
 
 class Desk {
-  /** @type {{points: number[][], fix?: {id: string, name: string, step: ?number}}[]} */
+  /** @type {{points: number[][], fix?: {id: string, name: ?string, step: ?number}}[]} */
   sheet = [];
   earlier = [];
   /** Corrections that the server has yet to learn from. */
@@ -28,6 +29,7 @@ class Desk {
   chosenStroke = null;
   player = new Player();
   #sending = false;
+  #timer;
 
   constructor(root, { base, width, middleLines, names }) {
     const find = (this.find = (selector) => root.querySelector(selector));
@@ -93,8 +95,8 @@ class Desk {
   }
 
   correct(change) {
-    const { strokes, name, beam } = this.chosen;
-    const fix = { name, step: null, ...this.sheet[this.chosenStroke].fix, ...change, id: `${Date.now()}` };
+    const { strokes, beam } = this.chosen;
+    const fix = { name: null, step: null, ...this.sheet[this.chosenStroke].fix, ...change, id: `${Date.now()}` };
     // Without its beam, a beamed note looks like a quarter note, so it teaches nothing.
     if (change.name && beam === null)
       this.lessons.push({ name: fix.name, strokes: strokes.map((index) => this.sheet[index].points) });
@@ -109,10 +111,13 @@ class Desk {
     this.#sending = true;
     const [sheet, lessons] = [this.sheet, this.lessons.splice(0)];
     try {
-      this.melody = await ask(this.url, {}, { method: "POST", body: JSON.stringify({ sheet, lessons }) });
+      const body = JSON.stringify({ sheet, lessons, revision: this.melody.revision });
+      this.melody = await ask(this.url, {}, { method: "POST", body });
       this.read = sheet;
       this.find(".problem").textContent = "";
+      if (this.melody.sheet) this.goBack(this.melody.sheet, "Another tab changed this sheet. Undo brings yours back.");
     } catch (error) {
+      if (error.status === REFUSED) return this.goBack(this.read, error.message);
       this.lessons.unshift(...lessons);
       return this.retry(error, () => this.send());
     } finally {
@@ -124,7 +129,18 @@ class Desk {
 
   retry(error, again) {
     this.find(".problem").textContent = `${error.message} Trying again…`;
-    setTimeout(() => this.root.isConnected && again(), RETRY_MILLISECONDS);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(again, RETRY_MILLISECONDS);
+  }
+
+  /** To the sheet that the server has. */
+  goBack(sheet, reason) {
+    this.earlier.push(this.sheet);
+    this.sheet = this.read = sheet;
+    this.chosenStroke = null;
+    this.find(".problem").textContent = reason;
+    this.paper.show(sheet);
+    this.render();
   }
 
   useEraser(erasing) {

@@ -113,7 +113,7 @@ def test_a_built_in_lesson_names_its_symbols_in_another_hand(name):
 
 def test_a_trial_keeps_score_and_never_shows_its_query():
     trial = Trial({**built_in_examples("Time signatures", 4), "alone": [Drawing.from_strokes([[(0, 0)]])]}, seed=0)
-    assert (trial.most_ways, trial.most_shots) == (10, 3)
+    assert (trial.most_ways, trial.most_shots(5)) == (10, 3)
     for _ in range(10):
         dealt = trial.deal(5, 3)
         assert all(dealt.query not in shown for shown in dealt.support.values())

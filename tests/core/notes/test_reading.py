@@ -109,8 +109,11 @@ def signs(text):
         ("bass clef, quarter note@0, C clef@2, quarter note@2", [50, 60], [1, 1]),
         ("treble clef, flat, flat@3, half note@0, half note@-4, half note@1", [70, 63, 72], [2, 2, 2]),
         ("treble clef, sharp@1+, quarter note@1, quarter note@1, bar line, quarter note@1", [73, 73, 72], [1, 1, 1]),
-        ("treble clef, sharp@4, 2/4 time, natural+, half note@-3, half note@-3", [65, 66], [2, 2]),
-        ("quarter note, dot, flat+, flat+, eighth note, dot, dot", [71, 69], [1.5, 0.875]),
+        ("treble clef, sharp@4, 2/4 time, natural@-3+, half note@-3, half note@-3", [65, 66], [2, 2]),
+        ("treble clef, sharp@4, sharp@1+, quarter note@2, quarter note@1", [74, 73], [1, 1]),
+        ("sharp@4, 4/4 time, half note@-3, bar line, flat, flat@3, half note@-2, half note", [66, 67, 70], [2, 2, 2]),
+        ("half note, sharp@4, half note@-2, dot@5, bar line, flat+, flat+, half note", [71, 67, 69], [2, 2, 2]),
+        ("quarter note, dot, flat+, flat+, eighth note+, dot+, dot", [71, 69], [1.5, 0.875]),
     ],
 )
 def test_clefs_keys_accidentals_and_dots_mean_what_they_do_in_music(text, midi, quarters):

@@ -58,7 +58,9 @@ def test_a_killed_import_leaves_nothing_and_can_be_repeated(workspace, page, tmp
 def test_a_killed_retraining_changes_nothing_and_can_be_repeated(workspace, page, tied):
     workspace.labels.record(page, [Edit(symbol, "accepted") for symbol in tied], "Anna")
     before = dump(workspace.folder)
-    work = "from staffroom.core.workspace.retraining import *; retrain_workspace(staffroom.Workspace(sys.argv[1]), 0.02)"
+    work = (
+        "from staffroom.core.workspace.retraining import *; retrain_workspace(staffroom.Workspace(sys.argv[1]), 0.02)"
+    )
     killed_after("staffroom.core.workspace.job", "Reporter.step", work, workspace.folder)
     assert (Job(workspace.folder).state().status, workspace.models.current_file()) == ("failed", None)
     assert dump(workspace.folder) == before

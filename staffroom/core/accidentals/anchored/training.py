@@ -13,6 +13,7 @@ from torch.nn import functional
 from staffroom.core.accidentals.anchored.bootstrapping import Batch, Samples, bootstrap, cut_batch, originals
 from staffroom.core.accidentals.anchored.examples import Examples
 from staffroom.core.accidentals.anchored.network import Classifier, TwoNetworks, box_overlaps
+from staffroom.core.training import processes
 from staffroom.core.training.checkpoints import History
 from staffroom.core.training.devices import mixed_precision, pick_device
 from staffroom.core.training.loop import Run, Step, train
@@ -98,7 +99,8 @@ def _batches(examples: Examples, setting: Setting, seed: int, *, distort: bool) 
     samples = bootstrap(examples, setting.method, setting.samples, seed)
 
     def batch_at(step: Step) -> Batch:
-        chosen = torch.arange(step.number * BATCH, (step.number + 1) * BATCH, device=step.device) % setting.samples
+        first = (step.number * processes.count() + processes.rank()) * BATCH
+        chosen = torch.arange(first, first + BATCH, device=step.device) % setting.samples
         return cut_batch(examples, Samples(samples.examples[chosen], samples.windows[chosen]), distort=distort)
 
     return batch_at

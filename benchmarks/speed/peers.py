@@ -1,0 +1,161 @@
+"""Staffroom against its peers, in one run on the same cores."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+from torch.utils.data import DataLoader, default_collate
+
+import staffroom
+from benchmarks.speed.meter import report
+from staffroom.core.accidentals import training as finder_training
+from staffroom.core.accidentals.network import FinderNetwork, Maps
+from staffroom.core.accidentals.targets import finder_loss, targets_for
+from staffroom.core.notes import pretraining
+from staffroom.core.notes.backbones import TURNS, ResidualBackbone, turned
+from staffroom.core.notes.datasets import drawing_set, generated_symbols
+from staffroom.core.scores import staff_removal
+from staffroom.core.scores.ink import dark_on_light
+from staffroom.core.scores.staves import find_ruling
+from staffroom.core.scores.view import View
+from staffroom.core.training.layers import CosineClassifier
+from staffroom.core.training.loop import Run
+from staffroom.core.writers import hattori
+from staffroom.sample_data.engraved import engraved_page
+
+REPEATS = 7
+YOLO = """
+import statistics, sys, time, cv2, torch
+from ultralytics import YOLO
+torch.set_num_threads(threads := int(sys.argv[2]))
+model, picture, seconds = YOLO("yolo11n.yaml"), cv2.imread(sys.argv[1]), []
+for _ in range(9):
+    started = time.perf_counter()
+    model.predict(picture, imgsz=[side + -side % 32 for side in picture.shape[:2]], verbose=False, device="cpu")
+    seconds.append(time.perf_counter() - started)
+    torch.set_num_threads(threads)
+print(statistics.median(seconds[2:]))
+"""
+
+
+def measure(options, folder):
+    gallery = staffroom.Gallery()
+    gallery.enrol("Known", staffroom.Page(255 - engraved_page(0, 8).ink))
+    for score in options.scores:
+        print(score.name)
+        if options.yolo:
+            _against_yolo(score, options.yolo, folder)
+        _against_hattori(score, gallery, folder)
+    print("Training")
+    _finder_training(folder)
+    _dgpmn_training(folder)
+
+
+def _ratio(theirs, ours):
+    print(f"  {'Staffroom is faster by':60}{theirs / ours:9.2f} times")
+
+
+def _against_yolo(score, python, folder):
+    def scaled():
+        grey = dark_on_light(staffroom.read_page(score).pixels)
+        ruling = find_ruling(grey)
+        return View.of(grey, ruling.staff_space, ruling.skew).ink
+
+    ours = report("file to linked boxes", lambda: staffroom.detect_accidentals(staffroom.read_page(score)), REPEATS)
+    reading = report("reading and scaling alone", scaled, REPEATS)
+    cv2.imwrite(str(folder / "view.png"), 255 - scaled())
+    environment = {**os.environ, "YOLO_OFFLINE": "true", "YOLO_CONFIG_DIR": str(folder)}
+    line = [python, "-c", YOLO, folder / "view.png", str(torch.get_num_threads())]
+    yolo = float(subprocess.check_output(line, env=environment, cwd=folder).split()[-1])
+    print(f"  {'YOLO11n on that':60}{yolo:9.3f} s")
+    _ratio(reading + yolo, ours)
+
+
+def _against_hattori(score, gallery, folder):
+    """The peer gets the page at its own resolution, already binary and rid of its staves."""
+    page = staffroom.read_page(score)
+    view = View.of(dark_on_light(page.pixels), page.survey.staff_space, page.survey.skew, staff_removal.STAFF_SPACE)
+    cv2.imwrite(file := str(folder / "without staves.png"), staff_removal.shipped_remover().remove(view.ink))
+    network = hattori.HattoriNetwork(50).eval()
+    for stage in list(network)[:3]:
+        stage[3] = nn.LocalResponseNorm(5)
+
+    @torch.inference_mode()
+    def plain():
+        patches, _ = hattori.cut_patches(cv2.imread(file, cv2.IMREAD_GRAYSCALE))
+        return hattori.majority(network(torch.from_numpy(patches)[:, None] / 255))
+
+    ours = report("file to ranking", lambda: gallery.identify(staffroom.read_page(score)), REPEATS)
+    _ratio(report("Hattori's recipe in plain float32", plain, 3), ours)
+
+
+class _Samples(torch.utils.data.Dataset):
+    def __init__(self, make):
+        self.make = make
+
+    def __len__(self):
+        return 10**6
+
+    def __getitem__(self, index):
+        return self.make(np.random.default_rng(index))
+
+
+def _rates(name, batch, steps, ours, network, make, loss_of, collate=default_collate):
+    """The first steps of each are left out, since they compile kernels."""
+    own, plain, optimiser = [], [], torch.optim.AdamW(network.parameters())
+    ours(Run(Path(name), steps, watch=lambda *_: own.append(time.perf_counter())))
+    for _, samples in zip(range(steps), DataLoader(_Samples(make), batch, collate_fn=collate), strict=False):
+        optimiser.zero_grad()
+        loss_of(*samples).backward()
+        optimiser.step()
+        plain.append(time.perf_counter())
+    seconds = [np.median(np.diff(times[3:])) for times in (plain, own)]
+    print(
+        f"  {Path(name).name}: {batch / seconds[1]:.0f} samples a second, and {batch / seconds[0]:.0f} in a plain loop"
+    )
+    _ratio(*seconds)
+
+
+def _finder_training(folder):
+    pages, network = [engraved_page(seed) for seed in range(4)], FinderNetwork()
+
+    def make(random):
+        crop = finder_training.training_crop("engraved", page := pages[random.integers(len(pages))], random)
+        return torch.from_numpy(crop.ink)[None], targets_for(page, crop)
+
+    _rates(
+        folder / "finder",
+        16,
+        30,
+        lambda run: finder_training.fit_finder(FinderNetwork(), {"engraved": pages}, run),
+        network,
+        make,
+        lambda inks, targets: finder_loss(Maps.split(network(torch.stack(inks))), targets),
+        lambda samples: zip(*samples, strict=True),
+    )
+
+
+def _dgpmn_training(folder):
+    drawings, backbone = drawing_set(generated_symbols(20)), ResidualBackbone()
+    members = list(drawings.members.values())
+    classifier = CosineClassifier(backbone.features, TURNS * len(members), scale=24, margin=0.15)
+
+    def make(random):
+        number, turn = int(random.integers(len(members))), int(random.integers(TURNS))
+        pixels = backbone.prepare(drawings.inks[random.choice(members[number], 1)], 1)
+        return turned(pixels, turn)[0], TURNS * number + turn
+
+    _rates(
+        folder / "DGPMN",
+        256,
+        15,
+        lambda run: pretraining.train_backbone(ResidualBackbone(), [drawings], TURNS, run),
+        nn.ModuleList([backbone, classifier]),
+        make,
+        lambda pixels, classes: classifier(backbone(pixels), classes),
+    )
