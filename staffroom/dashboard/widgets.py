@@ -29,6 +29,9 @@ def showing_samples() -> bool:
 def open_job(name: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
     """Draw the heading and the row of the job's pages, and return the workspace that they work in."""
     job = job_of(name)
+    # Streamlit marks only the first page of a job in the top bar.
+    link = f'[data-testid="stTopNavLink"][href$="/{job}"]'
+    st.html(f"<style>{link} {{ background: #8a8f9833; }} {link} * {{ font-weight: 600; }}</style>")
     with st.container(horizontal=True, vertical_alignment="center", key="job_tabs"):
         st.header(job.title(), anchor=False, width="content")
         for other, title in JOBS[job].items():

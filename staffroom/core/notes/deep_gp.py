@@ -25,18 +25,14 @@ class _Layer(DeepGPLayer):  # type: ignore[misc]
     def forward(self, inputs: Tensor) -> gpytorch.distributions.MultivariateNormal:
         return gpytorch.distributions.MultivariateNormal(self.mean(inputs), self.kernel(inputs))
 
-    def change(self, features: Tensor, sample: bool, generator: torch.Generator | None) -> Tensor:
+    def change(self, features: Tensor) -> gpytorch.distributions.MultivariateNormal:
+        """Over `(features, n)`."""
         if self.noise is not None:
-            noise = self.noise.draw(len(features), generator) if sample else self.noise.moments()[0]
+            noise = self.noise.draw(len(features)) if self.training else self.noise.moments()[0]
             features = torch.cat([features, noise.expand(len(features), -1)], 1)
         # Called directly, the strategy computes the shared kernel once instead of once per output. Its shortcut
         # for diagonals has no correct gradient for outputs that share their variance.
-        change = self.variational_strategy(features, diag=False)
-        mean: Tensor = change.mean.T
-        if not sample:
-            return mean
-        spread: Tensor = change.variance.sqrt().T
-        return mean + spread * torch.randn(mean.shape, generator=generator).to(mean)
+        return self.variational_strategy(features, diag=False)
 
 
 class DeepGaussianProcess(DeepGP):  # type: ignore[misc]
@@ -62,12 +58,24 @@ class DeepGaussianProcess(DeepGP):  # type: ignore[misc]
         noise = (layer.noise.divergence for layer in self._each() if layer.noise is not None)
         return sum(values, torch.zeros(())), sum(noise, torch.zeros(()))
 
-    def forward(self, features: Tensor, generator: torch.Generator | None = None) -> Tensor:
-        """`(..., features)` to the same shape. With a `generator`, a sample also outside training."""
+    def forward(self, features: Tensor) -> Tensor:
+        """`(..., features)` to the same shape."""
         rows = features.flatten(0, -2)
         for layer in self._each():
-            rows = rows + layer.change(rows, self.training or generator is not None, generator)
+            change = layer.change(rows)
+            rows = rows + change.mean.T
+            if self.training:
+                rows = rows + change.variance.sqrt().T * torch.randn(rows.shape).to(rows)
         return rows.view_as(features)
+
+    def moments(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The output, and its variance: that of each layer at the mean of the one before, summed."""
+        rows = features.flatten(0, -2)
+        variance = torch.zeros_like(rows)
+        for layer in self._each():
+            change = layer.change(rows)
+            rows, variance = rows + change.mean.T, variance + change.variance.T
+        return rows.view_as(features), variance.view_as(features)
 
     def _each(self) -> list[_Layer]:
         return list(self.layers)  # type: ignore[arg-type]

@@ -72,9 +72,9 @@ class DGPMN(nn.Module):
         return bound
 
 
-def embedded(gp: DeepGaussianProcess, features: Tensor, generator: torch.Generator | None = None) -> Tensor:
+def embedded(gp: DeepGaussianProcess, features: Tensor) -> Tensor:
     """`(n, views, features)` through a deep GP, to unit vectors. Its cost grows with the square of a batch."""
-    return torch.cat([unit_length(gp(batch, generator)) for batch in features.split(256 // features.shape[1])])
+    return torch.cat([unit_length(gp(batch)) for batch in features.split(256 // features.shape[1])])
 
 
 def class_probabilities(attention: Tensor, classes: Tensor) -> Tensor:

@@ -50,7 +50,7 @@ def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: in
             contest.support[shown[:ways].ravel()],
             classes,
             thresholds,
-            contest.recogniser.scribble,
+            contest.recogniser.scribbles,
         )
         for shown, asked in played
     ]

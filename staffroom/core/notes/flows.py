@@ -57,9 +57,9 @@ class FlowPosterior(gpytorch.variational.MeanFieldVariationalDistribution):  # t
         self.divergence = torch.zeros(())
         """The estimate from the last `draw`."""
 
-    def draw(self, count: int, generator: torch.Generator | None = None) -> Tensor:
+    def draw(self, count: int) -> Tensor:
         mean, spread = self.variational_mean, self.variational_stddev
-        base = mean + spread * torch.randn(count, *mean.shape, generator=generator).to(mean)
+        base = mean + spread * torch.randn(count, *mean.shape).to(mean)
         points, log_determinants = self.flows(base)
         # The Gaussian's own share has a closed form, which leaves less to chance.
         gaussian = ((mean.square() + spread.square() - 1) / 2 - spread.log()).sum()

@@ -50,7 +50,7 @@ def head_of(strokes: Sequence[Stroke]) -> NDArray[np.float32]:
     together = (apart[scores.argmax()] <= _ONE_HEAD) & (sizes <= max(_LARGEST_HEAD, sizes[scores.argmax()]))
     points = np.concatenate([part for part, kept in zip(parts, together, strict=True) if kept])
     # The pen's way in and out is not the head.
-    return np.asarray(np.percentile(points, (8, 92), axis=0).mean(0), np.float32)
+    return np.asarray(np.percentile(points, (3, 97), axis=0).mean(0), np.float32)
 
 
 def _off_the_stem(stroke: Stroke, stem: Stroke) -> Iterator[Stroke]:

@@ -93,15 +93,14 @@ class Lesson(Pictured):
         ranking = sorted(zip(self.labels, probabilities, strict=True), key=lambda entry: -entry[1])
         reason = (
             None
-            if margins(query, self._support, self._classes, self._thresholds, recogniser.scribble) >= 0
+            if margins(query, self._support, self._classes, self._thresholds, recogniser.scribbles) >= 0
             else NONE_OF_THESE
         )
         return Answer(tuple(ranking), recogniser.name, reason, tuple(attention[0].tolist()))
 
     def uncertainty(self, drawing: Drawing) -> dict[str, tuple[float, float]]:
         """The least and the most probability that each class gets, over draws from the query's deep GP."""
-        features = self._recogniser.describe([drawing]).repeat(_DRAWS, 1, 1)
-        queries = self._recogniser.embed(features, as_query=True, generator=torch.Generator().manual_seed(0))
+        queries = self._recogniser.draws(drawing, _DRAWS)
         low, high = class_probabilities(self._attention(queries, drawing), self._classes).aminmax(dim=0)
         return dict(zip(self.labels, zip(low.tolist(), high.tolist(), strict=True), strict=True))
 

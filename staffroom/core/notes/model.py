@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
+from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.dgpmn import DGPMN, KIND, UNSTATED_DESIGN, Design, embedded
 from staffroom.core.notes.drawing import Drawing, read_drawing, read_photo, stack_inks
 from staffroom.core.notes.scribe import Scribe
@@ -25,7 +26,7 @@ from staffroom.core.training.model_files import load_model, save_model
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "dgpmn.safetensors"
 
 _READER = "reader."
-_SCRIBBLES = 12
+_SCRIBBLES = 16
 
 
 class Recogniser:
@@ -50,11 +51,19 @@ class Recogniser:
             raise StaffroomError("A model of drawings cannot compare photographs, nor a model of photographs drawings.")
         return self.network.backbone.describe(inks, views or self.network.design.views)
 
-    def embed(self, features: Tensor, *, as_query: bool, generator: torch.Generator | None = None) -> Tensor:
-        """Through the query's or the support's deep GP, to unit vectors. A `generator` draws from the posterior."""
+    def embed(self, features: Tensor, *, as_query: bool) -> Tensor:
+        """Through the query's or the support's deep GP, to unit vectors."""
         gp = self.network.query_gp if as_query else self.network.support_gp
         with self._lock:
-            return embedded(gp, features, generator)
+            return embedded(gp, features)
+
+    def draws(self, drawing: Drawing, count: int) -> Tensor:
+        """What the query's deep GP might make of a drawing, as unit vectors. They are the same each time."""
+        features = self.describe([drawing])
+        with self._lock:
+            mean, variance = self.network.query_gp.moments(features)
+        chance = torch.randn(count, *mean.shape[1:], generator=torch.Generator().manual_seed(0))
+        return unit_length(mean + variance.sqrt() * chance)
 
     def support(self, drawings: Sequence[Drawing]) -> Tensor:
         """Embedded as examples. Each is remembered while it lives, so a lesson grows at the cost of what is new."""
@@ -64,15 +73,15 @@ class Recogniser:
         return torch.stack([self._supports[drawing] for drawing in drawings])
 
     @cached_property
-    def scribble(self) -> Tensor | None:
-        """What aimless strokes look like as a support, to a model that can refuse drawings."""
+    def scribbles(self) -> Tensor | None:
+        """What tangles and aimless wandering look like as examples, to a model that can refuse drawings."""
         if not self.thresholds or self.network.design.channels != 1:
             return None
-        scribe = Scribe(np.random.default_rng(0))
-        drawings = [
-            Drawing.from_strokes(STAFF_SPACE * line for line in scribe.write("scribble")) for _ in range(_SCRIBBLES)
-        ]
-        return functional.normalize(self.support(drawings).sum(0), dim=0)
+        random = np.random.default_rng(0)
+        tangles = [STAFF_SPACE * Scribe(random).write("scribble")[0] for _ in range(_SCRIBBLES)]
+        walks = [random.normal(0, STAFF_SPACE, (random.integers(25, 90), 2)).cumsum(0) for _ in range(_SCRIBBLES)]
+        vectors = self.support([Drawing.from_strokes([stroke]) for stroke in (*tangles, *walks)])
+        return functional.normalize(vectors.view(2, _SCRIBBLES, -1).sum(1))
 
     def threshold(self, shots: int) -> float:
         """The least closeness to a class of so many examples that still gets an answer."""

@@ -27,11 +27,14 @@ def map_page(network: torch.nn.Module, ink: NDArray[np.uint8], stride: int) -> t
     device = device_of(network)
     ink = np.pad(ink, [(0, -side % _MULTIPLE) for side in ink.shape])
     band = max(2 * _MARGIN, _BAND_PIXELS // ink.shape[1] // _MULTIPLE * _MULTIPLE)
-    outputs = []
+    maps = torch.empty(0)
     for top in range(0, len(ink), band):
         start = max(0, top - _MARGIN)
         pixels = np.divide(ink[None, start : top + band + _MARGIN], 255, dtype=np.float32)
         with mixed_precision(device):
             output = network(image_batch(pixels, device))[0]
-        outputs.append(output[:, (top - start) // stride :][:, : band // stride].float().cpu())
-    return torch.cat(outputs, dim=1)
+        # Keeping the channels last makes this one plain copy.
+        rows = output.permute(1, 2, 0)[(top - start) // stride :][: band // stride]
+        maps = torch.empty(len(ink) // stride, *rows.shape[1:]) if top == 0 else maps
+        maps[top // stride :][: len(rows)] = rows
+    return maps.permute(2, 0, 1)

@@ -1,5 +1,7 @@
 """What a page says, as against how it is written. Copies of one piece look alike, and that must not count."""
 
+import math
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -32,12 +34,25 @@ def music_of_cells(classes: Tensor, rows: NDArray[np.int64], columns: NDArray[np
     return torch.cat([*around, (levels[:, :, None] * families[:, None]).flatten(1), torch.ones(len(rows), 1)], 1)
 
 
-def fit_music(pages: Vectors) -> Vectors:
-    """From each page's summed `music_of_cells`, the linear map to its main standardised components."""
+def fit_music(pages: Vectors, amounts: Vectors) -> Vectors:
+    """From each page's summed `music_of_cells`, the linear map to its main standardised components.
+
+    It takes three pages in four to a length below their amount of writing.
+    """
     means = pages[:, :-1] / pages[:, -1:]
     scale = 1 / (means.std(0) + 0.3 * means.std(0).mean() + 1e-9)
     directions = np.linalg.svd((means - means.mean(0)) * scale)[2][:_DIMENSIONS].T * scale[:, None]
-    return np.asarray(np.vstack([directions, -means.mean(0) @ directions]), np.float32)
+    linear = np.vstack([directions, -means.mean(0) @ directions])
+    return np.asarray(linear / (np.percentile(np.linalg.norm(pages @ linear, axis=1) / amounts, 75) + 1e-3), np.float32)
+
+
+def music_length(signature: Vectors, amount: float) -> float:
+    """What a signature counts for in a descriptor.
+
+    One far beyond the usual comes from a page that the network misreads, and says more of the hand than of the piece.
+    """
+    length = float(np.linalg.norm(signature))
+    return math.sqrt(DISCOUNT) * min(1.0, amount / length) if length else 0.0
 
 
 def opposed(descriptors: Vectors) -> Vectors:

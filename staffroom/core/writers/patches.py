@@ -17,13 +17,15 @@ from staffroom.core.scores.symbols import Box, Symbol, centres_of
 from staffroom.core.training.inference import map_page
 from staffroom.core.writers.content import MEMBERSHIP
 from staffroom.core.writers.encoder import FEATURES, STRIDE, EncoderNetwork
-from staffroom.core.writers.music import DISCOUNT, Vectors, music_of_cells, opposed
+from staffroom.core.writers.music import Vectors, music_length, music_of_cells, opposed
 
 TOO_LITTLE = "There is too little writing to judge."
 
 _COLUMNS = 6
 """Cells along a patch, which makes eight staff spaces."""
 _ROWS_WITHOUT_STAVES = 8
+_CONTEXT = 3
+"""Cells around one that bear on it."""
 _LEAST_CELLS = 4
 _CORE_OF_STAFF = 1.0
 _LEAST_ON_A_STAFF = 12
@@ -101,9 +103,9 @@ class Patches:
         return np.asarray(gains * (shares / np.linalg.norm(shares).clip(1e-9) / lengths)[:, None], np.float32)
 
     def _joined(self, sums: Vectors, music: Vectors) -> Vectors:
-        discount = DISCOUNT if self.music.size else 0
-        style = (sums * self._scales).reshape(len(sums), -1) * (1 + discount) ** 0.5
-        return np.hstack([style, music * discount**0.5 / (np.linalg.norm(self.music.sum(0)) + 1e-9)], dtype=np.float32)
+        length = music_length(signature := self.music.sum(0), self.amount)
+        style = (sums * self._scales).reshape(len(sums), -1) * np.hypot(1, length)
+        return np.hstack([style, music * length / (np.linalg.norm(signature) + 1e-9)], dtype=np.float32)
 
     @cached_property
     def descriptor(self) -> Vectors:
@@ -155,12 +157,18 @@ def _read(network: EncoderNetwork, page: Page) -> Patches:
     )
     if not len(kept := np.flatnonzero(sizes >= _LEAST_CELLS)):
         return Patches(reason=TOO_LITTLE)
-    maps = map_page(network, view.ink, STRIDE).permute(1, 2, 0)
+    # Margins and empty staves are spared the network.
+    top, left = (max(0, each.min() - _CONTEXT) for each in (rows, columns))
+    bottom, right = (each.max() + 1 + _CONTEXT for each in (rows, columns))
+    maps = map_page(network, view.ink[top * STRIDE : bottom * STRIDE, left * STRIDE : right * STRIDE], STRIDE).permute(
+        1, 2, 0
+    )
+    cells = rows - top, columns - left
     classes = maps[..., FEATURES:].softmax(2)
     # The root keeps a much-repeated symbol from drowning the others.
-    styles, shares = maps[rows, columns, :FEATURES].sqrt(), classes[rows, columns, 1:] @ torch.from_numpy(MEMBERSHIP)
+    styles, shares = maps[cells][:, :FEATURES].sqrt(), classes[cells][:, 1:] @ torch.from_numpy(MEMBERSHIP)
     heights = rows + 0.5 - levels[lines] if len(written) else np.zeros(len(rows))
-    said = music_of_cells(classes, rows, columns, heights.astype(np.float32))
+    said = music_of_cells(classes, *cells, heights.astype(np.float32))
     members = np.split(np.argsort(patch_of, kind="stable"), np.cumsum(sizes)[:-1])
     sums = np.array([(shares[members[patch]].T @ styles[members[patch]]).numpy() for patch in kept])
     amounts = np.array([shares[members[patch]].sum(0).numpy() for patch in kept])

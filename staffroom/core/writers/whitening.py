@@ -35,7 +35,8 @@ class Whitening(NamedTuple):
 def fit_whitening(pages: Sequence[Patches], hands: NDArray[np.int64], printed: Sequence[Patches]) -> Whitening:
     families = [_fit_family(family, pages, hands, printed) for family in range(pages[0].sums.shape[1])]
     centres, projections = (np.array(part, np.float32) for part in zip(*families, strict=True))
-    return Whitening(centres, projections, fit_music(np.array([page.music.sum(0) for page in pages])))
+    music = fit_music(np.array([page.music.sum(0) for page in pages]), np.array([page.amount for page in pages]))
+    return Whitening(centres, projections, music)
 
 
 def _fit_family(
