@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 from benchmarks.speed.meter import report
+from staffroom.sample_data.engraved import engraved_page
 from tests.browser.chromium import system_browser
 from tests.browser.conftest import Server
+from tests.helpers import encoded
 
 
 @contextmanager
@@ -30,8 +32,8 @@ def running(server):
 
 
 def measure(options, folder):
-    server = Server(folder)
-    server.workspace.hands.enrol("Known", server.workspace.library.add(options.scores[0], to_review=False)[0])
+    server, known = Server(folder), encoded(255 - engraved_page(0, 8).ink, "PNG")
+    server.workspace.hands.enrol("Known", server.workspace.library.add_upload("known.png", known, to_review=False)[0])
     with running(server) as tab:
         for score in options.scores:
             print(score.name)

@@ -16,7 +16,7 @@ def report(name, work, repeats=3, process=None):
 
     def watch():
         while True:
-            with suppress(psutil.Error, IndexError):
+            with suppress(psutil.Error, IndexError, AttributeError):
                 peak[0] = max(peak[0], psutil.Process(process and process()).memory_info().rss)
             if done.wait(0.05):
                 return

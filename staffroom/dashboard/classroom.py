@@ -1,9 +1,11 @@
 """What the classroom's pages share."""
 
 import base64
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -17,6 +19,7 @@ from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.access import browser_of
 from staffroom.dashboard.widgets import open_job, showing_samples
 
+_SHOWN, _LEAST_SHOWN = 160, 3
 _PICTURES_REMEMBERED = 6_000
 _LEAST_ENLARGED = 24
 """Pixels. A dot stays small."""
@@ -52,6 +55,19 @@ def lesson_of(entries: Sequence[Example]) -> Lesson:
         st.session_state["taught"], st.session_state["taught from"] = Lesson(by_class(entries)), entries
     lesson: Lesson = st.session_state["taught"]
     return lesson
+
+
+def class_cards(entries: Sequence[Example], attention: Sequence[float]) -> list[dict[str, Any]]:
+    """Of a large lesson, each class shows only the examples that get most attention, or else its latest."""
+    classes = defaultdict(list)
+    for each, share in zip_longest(entries, attention):
+        classes[each.label].append((each, share))
+    most, cards = max(_LEAST_SHOWN, _SHOWN // len(classes)), []
+    for label, own in classes.items():
+        chosen = sorted(sorted(own, key=lambda pair: pair[1] or 0)[-most:], key=lambda pair: pair[0].id)
+        shown = [{"id": each.id, "picture": picture_url(each.drawing), "attention": share} for each, share in chosen]
+        cards.append({"label": label, "ids": [each.id for each, _ in own], "examples": shown})
+    return cards
 
 
 def change(shelf: Shelf, add: Mapping[str, Sequence[Drawing]] | None = None, remove: Sequence[Example] = ()) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.drawing import Drawing
-from staffroom.dashboard.classroom import change, lesson_of, open_classroom, picture_url
+from staffroom.dashboard.classroom import change, class_cards, lesson_of, open_classroom, picture_url
 from staffroom.dashboard.lesson_bar import lesson_bar
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.sketchpad import SIDE, sketchpad
@@ -68,11 +68,7 @@ def board() -> None:
     with row.container(key="map"):
         st.plotly_chart(lesson.map(answer), config=PLAIN_CHART, key="drawing map")
         st.caption("Your examples as the network sees them: alike is near. The star is the drawing.")
-    cards = {
-        "examples": [{"id": each.id, "label": each.label, "picture": picture_url(each.drawing)} for each in entries],
-        "attention": answer and answer.attention,
-        "canTeach": bool(strokes),
-    }
+    cards = {"classes": class_cards(entries, answer.attention if answer else ()), "canTeach": bool(strokes)}
     if wish := mount("classes", cards, key="classes", event="wish"):
         if "teach" in wish:
             teach(wish["teach"], drawing)

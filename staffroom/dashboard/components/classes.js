@@ -4,15 +4,15 @@ import { element, percent } from "./elements.js";
 
 export function mount({ data, parentElement, setTriggerValue }) {
   const wish = (value, ariaLabel) => ({ onclick: () => setTriggerValue("wish", value), ariaLabel, title: ariaLabel });
-  const example = ({ id, label, picture, attention }) =>
+  const example = (label, { id, picture, attention }) =>
     element(
       "figure",
       { style: `--attention: ${percent(Math.sqrt(attention ?? 0))}` },
       element("img", { src: picture, alt: "" }),
       element("button", wish({ remove: [id] }, `Remove an example of ${label}`), "×"),
-      element("small", {}, attention === undefined ? "\u00a0" : percent(attention)),
+      element("small", {}, attention === null ? "\u00a0" : percent(attention)),
     );
-  const card = ([label, examples]) =>
+  const card = ({ label, ids, examples }) =>
     element(
       "section.card",
       {},
@@ -25,13 +25,15 @@ export function mount({ data, parentElement, setTriggerValue }) {
           { ...wish({ teach: label }, `Teach the drawing as ${label}`), disabled: !data.canTeach },
           "+ Drawing",
         ),
-        element("button", wish({ remove: examples.map(({ id }) => id) }, `Remove the class ${label}`), "Remove"),
+        element("button", wish({ remove: ids }, `Remove the class ${label}`), "Remove"),
       ),
-      element("div.row", {}, ...examples.map(example)),
+      element(
+        "div.row",
+        {},
+        ...examples.map((each) => example(label, each)),
+        ids.length > examples.length && `and ${ids.length - examples.length} more`,
+      ),
     );
-  const examples = data.examples.map((each, index) => ({ ...each, attention: data.attention?.[index] }));
-  const classes = new Map(examples.map(({ label }) => [label, []]));
-  for (const each of examples) classes.get(each.label).push(each);
   parentElement
     .querySelector(".root")
     .replaceChildren(
@@ -41,6 +43,6 @@ export function mount({ data, parentElement, setTriggerValue }) {
         element("strong", {}, "Your classes. "),
         element("small", {}, "Under each example is the attention that the drawing pays to it."),
       ),
-      element("div.row.cards", {}, ...[...classes].map(card)),
+      element("div.row.cards", {}, ...data.classes.map(card)),
     );
 }
