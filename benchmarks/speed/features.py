@@ -55,7 +55,7 @@ def _score(score, known, folder):
 def _lesson(classes, shots, folder):
     examples, size = many_examples(classes, shots), f"{classes} classes of {shots}"
     query = staffroom.Drawing.from_strokes([[(0, 0), (0, 60)], [(0, 60), (20, 50), (0, 40)]])
-    report(f"Python: teach {size}", lambda: staffroom.Lesson(examples))
+    report(f"Python: teach {size}", lambda: staffroom.Lesson(examples), 1)
     (lesson := staffroom.Lesson(examples)).save(folder / "lesson.json")
     report(f"Python: name a drawing among {size}", lambda: lesson.classify(query), 21)
     (folder / "query.png").write_bytes(query.png)

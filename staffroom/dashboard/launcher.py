@@ -23,6 +23,8 @@ from staffroom.dashboard.workspaces import samples_lifespan
 MAX_UPLOAD_MEGABYTES = 1000
 
 _EVERYWHERE = "0.0.0.0"
+_HOME_FIRST_SECONDS = 3
+"""Importing torch any sooner would hold up the first page."""
 _PORTS = range(8501, 8601)
 _CONFIG = {
     "server.showEmailPrompt": False,
@@ -64,7 +66,9 @@ def launch(
     else:
         print(f"Staffroom is at {url}")
     print(f"Workspace: {folder}\nPress Ctrl+C to stop.", flush=True)
-    threading.Thread(target=_warm_up, daemon=True).start()
+    warming = threading.Timer(_HOME_FIRST_SECONDS, _warm_up)
+    warming.daemon = True
+    warming.start()
     app = st.App(
         Path(__file__).with_name("app.py"),
         lifespan=samples_lifespan,
@@ -87,5 +91,6 @@ def _free_port(ports: list[int]) -> int:
 def _warm_up() -> None:
     """Load the core while the user reads the home page."""
     import_module("staffroom.core.workspace.workspace")
+    import_module("staffroom.core.notes.lesson")
     # Streamlit collects garbage after each rerun, which is slow with torch's objects in view.
     gc.freeze()
