@@ -104,11 +104,9 @@ def evaluate(
     sets |= {"classes": datasets.load_classes(classes, photos=photos)} if classes else {}
     if experiment == "curves":
         options.require_any(omniglot=omniglot)
+        trained_on = datasets.load_omniglot(omniglot or Path(), "background")
         with tempfile.TemporaryDirectory() as folder:
-            trained_on, run = (
-                datasets.load_omniglot(omniglot or Path(), "background"),
-                Run(Path(folder, "dgpmn"), steps, seed=seed),
-            )
+            run = Run(Path(folder, "dgpmn"), steps, seed=seed, device=device)
             rows, drawn = experiments.learning_curves(
                 trained_on, sets["omniglot"], _design(backbone), run, ways, episodes
             )

@@ -41,6 +41,8 @@ class Serving:
     links: Links | None = None
     base_path: str = ""
     """Empty, or with a slash before it."""
+    device: str = ""
+    """In words, once torch has loaded."""
 
 
 serving = Serving()

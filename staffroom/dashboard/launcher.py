@@ -92,5 +92,9 @@ def _warm_up() -> None:
     """Load the core while the user reads the home page."""
     import_module("staffroom.core.workspace.workspace")
     import_module("staffroom.core.notes.lesson")
+    try:
+        serving.device = import_module("staffroom.core.training.devices").describe_device()
+    except StaffroomError as error:
+        serving.device = f"nothing. {error}"
     # Streamlit collects garbage after each rerun, which is slow with torch's objects in view.
     gc.freeze()

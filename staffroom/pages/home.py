@@ -1,7 +1,5 @@
 """What Staffroom does, and a way into each job."""
 
-from importlib import import_module
-
 import streamlit as st
 
 from staffroom.core.workspace.location import workspace_folder
@@ -41,5 +39,12 @@ for column, (job, (audience, purpose, start)) in zip(st.columns(3, border=True),
             st.switch_page(page("hands" if job == "writers" else job))
 st.caption("The samples are synthetic: Staffroom generates them, and keeps them apart from your own pages and hands.")
 name_line("Your workspace", str(workspace_folder()))
-# Last, since it waits for torch.
-name_line("Models run on", import_module("staffroom.core.training.devices").describe_device())
+
+
+@st.fragment(run_every=None if serving.device else 2)
+def device() -> None:
+    if serving.device:
+        name_line("Models run on", serving.device)
+
+
+device()

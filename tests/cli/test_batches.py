@@ -57,7 +57,7 @@ def test_an_interrupted_batch_does_only_the_rest_and_prints_all(staffroom, book,
     command, journal, detected = ["accidentals", "detect", book, "--json"], tmp_path / "journal", []
     plain = staffroom(*command)
     with monkeypatch.context() as patch:
-        after_page(patch, 9, lambda: signal.raise_signal(signal.SIGINT))
+        after_page(patch, 9, lambda: signal.default_int_handler(signal.SIGINT, None))
         assert staffroom(*command, "--resume", journal).status == 130
     journal.write_bytes(journal.read_bytes()[:-20])
     monkeypatch.setattr(

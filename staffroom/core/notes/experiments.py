@@ -16,6 +16,7 @@ from staffroom.core.notes.episodes import train_end_to_end
 from staffroom.core.notes.evaluation import Row
 from staffroom.core.notes.figures import drawing_map
 from staffroom.core.training.checkpoints import History
+from staffroom.core.training.devices import device_of
 from staffroom.core.training.loop import Run
 
 _POINTS = 8
@@ -58,18 +59,18 @@ def _curve(
             curve[history.steps] = [_error(network.eval(), each, ways, episodes) for each in sets]
             network.train()
 
-    train_end_to_end(network, [trained_on], replace(run, watch=measure, device="cpu"))
+    train_end_to_end(network, [trained_on], replace(run, watch=measure))
     run.finish()
     return curve
 
 
 @torch.no_grad()
 def _error(network: DGPMN, drawings: DrawingSet, ways: int, episodes: int) -> tuple[float, float]:
-    features, random = network.backbone.describe(drawings.inks), np.random.default_rng(0)
+    features, random = network.backbone.describe(drawings.inks).to(device_of(network)), np.random.default_rng(0)
     queries, support = embedded(network.query_gp, features), embedded(network.support_gp, features)
     played = (drawings.episode(random, min(ways, len(drawings.members)), 1) for _ in range(episodes))
     answers = [(queries[asked] @ support[shown[:, 0]].T).argmax(1) for shown, asked in played]
-    return with_interval([float((each != torch.arange(len(each))).float().mean()) for each in answers])
+    return with_interval([float((each.cpu() != torch.arange(len(each))).float().mean()) for each in answers])
 
 
 def latent_space(contest: Contest, seed: int) -> tuple[Row, go.Figure]:

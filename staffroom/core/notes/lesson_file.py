@@ -68,7 +68,7 @@ def _examples(stored: dict[str, Any]) -> dict[str, list[Drawing]]:
         for drawing in map(drawing_from_json, each["examples"]):
             if drawing.is_blank:
                 raise StaffroomError(f"an example of '{clean_name(each['name'])}' is blank")
-            examples.setdefault(clean_name(each["name"]), []).append(drawing)
+            examples.setdefault(clean_name(each["name"].encode(errors="replace").decode()), []).append(drawing)
     if not examples:
         raise StaffroomError("the lesson has no examples")
     return examples

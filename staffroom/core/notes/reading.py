@@ -30,6 +30,7 @@ MAX_STROKES = 2_000
 
 _REMEMBERED = 4_000
 _LEAST_LIKENESS = 0.5
+_PLAUSIBLE = 0.2
 _SLUR_WIDTH = 3.5
 _HALF_HEAD = 0.7
 _HALF_BOWL = 0.6
@@ -83,11 +84,8 @@ class MelodyReader:
         for run, used in list(beamed_notes({index: each for index, each in free.items() if index not in marks})):
             marks |= used
             for note in run:
-                name, left, right = (
-                    f"{FLAGGED[min(note.beams, 4) - 1]} note",
-                    note.across - _HALF_HEAD,
-                    note.across + _HALF_HEAD,
-                )
+                name = f"{FLAGGED[min(note.beams, len(FLAGGED)) - 1]} note"
+                left, right = note.across - _HALF_HEAD, note.across + _HALF_HEAD
                 yield Sign(name, tuple(sorted(note.group)), left, right, note.head, beam=min(used))
         if rest := [index for index in strokes if index not in marks]:
             for group, name, confidence in self._name_groups([strokes[index] for index in rest]):
@@ -104,6 +102,8 @@ class MelodyReader:
         chances = self._reader(features, torch.tensor([each.measures for each in found])).softmax(1)
         confidences, numbers = chances[:, :NO_SIGN].max(1)
         names, whole = [SIGN_NAMES[number] for number in numbers], chances[:, :NO_SIGN].sum(1)
+        # A bar line could always be a stem, which is no reason to doubt it once nothing else claims it.
+        confidences = confidences / whole.clamp_min(_PLAUSIBLE)
         if len(self._taught):
             likeness, nearest = (features @ self._taught.T).max(1)
             wins = likeness > (features @ self._reader.centres.T).amax(1).clamp_min(_LEAST_LIKENESS)

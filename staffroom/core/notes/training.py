@@ -60,6 +60,8 @@ def train_dgpmn(sets: Sequence[DrawingSet], recipe: Recipe, run: Run, written: S
         train_backbone(network.backbone, sets, recipe.design.views, stages[0])
         train_gps(network, sets, stages[1])
     thresholds = calibrate(network.cpu(), kept_back, run.seed)
+    # Thresholds from classes that the network knows by heart would refuse every new one.
+    thresholds = [] if any(each is kept_back for each in sets) else thresholds
     reader = train_reader(network.backbone, written, stages[2]) if written else None
     save_dgpmn(run.out, network, thresholds, reader)
     for stage in stages:

@@ -65,10 +65,8 @@ def hands(workspace, hands_folder):
 
 def test_another_encoder_describes_the_hands_again(hands, hands_folder):
     other = Encoder()
-    other.name, other._whitening = (
-        "other",
-        other._whitening._replace(projections=other._whitening.projections[..., :99]),
-    )
+    # Without the music its descriptors are shorter, so none that is stored can serve it.
+    other.name, other._whitening = "other", other._whitening._replace(music=None)
     assert hands.gallery(other).identify(read_page(hands_folder / "doubt" / "Bo.png")).ranking[0].writer == "Bo"
 
 
