@@ -1,9 +1,12 @@
 """A GPU gives the processor's results, but for rounding."""
 
+import numpy as np
 import pytest
 import torch
 
 from staffroom import Encoder, Finder, Lesson, Page, Recogniser, read_drawing, read_page
+from staffroom.core.accidentals.network import FinderNetwork
+from staffroom.core.accidentals.training import SHARES, fit_finder, training_batch
 from staffroom.core.notes.datasets import drawing_set, generated_symbols
 from staffroom.core.notes.dgpmn import Design
 from staffroom.core.notes.training import Recipe, train_dgpmn
@@ -17,6 +20,23 @@ DEVICES = ("cpu", "cuda")
 def test_the_finder_finds_the_same_symbols(pixels):
     on_cpu, on_gpu = (Finder(device=device).detect(Page(pixels)) for device in DEVICES)
     assert on_gpu.counts() == on_cpu.counts()
+
+
+def test_the_same_seed_gives_the_same_training_crops(engraved):
+    corpus = {"engraved": [engraved], "without_staves": [engraved]}
+    on_cpu, on_gpu = (
+        training_batch(corpus, SHARES, np.random.default_rng(0), torch.device(each))[1] for each in DEVICES
+    )
+    assert (on_gpu.cpu() - on_cpu).abs().mean() < 1e-3
+
+
+def test_the_finder_starts_to_learn_as_on_the_processor(engraved, tmp_path):
+    losses = {}
+    for device in DEVICES:
+        torch.manual_seed(0)
+        run = Run(tmp_path / device, 5, device=device, watch=lambda run, seen: losses.update({run.device: seen.losses}))
+        fit_finder(FinderNetwork(), {"engraved": [engraved]}, run)
+    assert losses["cuda"] == pytest.approx(losses["cpu"], rel=0.1)
 
 
 def test_the_encoder_sees_the_same_hand(hands_folder):

@@ -3,19 +3,20 @@
 import os
 import subprocess
 import time
-from pathlib import Path
+from collections import defaultdict
+from itertools import islice
 
 import cv2
 import numpy as np
 import torch
 from torch import nn
-from torch.utils.data import DataLoader, default_collate
+from torch.utils.data import DataLoader
 
 import staffroom
 from benchmarks.speed.meter import report
 from staffroom.core.accidentals import training as finder_training
 from staffroom.core.accidentals.network import FinderNetwork, Maps
-from staffroom.core.accidentals.targets import finder_loss, targets_for
+from staffroom.core.accidentals.targets import Targets, finder_loss
 from staffroom.core.notes import pretraining
 from staffroom.core.notes.backbones import TURNS, ResidualBackbone, turned
 from staffroom.core.notes.datasets import drawing_set, generated_symbols
@@ -95,48 +96,61 @@ def _against_hattori(score, gallery, folder):
 
 
 class _Samples(torch.utils.data.Dataset):
-    def __init__(self, make):
-        self.make = make
+    def __init__(self, make, count):
+        self.make, self.count = make, count
 
     def __len__(self):
         return 10**6
 
     def __getitem__(self, index):
-        return self.make(np.random.default_rng(index))
+        return self.make(np.random.default_rng(index), self.count)
 
 
-def _rates(name, batch, steps, ours, network, make, loss_of, collate=default_collate):
-    """The first steps of each are left out, since they compile kernels."""
-    own, plain, optimiser = [], [], torch.optim.AdamW(network.parameters())
-    ours(Run(Path(name), steps, watch=lambda *_: own.append(time.perf_counter())))
-    for _, samples in zip(range(steps), DataLoader(_Samples(make), batch, collate_fn=collate), strict=False):
-        optimiser.zero_grad()
-        loss_of(*samples).backward()
-        optimiser.step()
-        plain.append(time.perf_counter())
-    seconds = [np.median(np.diff(times[3:])) for times in (plain, own)]
-    print(
-        f"  {Path(name).name}: {batch / seconds[1]:.0f} samples a second, and {batch / seconds[0]:.0f} in a plain loop"
-    )
-    _ratio(*seconds)
+def _rates(name, batch, steps, ours, network, make, loss_of):
+    """`make` gives some samples, as tensors. The loops take turns, and the first steps of each turn are left out."""
+    seconds, optimiser = defaultdict(list), torch.optim.AdamW(network.parameters())
+    loaders = {
+        "a plain loop": DataLoader(
+            _Samples(make, 1), batch, collate_fn=lambda samples: list(map(torch.cat, zip(*samples, strict=True)))
+        ),
+        "a plain loop that gets Staffroom's batches": DataLoader(_Samples(make, batch), None),
+    }
+
+    def note(loop):
+        seconds[loop][-1].append(time.perf_counter())
+
+    for _ in range(3):
+        seconds["Staffroom"].append([])
+        ours(run := Run(name, steps, watch=lambda *_: note("Staffroom")))
+        run.finish()
+        for loop, loader in loaders.items():
+            seconds[loop].append([])
+            for pixels, *targets in islice(loader, steps):
+                optimiser.zero_grad()
+                loss_of(pixels.clone(memory_format=torch.contiguous_format), *targets).backward()
+                optimiser.step()
+                note(loop)
+    rates = {loop: batch / np.median(np.diff(np.array(turns)[:, 3:])) for loop, turns in seconds.items()}
+    print(f"  {name.name}: {(own := rates.pop('Staffroom')):.0f} samples a second")
+    for loop, rate in rates.items():
+        print(f"  {f'times as fast as {loop}':60}{own / rate:9.2f}")
 
 
 def _finder_training(folder):
-    pages, network = [engraved_page(seed) for seed in range(4)], FinderNetwork()
+    corpus, network = {"engraved": [engraved_page(seed) for seed in range(4)]}, FinderNetwork()
 
-    def make(random):
-        crop = finder_training.training_crop("engraved", page := pages[random.integers(len(pages))], random)
-        return torch.from_numpy(crop.ink)[None], targets_for(page, crop)
+    def make(random, count):
+        _, inks, targets = finder_training.training_batch(corpus, {"engraved": 1}, random, torch.device("cpu"), count)
+        return inks, *targets
 
     _rates(
         folder / "finder",
-        16,
-        30,
-        lambda run: finder_training.fit_finder(FinderNetwork(), {"engraved": pages}, run),
+        finder_training.BATCH,
+        25,
+        lambda run: finder_training.fit_finder(FinderNetwork(), corpus, run),
         network,
         make,
-        lambda inks, targets: finder_loss(Maps.split(network(torch.stack(inks))), targets),
-        lambda samples: zip(*samples, strict=True),
+        lambda inks, *targets: finder_loss(Maps.split(network(inks)), Targets(*targets)),
     )
 
 
@@ -145,15 +159,15 @@ def _dgpmn_training(folder):
     members = list(drawings.members.values())
     classifier = CosineClassifier(backbone.features, TURNS * len(members), scale=24, margin=0.15)
 
-    def make(random):
-        number, turn = int(random.integers(len(members))), int(random.integers(TURNS))
-        pixels = backbone.prepare(drawings.inks[random.choice(members[number], 1)], 1)
-        return turned(pixels, turn)[0], TURNS * number + turn
+    def make(random, count):
+        numbers, turn = random.integers(len(members), size=count), int(random.integers(TURNS))
+        pixels = backbone.prepare(drawings.inks[[random.choice(members[number]) for number in numbers]], 1)
+        return turned(pixels, turn), torch.from_numpy(TURNS * numbers + turn)
 
     _rates(
         folder / "DGPMN",
         256,
-        15,
+        10,
         lambda run: pretraining.train_backbone(ResidualBackbone(), [drawings], TURNS, run),
         nn.ModuleList([backbone, classifier]),
         make,

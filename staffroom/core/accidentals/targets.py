@@ -13,100 +13,94 @@ from torch.nn import functional
 from staffroom.core.accidentals.network import ALONE, IN_KEY, STRIDE, TIED, Maps
 from staffroom.core.scores.material.crops import Crop
 from staffroom.core.scores.material.labelled import LabelledPage
-from staffroom.core.scores.symbols import ACCIDENTALS, KINDS, Symbol, centres_of
+from staffroom.core.scores.symbols import ACCIDENTALS, KINDS, Symbol
 from staffroom.core.scores.view import STAFF_SPACE
 
-_SPREAD = ((0.75, 0.7), (0.9, 1.3))
+_SPREAD = np.array([(0.75, 0.7), (0.9, 1.3)])
 """Across and down, in cells, of the peak at a note head and at an accidental."""
+_WINDOW = np.mgrid[-3:4, -4:5].reshape(2, -1).T
+"""The cells around a centre that its peak reaches, as steps across and down."""
 _NEAR = 0.3
 """Cells where the peak is at least this high learn the symbol's box, class and link."""
 _FOOT = 0.02
 
-_Window = tuple[slice, slice]
+_Index = tuple[NDArray[np.intp], ...]
+_EMPTY, _UNKNOWN, _PRESENT = range(3)
+_PLACE = np.dtype(
+    [(name, float, 2) for name in ("centre", "size", "aim")]
+    + [(name, int) for name in ("state", "kind", "label", "role")]
+)
 
 
 class Targets(NamedTuple):
-    centres: NDArray[np.float32]
-    known: NDArray[np.float32]
+    """Each is `(n, ..., height / STRIDE, width / STRIDE)`."""
+
+    centres: Tensor
+    known: Tensor
     """1 where `centres` can be trusted, 0 where nobody has looked."""
-    boxes: NDArray[np.float32]
-    classes: NDArray[np.int64]
-    roles: NDArray[np.int64]
+    boxes: Tensor
+    classes: Tensor
+    roles: Tensor
     """-1 where the role is not known, or the crop cuts off what would tell it."""
-    links: NDArray[np.float32]
+    links: Tensor
 
 
-class _Peak(NamedTuple):
-    symbol: Symbol
-    kind: int
-    window: _Window
-    way: NDArray[np.float64]
-    """From each cell of the window to the centre."""
-    height: NDArray[np.float64]
+def targets_for(crops: Sequence[Crop], size: tuple[int, int], device: torch.device) -> Targets:
+    shape = (len(crops), len(KINDS), size[1] // STRIDE, size[0] // STRIDE)
+    seen = [_places_in(crop, size) for crop in crops]
+    places, owners = np.concatenate(seen), np.repeat(np.arange(len(crops)), [len(each) for each in seen])
+    cells = (places["centre"] // STRIDE).astype(int)[:, None] + _WINDOW
+    ways = places["centre"][:, None] - (cells + 0.5) * STRIDE
+    heights = np.exp(-((ways / _SPREAD[places["kind"], None]) ** 2).sum(2) / (2 * STRIDE**2))
+    heights *= ((cells >= 0) & (cells < shape[:1:-1])).all(2) / heights.max(1, keepdims=True)
+
+    def where(chosen: NDArray[np.bool_], state: int) -> tuple[NDArray[np.intp], NDArray[np.intp], _Index]:
+        """The chosen cells of such places, from low to high, so that a cell that two peaks share goes to the higher."""
+        place, cell = np.nonzero(chosen & (places["state"] == state)[:, None])
+        order = heights[place, cell].argsort()
+        place, cell = place[order], cell[order]
+        return place, cell, (owners[place], places["kind"][place], *cells[place, cell].T[::-1])
+
+    known = np.zeros(shape, np.float32)
+    known[np.array([[kind in crop.page.complete for kind in KINDS] for crop in crops])] = 1
+    for state, least in ((_EMPTY, _NEAR / 2), (_UNKNOWN, _FOOT), (_PRESENT, _FOOT)):
+        known[where(heights > least, state)[2]] = state != _UNKNOWN
+    place, cell, index = where(heights > _FOOT / 10, _PRESENT)
+    own, way = places[place], ways[place, cell]
+    centres, boxes, links = (np.zeros((*shape, *values), np.float32) for values in ((), (4,), (2,)))
+    classes, roles = np.zeros(shape, np.int64), np.full(shape, -1)
+    centres[index], classes[index], roles[index] = heights[place, cell], own["label"], own["role"]
+    boxes[index] = np.hstack([way / STAFF_SPACE, np.log(own["size"] / STAFF_SPACE)])
+    links[index] = (way + own["aim"] - own["centre"]) / STAFF_SPACE
+    parts = centres, known, np.moveaxis(boxes, -1, 2), classes[:, 1], roles[:, 1], np.moveaxis(links[:, 1], -1, 1)
+    return Targets(*(torch.from_numpy(part).to(device) for part in parts))
 
 
-def targets_for(page: LabelledPage, crop: Crop) -> Targets:
-    shape = (crop.ink.shape[0] // STRIDE, crop.ink.shape[1] // STRIDE)
-    targets = Targets(
-        np.zeros((2, *shape), np.float32),
-        np.stack([np.full(shape, kind in page.complete, np.float32) for kind in KINDS]),
-        np.zeros((2, 4, *shape), np.float32),
-        np.zeros(shape, np.int64),
-        np.full(shape, -1, np.int64),
-        np.zeros((2, *shape), np.float32),
-    )
-    empty, unknown = _other_centres(page)
-    for places, centres, known in ((page.empty, empty, 1), (page.unknown, unknown, 0)):
-        for peak in _peaks(places, centres, crop):
-            targets.known[peak.kind][peak.window][peak.height > (_NEAR / 2 if known else _FOOT)] = known
+def _places_in(crop: Crop, size: tuple[int, int]) -> NDArray[np.void]:
+    places = _places(crop.page)
+    centres = crop.place(places["centre"])
+    places = places[inside := ((centres >= 0) & (centres < size)).all(1)]
+    places["centre"], places["aim"] = centres[inside], crop.place(places["aim"])
     # A slanted symbol does not reach the corners of its slanted box.
-    growth = np.abs(crop.matrix[:, :2]) * [[1, 0.4], [0.4, 1]]
-    for symbol, kind, window, way, height in _peaks(page.symbols, page.centres, crop):
-        own = height > targets.centres[kind][window]
-        targets.centres[kind][window][own] = height[own]
-        targets.known[kind][window][height > _FOOT] = 1
-        boxes = targets.boxes[kind][:, *window]
-        boxes[:2, own] = way[:, own] / STAFF_SPACE
-        boxes[2:, own] = np.log(growth @ np.maximum(symbol.box[2:], 1) / STAFF_SPACE)[:, None]
-        if symbol.is_accidental:
-            targets.classes[window][own] = ACCIDENTALS.index(symbol.label)
-            role = IN_KEY if symbol.key_signature else ALONE if page.all_linked else -1
-            if head := page.heads.get(symbol.note_head):
-                centre, aim = crop.place(np.array([symbol.box.centre, head.box.centre]))
-                role = TIED if aim[0] < crop.ink.shape[1] else -1
-                targets.links[:, *window][:, own] = (way[:, own] + (aim - centre)[:, None]) / STAFF_SPACE
-            targets.roles[window][own] = role
-    return targets
+    places["size"] = places["size"] @ (np.abs(crop.matrix[:, :2]) * [[1, 0.4], [0.4, 1]]).T
+    places["role"][(places["role"] == TIED) & (places["aim"][:, 0] >= size[0])] = -1
+    return places
 
 
 @lru_cache(maxsize=2048)
-def _other_centres(page: LabelledPage) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    return centres_of(page.empty), centres_of(page.unknown)
+def _places(page: LabelledPage) -> NDArray[np.void]:
+    def row(symbol: Symbol, state: int) -> tuple[object, ...]:
+        head, label = page.heads.get(symbol.note_head), ACCIDENTALS.index(symbol.label) if symbol.is_accidental else 0
+        role = TIED if head else IN_KEY if symbol.key_signature else ALONE if page.all_linked else -1
+        size = [max(side, 1) for side in symbol.box[2:]]
+        return symbol.box.centre, size, (head or symbol).box.centre, state, symbol.is_accidental, label, role
+
+    states = {_EMPTY: page.empty, _UNKNOWN: page.unknown, _PRESENT: page.symbols}
+    return np.array([row(symbol, state) for state, symbols in states.items() for symbol in symbols], _PLACE)
 
 
-def _peaks(symbols: Sequence[Symbol], centres: NDArray[np.float64], crop: Crop) -> list[_Peak]:
-    centres = crop.place(centres)
-    rows, columns = (side // STRIDE for side in crop.ink.shape)
-    peaks = []
-    for index in np.flatnonzero(((centres >= 0) & (centres < crop.ink.shape[::-1])).all(1)).tolist():
-        kind, (x, y) = int(symbols[index].is_accidental), centres[index].tolist()
-        column, row = int(x // STRIDE), int(y // STRIDE)
-        window = slice(max(0, row - 4), min(rows, row + 5)), slice(max(0, column - 3), min(columns, column + 4))
-        way = centres[index][:, None, None] - _cells(rows, columns)[:, *window]
-        height = np.exp(-((way[0] / _SPREAD[kind][0]) ** 2 + (way[1] / _SPREAD[kind][1]) ** 2) / (2 * STRIDE**2))
-        peaks.append(_Peak(symbols[index], kind, window, way, height / height.max()))
-    return peaks
-
-
-@lru_cache
-def _cells(rows: int, columns: int) -> NDArray[np.float64]:
-    return np.asarray((np.mgrid[:rows, :columns][::-1] + 0.5) * STRIDE)
-
-
-def finder_loss(maps: Maps, targets: Sequence[Targets]) -> Tensor:
-    centres, known, boxes, classes, roles, links = (
-        torch.from_numpy(np.stack(part)).to(maps.centres.device) for part in zip(*targets, strict=True)
-    )
+def finder_loss(maps: Maps, targets: Targets) -> Tensor:
+    centres, known, boxes, classes, roles, links = targets
     # The quality focal loss (Li et al. 2020) suits soft peaks: a hand-drawn symbol has no exact centre.
     misfit = functional.binary_cross_entropy_with_logits(maps.centres, centres, known, reduction="none")
     focal = (misfit * (maps.centres.sigmoid() - centres).square()).sum((0, 2, 3))

@@ -1,7 +1,6 @@
 """Training the finder's network on crops of labelled pages."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,11 +10,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.accidentals.network import FinderNetwork, Maps
-from staffroom.core.accidentals.targets import finder_loss, targets_for
+from staffroom.core.accidentals.targets import Targets, finder_loss, targets_for
 from staffroom.core.scores.material.corpus import Corpus, Group, pick
-from staffroom.core.scores.material.crops import Crop, cut, place_of_interest, with_scribble, with_staves
+from staffroom.core.scores.material.crops import crop_around, cut, place_of_interest
 from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.material.wear import with_scribble, with_staves
 from staffroom.core.scores.view import STAFF_SPACE
+from staffroom.core.training.imaging import for_some
 from staffroom.core.training.layers import image_batch
 from staffroom.core.training.loop import Run, Step, train
 
@@ -27,7 +28,8 @@ SHARES: Mapping[Group, float] = {
     "without_music": 0.04,
 }
 
-_BATCH = 16
+BATCH = 16
+
 _SIZE = (160, 112)
 _SMALL_WRITING = (0.55, 1.0)
 """Composers write far smaller than the staves that they write on."""
@@ -44,12 +46,10 @@ def fit_finder(
     """Outside the verified pages, the network also keeps close to what `elder` sees there."""
 
     def loss_at(step: Step) -> Tensor:
-        picked = [pick(corpus, shares, step.random) for _ in range(_BATCH)]
-        crops = [training_crop(group, page, step.random) for group, page in picked]
-        inks = image_batch([crop.ink for crop in crops], step.device)
+        groups, inks, targets = training_batch(corpus, shares, step.random, step.device)
         maps = Maps.split(network(inks))
-        loss = finder_loss(maps, [targets_for(page, crop) for (_, page), crop in zip(picked, crops, strict=True)])
-        if elder and (rehearsed := [index for index, (group, _) in enumerate(picked) if group != "verified"]):
+        loss = finder_loss(maps, targets)
+        if elder and (rehearsed := [index for index, group in enumerate(groups) if group != "verified"]):
             with torch.no_grad():
                 remembered = Maps.split(elder(inks[rehearsed])).centres
             return loss + functional.mse_loss(maps.centres[rehearsed], remembered)
@@ -58,21 +58,30 @@ def fit_finder(
     train(network, loss_at, run, learning_rate=learning_rate, weight_decay=0.05)
 
 
-def training_crop(group: Group, page: LabelledPage, random: np.random.Generator) -> Crop:
+def training_batch(
+    corpus: Corpus, shares: Mapping[Group, float], random: np.random.Generator, device: torch.device, count: int = BATCH
+) -> tuple[tuple[Group, ...], Tensor, Targets]:
+    groups, pages = zip(*(pick(corpus, shares, random) for _ in range(count)), strict=True)
+    small = np.equal(groups, "without_staves") & (random.random(count) < 0.6)
+    scales = np.where(small, random.uniform(*_SMALL_WRITING, count), np.exp(random.normal(0, 0.12, count)))
+    crops = [
+        crop_around(page, _place_to_learn(page, random), scale * STAFF_SPACE, _SIZE, random)
+        for page, scale in zip(pages, scales, strict=True)
+    ]
+    # A scan has its own wear already.
+    inks = cut(crops, _SIZE, random, device, [0.6 if group in ("scanned", "verified") else 1 for group in groups])
+    for_some(inks, small, lambda ink: with_staves(ink, STAFF_SPACE, random))
+    for_some(inks, random.random(count) < 0.12, lambda ink: with_scribble(ink, random))
+    return groups, image_batch(inks, device), targets_for(crops, _SIZE, device)
+
+
+def _place_to_learn(page: LabelledPage, random: np.random.Generator) -> NDArray[np.float64]:
     chance, accidentals = random.random(), _accidental_chances(page)
     if len(page.hard) and chance < 0.25:
-        around = page.hard[random.integers(len(page.hard))]
-    elif accidentals.any() and chance < 0.65:
-        around = page.centres[np.searchsorted(accidentals, random.random() * accidentals[-1], side="right")]
-    else:
-        around = place_of_interest(page, random)
-    small = group == "without_staves" and random.random() < 0.6
-    scale = random.uniform(*_SMALL_WRITING) if small else np.exp(random.normal(0, 0.12))
-    # A scan has its own wear already.
-    wear = 0.6 if group in ("scanned", "verified") else 1.0
-    crop = cut(page.ink, around, scale * STAFF_SPACE / page.staff_space, _SIZE, random, wear=wear)
-    ink = with_staves(crop.ink, STAFF_SPACE, random) if small else crop.ink
-    return replace(crop, ink=with_scribble(ink, random) if random.random() < 0.12 else ink)
+        return np.asarray(page.hard[random.integers(len(page.hard))])
+    if accidentals.any() and chance < 0.65:
+        return np.asarray(page.centres[np.searchsorted(accidentals, random.random() * accidentals[-1], side="right")])
+    return place_of_interest(page, random)
 
 
 @lru_cache(maxsize=2048)

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from staffroom.core.scores.gauge import KIND, STRIDE, GaugeNetwork
 from staffroom.core.scores.material.corpus import Corpus, Group, pick
-from staffroom.core.scores.material.crops import cut, place_of_interest
+from staffroom.core.scores.material.crops import Crop, crop_around, cut, place_of_interest
 from staffroom.core.scores.view import STAFF_SPACE
 from staffroom.core.training.layers import image_batch
 from staffroom.core.training.loop import Run, Step, train
@@ -25,8 +25,9 @@ def train_gauge(corpus: Corpus, run: Run) -> None:
     network = GaugeNetwork()
 
     def loss_at(step: Step) -> Tensor:
-        inks, cells, sizes = zip(*(_example(corpus, step.random) for _ in range(_BATCH)), strict=True)
+        crops, cells, sizes = zip(*(_example(corpus, step.random) for _ in range(_BATCH)), strict=True)
         wanted, size = (torch.from_numpy(np.array(part, np.float32)).to(step.device) for part in (cells, sizes))
+        inks = cut(crops, (_SIDE, _SIDE), step.random, step.device)
         logits, spaces = network(image_batch(inks, step.device)).float().unbind(1)
         misfit = functional.binary_cross_entropy_with_logits(logits, wanted.clamp(0), wanted != _UNCLEAR)
         notes = wanted == _NOTE
@@ -38,14 +39,14 @@ def train_gauge(corpus: Corpus, run: Run) -> None:
     run.finish()
 
 
-def _example(corpus: Corpus, random: np.random.Generator) -> tuple[NDArray[np.float32], NDArray[np.int64], float]:
+def _example(corpus: Corpus, random: np.random.Generator) -> tuple[Crop, NDArray[np.int64], float]:
     _, page = pick(corpus, _SHARES, random)
     size = float(np.clip(random.normal(0, 0.42), -0.9, 0.9))
     space = STAFF_SPACE * np.exp(size)
-    crop = cut(page.ink, place_of_interest(page, random), space / page.staff_space, (_SIDE, _SIDE), random)
+    crop = crop_around(page, place_of_interest(page, random), space, (_SIDE, _SIDE), random)
     heads = crop.place(page.centres[page.is_head])
     heads = heads[(np.abs(heads - _SIDE / 2) < _SIDE).all(1)]
     cells = (np.indices((_SIDE // STRIDE,) * 2)[::-1, ..., None] + 0.5) * STRIDE
     distance = np.hypot(cells[0] - heads[:, 0], cells[1] - heads[:, 1]).min(-1, initial=np.inf)
     near = max(0.75 * STRIDE, space)
-    return crop.ink, np.select([distance < near, distance < near + space], [_NOTE, _UNCLEAR], _NO_NOTE), size
+    return crop, np.select([distance < near, distance < near + space], [_NOTE, _UNCLEAR], _NO_NOTE), size

@@ -1,7 +1,5 @@
 """Parts that the networks share."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -46,12 +44,14 @@ class CosineClassifier(nn.Module):
         return functional.cross_entropy(self.scale * logits + log_priors, classes)
 
 
-def image_batch(images: Sequence[NDArray[np.float32]] | NDArray[np.float32], device: torch.device) -> Tensor:
+def image_batch(images: Tensor | NDArray[np.float32], device: torch.device) -> Tensor:
     """`(n, 1, height, width)`, laid out channels-last, in which convolutions run fastest."""
-    return torch.from_numpy(np.asarray(images)[..., None]).to(device).permute(0, 3, 1, 2)
+    return torch.as_tensor(images, device=device).reshape(-1, *images.shape[-2:], 1).permute(0, 3, 1, 2)
 
 
-def resample(images: Tensor, theta: Tensor, size: tuple[int, int], wobble: float = 0.0) -> Tensor:
+def resample(
+    images: Tensor, theta: Tensor, size: tuple[int, int], wobble: float = 0.0, mode: str = "bilinear"
+) -> Tensor:
     """A spatial transformer layer: `(n, 2, 3)` affine maps from the output's -1..1 to the images' -1..1.
 
     `wobble` bends rows and columns by random waves of about that height, as an unsteady hand would.
@@ -69,8 +69,7 @@ def resample(images: Tensor, theta: Tensor, size: tuple[int, int], wobble: float
             )
         )
     grid = (by_column + by_row).permute(0, 2, 3, 1)
-    with torch.autocast(theta.device.type, enabled=False):
-        return functional.grid_sample(images, grid, align_corners=False)
+    return functional.grid_sample(images, grid, mode, align_corners=False)
 
 
 def channels_last(network: nn.Module, device: torch.device) -> None:

@@ -15,6 +15,7 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.material.muscima import Sheet
 from staffroom.core.scores.reader import read_page
 from staffroom.core.training.checkpoints import History
+from staffroom.core.training.devices import pick_device
 from staffroom.core.training.layers import image_batch
 from staffroom.core.training.loop import Run, Step, train
 from staffroom.core.training.model_files import save_model
@@ -51,6 +52,7 @@ def train_hattori(
     if len(writers) < 2:
         raise StaffroomError("Hattori's network needs written pages by at least two hands.")
     patches, classes = _stacked(pages, writers)
+    inks, hands = (torch.as_tensor(each, device=pick_device(run.device)) for each in (patches, classes))
     torch.manual_seed(run.seed)
     network = HattoriNetwork(len(writers))
     weights = [parameter for parameter in network.parameters() if parameter.ndim > 1]
@@ -58,9 +60,8 @@ def train_hattori(
     test_curve: list[tuple[int, float]] = []
 
     def loss_at(step: Step) -> Tensor:
-        chosen = step.random.integers(len(patches), size=_BATCH)
-        logits = network(image_batch(np.divide(patches[chosen], 255, dtype=np.float32), step.device))
-        return functional.cross_entropy(logits.float(), classes[chosen].to(step.device))
+        chosen = torch.from_numpy(step.random.integers(len(patches), size=_BATCH)).to(step.device)
+        return functional.cross_entropy(network(image_batch(inks[chosen] / 255, step.device)).float(), hands[chosen])
 
     for weight in weights:
         # The gradient of the L2 term, which would cost a pass over all weights to compute as a loss.

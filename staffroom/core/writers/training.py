@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -10,11 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.images import Grey
-from staffroom.core.scores.material.crops import cut
+from staffroom.core.scores.material.crops import Crop, crop_around, cut
 from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.material.muscima import Sheet
 from staffroom.core.scores.view import STAFF_SPACE
+from staffroom.core.training.devices import pick_device
+from staffroom.core.training.imaging import per_image, warp
 from staffroom.core.training.inference import make_ready
 from staffroom.core.training.layers import CosineClassifier, image_batch
 from staffroom.core.training.loop import Run, Step, train
@@ -27,7 +27,7 @@ from staffroom.core.writers.patches import EMPHASIS
 FOLDS = 3
 
 _BATCH = 48
-_SIDE = 64
+_SIZE = (64, 64)
 _PROJECTION = 192
 _PIECE_PRIOR = 3.0
 _CONTENT_WEIGHT = 0.7
@@ -36,7 +36,6 @@ _PAPER_PIXELS = 3
 _SHAPES = (np.eye(2), np.array([[1.28, 0], [0, 1]]), np.array([[0.85, 0.2], [0, 1]]))
 _VARIANTS = 4 * len(_SHAPES)
 """Each writer stands for twelve: wider, or narrower and slanted, and each of those mirrored either way."""
-_CELL_OF_PIXEL = np.add.outer(np.arange(_SIDE) // STRIDE * (_SIDE // STRIDE), np.arange(_SIDE) // STRIDE)
 
 
 def train_encoder(sheets: Sequence[Sheet], run: Run, hold_out: int | None = None) -> None:
@@ -67,52 +66,45 @@ def _train_network(
     projection = nn.Sequential(nn.Linear(FEATURES, _PROJECTION, bias=False), nn.BatchNorm1d(_PROJECTION))
     classifier = CosineClassifier(_PROJECTION, _VARIANTS * (int(hands.max()) + 1), scale=16, margin=0)
     inked = [np.argwhere(versions[-1].ink[::5, ::5] > 127)[:, ::-1] * 5.0 for versions in pages]
+    device = pick_device(run.device)
     maps = [
-        sheet.labels and class_map(sheet.labels, versions[0].ink.shape)
+        torch.from_numpy(class_map(sheet.labels, versions[0].ink.shape) if sheet.labels else np.zeros((0, 0))).to(
+            device
+        )
         for sheet, versions in zip(sheets, pages, strict=True)
     ]
     # The classifier is told who copied each piece, so the network gains nothing from recognising the music.
     pieces = np.array([sheet.piece for sheet in sheets])
     copied = np.array([np.isin(np.arange(hands.max() + 1), hands[pieces == piece]) for piece in pieces])
-    priors = torch.from_numpy(_PIECE_PRIOR * copied.repeat(_VARIANTS, axis=1)).float()
+    priors = torch.from_numpy(_PIECE_PRIOR * copied.repeat(_VARIANTS, axis=1)).float().to(device)
 
     def loss_at(step: Step) -> Tensor:
         random = step.random
         chosen, variants = random.integers(len(pages), size=_BATCH), random.integers(_VARIANTS, size=_BATCH)
-        examples = [
-            _example(
-                pages[index][-1 if random.random() < 0.3 else 0],
-                maps[index],
-                inked[index][random.integers(len(inked[index]))],
-                variant,
-                random,
-            )
+        crops = [
+            _crop(pages[index][-1 if random.random() < 0.3 else 0], random.choice(inked[index]), variant, random)
             for index, variant in zip(chosen.tolist(), variants.tolist(), strict=True)
         ]
-        inks, shares = zip(*examples, strict=True)
-        output = network(image_batch(inks, step.device))
-        classes = torch.from_numpy(_VARIANTS * hands[chosen] + variants).to(step.device)
-        style = classifier(projection(output[:, :FEATURES].mean((2, 3))), classes, priors[chosen].to(step.device))
-        content = functional.cross_entropy(
-            output[:, FEATURES:].float(), torch.from_numpy(np.array(shares)).to(step.device)
-        )
+        output = network(image_batch(cut(crops, _SIZE, random, device, wear=0.45), device))
+        classes = torch.from_numpy(_VARIANTS * hands[chosen] + variants).to(device)
+        style = classifier(projection(output[:, :FEATURES].mean((2, 3))), classes, priors[chosen])
+        content = functional.cross_entropy(output[:, FEATURES:].float(), _shares([maps[at] for at in chosen], crops))
         return torch.add(style, content, alpha=_CONTENT_WEIGHT)
 
     train(nn.ModuleList([network, projection, classifier]), loss_at, run, learning_rate=3e-3, weight_decay=0.05)
     return network
 
 
-def _example(
-    page: LabelledPage, classes: Grey | None, around: NDArray[np.float64], variant: int, random: np.random.Generator
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """A crop, and each class's share of each of its cells: all zero where the page has no labels."""
-    scale = STAFF_SPACE / page.staff_space * np.exp(random.normal(0, 0.04))
-    crop = cut(page.ink, around, scale, (_SIDE, _SIDE), random, distortion=0.15, wear=0.45, shape=_SHAPES[variant // 4])
-    mirrored = np.s_[:: -1 if variant & 1 else 1, :: -1 if variant & 2 else 1]
-    cells, kinds = _SIDE // STRIDE, 1 + len(CLASSES)
-    if classes is None:
-        return crop.ink[mirrored], np.zeros((kinds, cells, cells), np.float32)
-    numbers = cv2.warpAffine(classes, crop.matrix, (_SIDE, _SIDE), flags=cv2.INTER_NEAREST)[mirrored]
-    counts = np.bincount((_CELL_OF_PIXEL * kinds + numbers).ravel(), minlength=cells * cells * kinds).reshape(-1, kinds)
-    counts[:, 0] = _PAPER_PIXELS
-    return crop.ink[mirrored], (counts / counts.sum(1, keepdims=True)).T.reshape(kinds, cells, cells).astype(np.float32)
+def _crop(page: LabelledPage, point: NDArray[np.float64], variant: int, random: np.random.Generator) -> Crop:
+    space = STAFF_SPACE * np.exp(random.normal(0, 0.04))
+    shape = _SHAPES[variant // 4] * [[-1 if variant & 2 else 1], [-1 if variant & 1 else 1]]
+    return crop_around(page, point, space, _SIZE, random, distortion=0.15, shape=shape)
+
+
+def _shares(maps: Sequence[Tensor], crops: Sequence[Crop]) -> Tensor:
+    """Each class's share of each cell of each crop: all zero where the page has no labels, and so an empty map."""
+    numbers = warp(maps, np.array([crop.matrix for crop in crops]), _SIZE, "nearest")
+    pixels = functional.pixel_unshuffle(numbers, STRIDE)
+    counts = pixels.new_zeros(len(crops), 1 + len(CLASSES), *pixels.shape[2:])
+    counts.scatter_add_(1, pixels.long(), torch.ones_like(pixels))[:, 0] = _PAPER_PIXELS
+    return counts / counts.sum(1, keepdim=True) * per_image([len(each) > 0 for each in maps], counts)

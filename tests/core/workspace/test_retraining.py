@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from staffroom import Finder, Page, StaffroomError
 from staffroom.core.accidentals.detection import Detection
@@ -20,12 +21,11 @@ def known_at(workspace, symbols):
     """Whether the finder would learn anything about accidentals at each symbol's centre, and what."""
     page = VerifiedPage.load(workspace, workspace.overview.progress()[0])
     labelled, scale = page.labelled(), 12 / page.page.survey.staff_space
-    canvas = np.zeros([round(side * scale) // STRIDE * STRIDE for side in page.page.pixels.shape], np.float32)
-    targets = targets_for(labelled, Crop(canvas, np.eye(2, 3) * 12 / labelled.staff_space))
-    cells = [(1, *(int(at * scale // STRIDE) for at in symbol.box.centre[::-1])) for symbol in symbols]
-    return [bool(targets.centres[cell] > 0.5) if targets.known[cell] else None for cell in cells], targets.known.mean(
-        (1, 2)
-    )
+    size = tuple(round(side * scale) // STRIDE * STRIDE for side in page.page.pixels.shape[::-1])
+    targets = targets_for([Crop(labelled, np.eye(2, 3) * 12 / labelled.staff_space)], size, torch.device("cpu"))
+    cells = [(0, 1, *(int(at * scale // STRIDE) for at in symbol.box.centre[::-1])) for symbol in symbols]
+    answers = [bool(targets.centres[cell] > 0.5) if targets.known[cell] else None for cell in cells]
+    return answers, targets.known.mean((0, 2, 3))
 
 
 def test_an_unreviewed_place_is_never_taken_for_an_empty_one(workspace, page, tied):

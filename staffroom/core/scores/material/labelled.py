@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from staffroom.core.scores.images import Grey
@@ -45,6 +46,16 @@ class LabelledPage:
     def heads(self) -> dict[int | None, Symbol]:
         """By id, with the unchecked ones that a known accidental may be tied to."""
         return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if not symbol.is_accidental}
+
+    def ink_on(self, device: torch.device) -> torch.Tensor:
+        """It goes there once, and stays."""
+        if device not in self._inks:
+            self._inks[device] = torch.from_numpy(np.require(self.ink, requirements=["C", "W"])).to(device)
+        return self._inks[device]
+
+    @cached_property
+    def _inks(self) -> dict[torch.device, torch.Tensor]:
+        return {}
 
 
 def training_view(page: Page) -> View:
