@@ -69,11 +69,12 @@ class Intake:
         number = next((page for page in self._workspace.stale_pages() if page not in self._failed), None)
         if number is None or (page := self._workspace.library.find(number)) is None:
             return False
-        self._failed.add(number)
         try:
             self._workspace.find_symbols(page)
-            self._failed.remove(number)
-        except StaffroomError as error:
+        except Exception as error:
+            self._failed.add(number)
+            if not isinstance(error, StaffroomError):
+                raise
             self._notes.append((str(error), True))
         return True
 

@@ -55,3 +55,11 @@ def test_a_page_that_is_added_for_its_hand_waits_for_no_annotator(workspace, sco
     workspace.library.add(score_file)
     workspace.library.add(score_file, to_review=False)
     assert len(workspace.stale_pages()) == 1
+
+
+def test_the_page_that_the_model_is_looking_at_still_counts_as_to_do(workspace, score_file, monkeypatch):
+    workspace.library.add(score_file)
+    seen = []
+    monkeypatch.setattr(workspace, "find_symbols", lambda _: seen.append(workspace.intake.backlog().pages))
+    workspace.intake.work()
+    assert seen == [1]
