@@ -1,5 +1,7 @@
 """The command line. Commands import the core when they run, so that `--help` loads no torch."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -23,6 +25,8 @@ from staffroom.cli import (
 from staffroom.cli.output import complain, print_lines
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import VARIABLE, workspace_folder
+
+_OBJECTS_BEFORE_COLLECTING = 50_000
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(help="Train a model.", no_args_is_help=True)
@@ -82,6 +86,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name in any script must not stop a console that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # The collector would go through torch's objects again and again while they load, and once more at the end.
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    atexit.register(gc.freeze)
     try:
         app()
     except (StaffroomError, OSError) as error:

@@ -133,10 +133,12 @@ def _hattori(workspace: Path | None, model: Path | None, device: str | None) -> 
 
 def _write_reports(result: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Never over an earlier file. A result from a journal has had its reports, and holds none."""
+    from staffroom.core.batches.work import FILES
+
     folder.mkdir(parents=True, exist_ok=True)
     stem = f"{file_stem(Path(result['json']['file']).stem)}-p{result['json']['page']:03}"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     name = next(name for name in names if not any((folder / f"{name}.{kind}").exists() for kind in ("html", "csv")))
-    for kind, text in result.pop("reports", {}).items():
+    for kind, text in result.get(FILES, {}).items():
         (folder / f"{name}.{kind}").write_bytes(text.encode(errors="replace"))
     return result

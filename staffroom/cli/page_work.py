@@ -7,7 +7,7 @@ from pathlib import Path
 
 from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS as SHIPPED_FINDER
 from staffroom.core.accidentals.finder import Finder
-from staffroom.core.batches.work import PageWork, Result
+from staffroom.core.batches.work import FILES, PageWork, Result
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import LABELS
@@ -42,7 +42,7 @@ def attributed(attribution: Attribution, reports: bool) -> Result:
     sure = attribution.confidence and f"{min(attribution.confidence, 0.99):.0%}"
     row = [attribution.writer or "-", sure, best, " ".join(attribution.remarks()) or attribution.reason]
     files = {"html": attribution.report(), "csv": attribution.votes_csv().decode()} if reports else {}
-    return {"json": attribution.to_json(), "row": row, "reports": files}
+    return {"json": attribution.to_json(), "row": row, FILES: files}
 
 
 def _detector(model: Path | None, name: str, device: str | None) -> Callable[[Page], Result]:

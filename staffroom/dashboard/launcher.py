@@ -1,10 +1,9 @@
 """Starting the server."""
 
-import gc
+import os
 import re
 import socket
 import threading
-from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -18,13 +17,12 @@ from staffroom.dashboard.access import LOOPBACK, Access, serving
 from staffroom.dashboard.links import Links
 from staffroom.dashboard.melody_routes import MELODY_ROUTES
 from staffroom.dashboard.routes import ROUTES
+from staffroom.dashboard.warming import warm_up
 from staffroom.dashboard.workspaces import samples_lifespan
 
 MAX_UPLOAD_MEGABYTES = 1000
 
 _EVERYWHERE = "0.0.0.0"
-_HOME_FIRST_SECONDS = 3
-"""Importing torch any sooner would hold up the first page."""
 _PORTS = range(8501, 8601)
 _CONFIG = {
     "server.showEmailPrompt": False,
@@ -35,6 +33,8 @@ _CONFIG = {
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
     "runner.magicEnabled": False,
+    # A full collection after each stroke costs several times what the answer does.
+    "runner.postScriptGC": False,
     "logger.hideWelcomeMessage": True,
     "theme.light.primaryColor": palette.BLUE,
     "theme.dark.primaryColor": "#2B86C0",
@@ -66,9 +66,9 @@ def launch(
     else:
         print(f"Staffroom is at {url}")
     print(f"Workspace: {folder}\nPress Ctrl+C to stop.", flush=True)
-    warming = threading.Timer(_HOME_FIRST_SECONDS, _warm_up)
-    warming.daemon = True
-    warming.start()
+    # Torch's idle threads would otherwise spin, on cores that the browser and other people's requests need.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    threading.Thread(target=warm_up, daemon=True).start()
     app = st.App(
         Path(__file__).with_name("app.py"),
         lifespan=samples_lifespan,
@@ -86,15 +86,3 @@ def _free_port(ports: list[int]) -> int:
             if probe.connect_ex((LOOPBACK, port)):
                 return port
     raise StaffroomError(f"Port {ports[-1]} is in use. Choose another with --port.")
-
-
-def _warm_up() -> None:
-    """Load the core while the user reads the home page."""
-    import_module("staffroom.core.workspace.workspace")
-    import_module("staffroom.core.notes.lesson")
-    try:
-        serving.device = import_module("staffroom.core.training.devices").describe_device()
-    except StaffroomError as error:
-        serving.device = f"nothing. {error}"
-    # Streamlit collects garbage after each rerun, which is slow with torch's objects in view.
-    gc.freeze()

@@ -1,5 +1,7 @@
 """Teach symbols by drawing them, and see the DGPMN name a new drawing."""
 
+import time
+
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
@@ -11,6 +13,9 @@ from staffroom.dashboard.sketchpad import SIDE, sketchpad
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import PLAIN_CHART, showing_samples
 from staffroom.sample_data.symbols import sample_query
+
+ANSWER_FIRST_SECONDS = 0.05
+"""What arrives together is painted together, and the map is slow to paint."""
 
 _, sketchbook = open_classroom("notes")
 lesson_bar(sketchbook)
@@ -65,6 +70,7 @@ def board() -> None:
             notice("Draw a symbol, name it, and add it: one drawing teaches a class. Or open a built-in lesson.")
     if not lesson:
         return
+    time.sleep(ANSWER_FIRST_SECONDS)
     with row.container(key="map"):
         st.plotly_chart(lesson.map(answer), config=PLAIN_CHART, key="drawing map")
         st.caption("Your examples as the network sees them: alike is near. The star is the drawing.")

@@ -64,7 +64,7 @@ def test_an_interrupted_batch_does_only_the_rest_and_prints_all(staffroom, book,
         Finder, "detect", lambda *both, detect=Finder.detect: detected.append(both[1].number) or detect(*both)
     )
     assert staffroom(*command, "--resume", journal).results == plain.results
-    assert detected == [8, 9, 10, 11, 12]
+    assert sorted(detected) == [8, 9, 10, 11, 12]
     staffroom(*command, "--resume", journal, "--staff-space", 21)
     assert len(detected) == 5 + PAGES
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +21,7 @@ from staffroom.core.accidentals.linking import Candidate, link
 from staffroom.core.accidentals.model import KIND, Networks
 from staffroom.core.accidentals.network import STRIDE, Maps
 from staffroom.core.accidentals.peaks import candidates
+from staffroom.core.caching import once
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
 from staffroom.core.scores.images import Grey
@@ -139,7 +139,7 @@ def _symbols(view: View, found: Sequence[Candidate], links: Sequence[Link]) -> t
     )
 
 
-@cache
+@once
 def shipped_finder() -> Finder:
     return Finder()
 

@@ -39,7 +39,7 @@ def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generat
         shared, waiting = client.submit(_itself, work, pure=False), deque[tuple[Place, Any]]()
         ahead = _AHEAD_PER_THREAD * max(2, sum(client.nthreads().values()))
         for place in places:
-            waiting.append((place, client.submit(PageWork.on_page, shared, place, pure=False)))
+            waiting.append((place, client.submit(PageWork.at, shared, place, pure=False)))
             while waiting and (len(waiting) > ahead or waiting[0][1].done()):
                 yield outcome(*waiting.popleft())
         while waiting:

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from staffroom.core.batches.work import PageWork, Place, Result
+from staffroom.core.batches.work import FILES, PageWork, Place, Result
 from staffroom.core.errors import UnusableFileError
 
 _HEADER = b'{"kind": "Staffroom batch", "format": 1}\n'
@@ -40,8 +40,9 @@ class Journal:
                 raise UnusableFileError(self._path, "the journal is damaged; delete it to start again") from error
 
     def note(self, place: Place, result: Result) -> None:
+        kept = {key: value for key, value in result.items() if key != FILES}
         with self._path.open("ab") as file:
-            file.write(self._key(place) + b"\t" + json.dumps(result).encode() + b"\n")
+            file.write(self._key(place) + b"\t" + json.dumps(kept).encode() + b"\n")
 
     def _key(self, place: Place) -> bytes:
         status = place.path.stat()

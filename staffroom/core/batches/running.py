@@ -1,6 +1,7 @@
 """Running a batch. Its results are the same, and in the same order, however it runs."""
 
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from itertools import groupby, tee
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from staffroom.core.batches.journal import Journal
 from staffroom.core.batches.work import PageWork, Place, Result
 from staffroom.core.errors import OnError, UnusableFileError
 from staffroom.core.scores.reader import count_pages
+from staffroom.core.training.threads import map_overlapping
 
 
 def run_batch(
@@ -18,16 +20,15 @@ def run_batch(
     journal = Journal(resume, work) if resume else None
     plan, same_plan = tee((place, journal is not None and place in journal) for place in _places(files, on_error))
     to_do = (place for place, done in same_plan if not done)
-    outcomes = on_cluster(scheduler, work, to_do) if scheduler else _here(work, to_do)
-    for place, done in plan:
-        outcome = journal.result(place) if journal and done else next(outcomes)
-        if isinstance(outcome, UnusableFileError):
-            on_error(outcome)
-            continue
-        yield outcome
-        if journal and not done:
-            journal.note(place, outcome)
-    outcomes.close()
+    with closing(on_cluster(scheduler, work, to_do) if scheduler else _here(work, to_do)) as outcomes:
+        for place, done in plan:
+            outcome = journal.result(place) if journal and done else next(outcomes)
+            if isinstance(outcome, UnusableFileError):
+                on_error(outcome)
+                continue
+            yield outcome
+            if journal and not done:
+                journal.note(place, outcome)
 
 
 def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
@@ -39,5 +40,6 @@ def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
 
 
 def _here(work: PageWork, places: Iterable[Place]) -> Generator[Result | UnusableFileError]:
-    for (file, path), own in groupby(places, lambda place: (place.file, place.path)):
-        yield from work.on_pages(file, path, [place.number for place in own])
+    files = groupby(places, lambda place: (place.file, place.path))
+    pages = (page for (file, path), own in files for page in work.read(file, path, [place.number for place in own]))
+    return map_overlapping(work.on_page, pages)

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.reader import read_pages
+from staffroom.core.scores.reader import pages_or_errors
 
 Result = dict[str, Any]
 """JSON."""
+FILES = "files"
+"""The key of what is written out once, and so is left out of a journal."""
 
 
 class Place(NamedTuple):
@@ -30,29 +32,20 @@ class PageWork:
     """Loads the models, once in each process. For a cluster it must pickle."""
     staff_space: float | None = None
 
-    def on_pages(self, file: str, path: Path, numbers: Collection[int]) -> Iterator[Result | UnusableFileError]:
+    def read(self, file: str, path: Path, numbers: Collection[int]) -> Iterator[Page | UnusableFileError]:
         """One outcome for each of the `numbers`, in order."""
-        failures: list[UnusableFileError] = []
-        done = 0
-
-        def failed() -> Iterator[UnusableFileError]:
-            while failures:
-                yield UnusableFileError(file, failures.pop(0).cause)
-
         try:
-            for page in read_pages(path, staff_space=self.staff_space, on_error=failures.append, numbers=numbers):
-                done += len(failures) + 1
-                yield from failed()
-                yield _prepared(self)(replace(page, file=file))
+            for page in pages_or_errors(path, self.staff_space, numbers):
+                yield replace(page, file=file) if isinstance(page, Page) else UnusableFileError(file, page.cause)
         except UnusableFileError as error:
-            if Path(error.file) != path:
-                raise
-            failures += [error] * (len(numbers) - done - len(failures))
-        yield from failed()
+            yield from [UnusableFileError(file, error.cause)] * len(numbers)
 
-    def on_page(self, place: Place) -> Result | UnusableFileError:
-        [outcome] = self.on_pages(place.file, place.path, [place.number])
-        return outcome
+    def on_page(self, page: Page | UnusableFileError) -> Result | UnusableFileError:
+        return _prepared(self)(page) if isinstance(page, Page) else page
+
+    def at(self, place: Place) -> Result | UnusableFileError:
+        [page] = self.read(place.file, place.path, [place.number])
+        return self.on_page(page)
 
 
 @lru_cache(maxsize=2)

@@ -1,7 +1,6 @@
 """The paper's two baselines: matching pixels, and a Siamese CNN. Each answers with the nearest example."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -9,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from staffroom.core.caching import once
 from staffroom.core.files import FilePath
 from staffroom.core.notes.backbones import BACKBONES, turned
 from staffroom.core.notes.datasets import DrawingSet
@@ -63,7 +63,7 @@ def load_siamese(path: FilePath) -> Siamese:
     return file.fill(Siamese(**file.settings)).requires_grad_(False)
 
 
-@cache
+@once
 def shipped_baselines() -> dict[str, Baseline]:
     return {"pixels": Pixels(), "siamese": load_siamese(SHIPPED_SIAMESE)}
 

@@ -1,17 +1,17 @@
 """Beamed notes and ledger lines, which the stroke recogniser picks out before the other strokes are grouped."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from staffroom.core.notes.geometry import bounds, centre, corners, evenly
+from staffroom.core.notes.geometry import bounds, centre, evenly
 from staffroom.core.notes.grouping import Group
-from staffroom.core.notes.heads import head_of, stem_of
+from staffroom.core.notes.heads import head_of, stem_of, straight_runs
 from staffroom.core.notes.primitives import HEADS, LEVEL_LINES
 from staffroom.core.notes.strokes import Stroke
 
+_BEND = 0.4
 _SHORTEST_STEM = 1.7
 _SHORTEST_BEAM = 1.4
 _REACH = 0.8
@@ -91,7 +91,7 @@ def _stems(strokes: Mapping[int, Primitive]) -> Iterator[_Stem]:
         if strokes[index].name in (*HEADS, "dot") or np.ptp(stroke, axis=0).max() < 1.4
     }
     for index, (_, stroke) in strokes.items():
-        for run in _runs(stroke):
+        for run in straight_runs(stroke, _BEND):
             if abs(run[1, 1] - run[0, 1]) < max(_SHORTEST_STEM, 2.5 * abs(run[1, 0] - run[0, 0])):
                 continue
             # A filled head beats a short beam at the other end.
@@ -120,17 +120,13 @@ def _is_filled(stroke: Stroke, place: Stroke) -> bool:
     return bool((np.hypot(*(evenly(stroke) - place).T) < 0.7).sum() > 25)
 
 
-def _runs(stroke: Stroke) -> list[Stroke]:
-    return [np.array(run) for run in pairwise(corners(stroke, 0.4))]
-
-
 def _level_part(primitive: Primitive) -> Stroke | None:
     """Its left and right end, if a stroke could be or hold a beam."""
     name, stroke = primitive
     whole = stroke[[stroke[:, 0].argmin(), stroke[:, 0].argmax()]]
     thin = np.abs(stroke[:, 1] - np.interp(stroke[:, 0], *whole.T)).max() < 0.6 and name not in HEADS
     long = np.ptp(whole[:, 0]) > 2
-    runs = [whole] if name in LEVEL_LINES or ((thin or name in HEADS) and long) else _runs(stroke)
+    runs = [whole] if name in LEVEL_LINES or ((thin or name in HEADS) and long) else straight_runs(stroke, _BEND)
     level = [run[run[:, 0].argsort()] for run in runs if np.ptp(run[:, 0]) > np.ptp(run[:, 1]).clip(0.5)]
     return max(level, key=lambda run: np.ptp(run[:, 0]), default=None)
 

@@ -1,7 +1,7 @@
 """Finding the stem and the head of a drawn note. Lengths are in staff spaces."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +15,32 @@ _LARGEST_HEAD = 2.0
 _ONE_HEAD = 0.6
 
 
+def straight_runs(stroke: Stroke, bend: float) -> Stroke:
+    """`(n, 2, 2)`: the ends of each part that strays from a straight line by less than `bend`."""
+    points = corners(stroke, bend)
+    return np.stack([points[:-1], points[1:]], 1)
+
+
 def stem_of(strokes: Sequence[Stroke]) -> Stroke | None:
     """The top and the bottom of the tallest straight run, if any is steep."""
     runs = [
-        np.array(sorted(run, key=lambda point: point[1]))
+        run[run[:, 1].argsort()]
         for stroke in strokes
-        for run in pairwise(corners(stroke, _BEND_OF_A_STEM))
-        if abs(run[1][1] - run[0][1]) > 1.5 * abs(run[1][0] - run[0][0])
+        for run in straight_runs(stroke, _BEND_OF_A_STEM)
+        if abs(run[1, 1] - run[0, 1]) > 1.5 * abs(run[1, 0] - run[0, 0])
     ]
     return max(runs, key=lambda run: run[1, 1] - run[0, 1] - abs(run[1, 0] - run[0, 0]) / 2, default=None)
 
 
 def head_of(strokes: Sequence[Stroke]) -> NDArray[np.float32]:
     """The centre of the head of a note that has a stem."""
+    return _head_of(tuple(np.asarray(stroke, np.float32).tobytes() for stroke in strokes)).copy()
+
+
+# After each new stroke the whole staff is read again.
+@lru_cache(4_000)
+def _head_of(packed: tuple[bytes, ...]) -> NDArray[np.float32]:
+    strokes = [np.frombuffer(each, np.float32).reshape(-1, 2) for each in packed]
     stem, (_, top, _, bottom) = stem_of(strokes), bounds(strokes)
     if stem is None:
         return centre(strokes)

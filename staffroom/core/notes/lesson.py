@@ -15,6 +15,7 @@ from staffroom.core.errors import OnError, StaffroomError, UnusableFileError, ra
 from staffroom.core.files import FilePath, files_under, subfolders, write_atomically
 from staffroom.core.layout import places
 from staffroom.core.notes.answer import BLANK, NONE_OF_THESE, Answer
+from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.baselines import shipped_baselines
 from staffroom.core.notes.built_in import built_in_examples
 from staffroom.core.notes.dgpmn import class_probabilities
@@ -87,7 +88,7 @@ class Lesson(Pictured):
         recogniser = self._recogniser
         if drawing.is_blank:
             return Answer((), recogniser.name, BLANK)
-        query = recogniser.embed(recogniser.describe([drawing]), as_query=True)
+        query = unit_length(recogniser.query(drawing)[0])
         attention = self._attention(query, drawing)
         probabilities = class_probabilities(attention, self._classes)[0].tolist()
         ranking = sorted(zip(self.labels, probabilities, strict=True), key=lambda entry: -entry[1])

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from staffroom.core.caching import once
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
 from staffroom.core.notes.backbones import unit_length
@@ -39,6 +40,7 @@ class Recogniser:
         # GPyTorch caches its factorisations on the module.
         self._lock = threading.Lock()
         self._supports = WeakKeyDictionary[Drawing, Tensor]()
+        self._queries = WeakKeyDictionary[Drawing, tuple[Tensor, Tensor]]()
 
     def read(self, path: FilePath) -> Drawing:
         """A file as this model's training read its own: as a drawing, or as a photograph."""
@@ -57,11 +59,17 @@ class Recogniser:
         with self._lock:
             return embedded(gp, features)
 
+    def query(self, drawing: Drawing) -> tuple[Tensor, Tensor]:
+        """The mean and the variance of the query's deep GP, each `(1, views, features)`."""
+        if drawing not in self._queries:
+            features = self.describe([drawing])
+            with self._lock:
+                self._queries[drawing] = self.network.query_gp.moments(features)
+        return self._queries[drawing]
+
     def draws(self, drawing: Drawing, count: int) -> Tensor:
         """What the query's deep GP might make of a drawing, as unit vectors. They are the same each time."""
-        features = self.describe([drawing])
-        with self._lock:
-            mean, variance = self.network.query_gp.moments(features)
+        mean, variance = self.query(drawing)
         chance = torch.randn(count, *mean.shape[1:], generator=torch.Generator().manual_seed(0))
         return unit_length(mean + variance.sqrt() * chance)
 
@@ -88,7 +96,7 @@ class Recogniser:
         return self.thresholds[min(shots, len(self.thresholds)) - 1] if self.thresholds else -1.0
 
 
-@cache
+@once
 def shipped_recogniser() -> Recogniser:
     return Recogniser()
 

@@ -1,11 +1,11 @@
 """Wang's stroke recogniser: four kinds of features, and eight-direction chain codes matched against templates."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.caching import once
 from staffroom.core.notes.geometry import evenly, headings, length, turning
 from staffroom.core.notes.scribe import Scribe, trace
 from staffroom.core.notes.shapes import PRIMITIVES
@@ -88,6 +88,6 @@ def own_templates(seed: int = 0) -> Iterator[tuple[str, Stroke]]:
             yield BLOCK_REST, scribe.write(BLOCK_REST)[0]
 
 
-@cache
+@once
 def primitive_recogniser() -> StrokeRecogniser:
     return StrokeRecogniser(own_templates())

@@ -4,13 +4,13 @@ It tells music from title pages and empty staves, and gives the staff space of a
 """
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
+from staffroom.core.caching import once
 from staffroom.core.files import FilePath
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.view import STAFF_SPACE
@@ -67,6 +67,6 @@ class Gauge:
         return Reading(notes.sigmoid().numpy(), STAFF_SPACE * spaces.exp().numpy())
 
 
-@cache
+@once
 def shipped_gauge() -> Gauge:
     return Gauge()

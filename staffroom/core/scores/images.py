@@ -166,7 +166,7 @@ def to_grey(image: Image.Image) -> Grey:
     if image.mode == "LAB":
         return np.asarray(image.getchannel("L"))
     if not image.has_transparency_data:
-        return np.asarray(image.convert("L"))
+        return np.asarray(image if image.mode == "L" else image.convert("L"))
     grey, alpha = image.convert("RGBA").convert("LA").split()
     visible = np.asarray(grey)[np.asarray(alpha) > 127]
     only_light_ink = 0 < visible.size < grey.width * grey.height / 2 and visible.min() > 200

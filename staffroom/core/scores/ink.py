@@ -1,7 +1,11 @@
 """Telling ink from paper."""
 
+import math
+
 import cv2
 import numpy as np
+from cv2.typing import MatLike
+from numpy.typing import NDArray
 
 from staffroom.core.scores.images import Grey
 
@@ -29,12 +33,26 @@ def dark_on_light(grey: Grey, sample_pixels: int = 400_000) -> Grey:
 def lift_ink(grey: Grey, widest_stroke: int) -> Grey:
     """Dark ink as 255 and paper as 0, whatever the light. Dark areas wider than a stroke are borders, not ink."""
     closed = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((widest_stroke | 1,) * 2, np.uint8))
-    ink = np.asarray(cv2.divide(cv2.subtract(closed, grey), closed, scale=255), np.uint8)
-    ink[closed < 0.25 * np.percentile(closed[::8, ::8], 90)] = 0
-    sample = ink[::3, ::3]
+    lit = cv2.threshold(closed, math.ceil(0.25 * _quantile(_counts(closed[::8, ::8]), 0.9)) - 1, 0, cv2.THRESH_TOZERO)[
+        1
+    ]
+    # OpenCV divides by zero to zero.
+    ink = np.asarray(cv2.divide(cv2.subtract(closed, grey), lit, scale=255), np.uint8)
+    counts, values = _counts(ink[::3, ::3]), np.arange(256)
     # Dark patterns around the paper can cover most of a photo.
-    grain = float(np.median(sample[sample <= max(_DARKEST_GRAIN, sample.min())]))
-    inked = sample[sample > grain + 25]
-    full = max(float(np.percentile(inked, 95)) - grain if inked.size else 0, 255 * _FAINTEST_INK)
-    levels = ((np.arange(256) - grain) * 255 / full).clip(0, 255).astype(np.uint8)
+    grain = _quantile(counts * (values <= max(_DARKEST_GRAIN, np.flatnonzero(counts)[0])), 0.5)
+    inked = counts * (values > grain + 25)
+    full = max(_quantile(inked, 0.95) - grain if inked.any() else 0, 255 * _FAINTEST_INK)
+    levels = ((values - grain) * 255 / full).clip(0, 255).astype(np.uint8)
     return np.asarray(cv2.LUT(ink, levels), np.uint8)
+
+
+def _counts(image: MatLike) -> NDArray[np.int64]:
+    return np.asarray(cv2.calcHist([image], [0], None, [256], [0, 256]), np.int64).ravel()
+
+
+def _quantile(counts: NDArray[np.int64], share: float) -> float:
+    """Of the pixels with these counts of each value, which is far quicker than sorting them."""
+    rank = share * (counts.sum() - 1)
+    low, high = np.searchsorted(counts.cumsum(), [math.floor(rank), math.ceil(rank)], side="right")
+    return float(low + (high - low) * (rank % 1))

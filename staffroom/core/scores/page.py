@@ -50,9 +50,12 @@ class Page:
     def height(self) -> int:
         return int(self.pixels.shape[0])
 
-    @cached_property
+    @property
     def survey(self) -> Survey:
-        return survey_page(self.pixels, shipped_gauge(), self.given_staff_space)
+        # Python 3.11's cached_property would make all pages wait for each other.
+        if not (survey := vars(self).get("_survey")):
+            survey = vars(self)["_survey"] = survey_page(self.pixels, shipped_gauge(), self.given_staff_space)
+        return survey
 
     def preview(self, longest_side: int) -> bytes:
         """A JPEG for the screen. A negative is shown as a positive, on which coloured marks stand out."""

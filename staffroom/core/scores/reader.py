@@ -24,6 +24,17 @@ def read_pages(
     `staff_space` overrides the measured distance between staff lines, in pixels. `on_error` hears of a page that cannot
     be read; if it returns, the next page follows. `numbers` picks pages, counted from 1.
     """
+    for page in pages_or_errors(path, staff_space, numbers):
+        if isinstance(page, Page):
+            yield page
+        else:
+            on_error(page)
+
+
+def pages_or_errors(
+    path: FilePath, staff_space: float | None, numbers: Iterable[int] | None
+) -> Iterator[Page | UnusableFileError]:
+    """It raises only if the file cannot be opened."""
     with _open(path) as file:
         for number in range(1, len(file) + 1) if numbers is None else numbers:
             try:
@@ -31,7 +42,7 @@ def read_pages(
                     raise UnusableFileError(path, f"there is no page {number}; the last is {len(file)}")
                 pixels, dpi = file.read(number - 1)
             except UnusableFileError as error:
-                on_error(error)
+                yield error
             else:
                 yield Page(pixels, os.fspath(path), number, dpi, staff_space)
 

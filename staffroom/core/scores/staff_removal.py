@@ -1,12 +1,12 @@
 """Taking the staff lines out of a page, and leaving the symbols that cross them whole."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
+from staffroom.core.caching import once
 from staffroom.core.files import FilePath
 from staffroom.core.scores.images import Grey
 from staffroom.core.training.inference import make_ready, map_page
@@ -50,6 +50,6 @@ class StaffRemover:
         return np.where(self.staff_pixels(ink), np.uint8(0), ink)
 
 
-@cache
+@once
 def shipped_remover() -> StaffRemover:
     return StaffRemover()

@@ -6,6 +6,7 @@ skewed or bent it is. Such sightings that line up across many strips are a staff
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -43,13 +44,14 @@ def find_ruling(grey: Grey) -> Ruling | None:
     strips = ink.shape[1] // _STRIP
     if strips < 3 or len(ink) < 6 * _SPACES[0]:
         return None
-    means = cv2.resize(ink[:, : strips * _STRIP].astype(np.float32), (strips, len(ink)), interpolation=cv2.INTER_AREA)
-    profiles = np.asarray(means / 255, np.float32)
+    sums = cv2.reduce(ink[:, : strips * _STRIP].reshape(-1, _STRIP), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+    profiles = np.divide(sums.reshape(-1, strips), 255 * _STRIP, dtype=np.float32)
     unbroken = _unbroken(ink, strips)
     best, best_support = None, 0.0
     for space in _likely_spaces(profiles):
         x, y, strength = _sightings(profiles, unbroken, space)
-        if len(x) < 3:
+        # The support is a count of sightings, so with too few this space cannot win.
+        if len(x) < max(3, best_support):
             continue
         slope = _slope(x, y, strength, space)
         staves, support = _line_up(x, y - slope * x, strength, space, slope)
@@ -85,9 +87,11 @@ def _likely_spaces(profiles: Floats) -> list[float]:
 
 def _shifted(values: Floats, rows: float) -> Floats:
     """`result[y] = values[y + rows]`, zero outside."""
-    shift = round(rows)
-    padded = np.pad(values, ((max(0, -shift), max(0, shift)), (0, 0)))
-    return padded[max(0, shift) :][: len(values)]
+    shift, shifted = round(rows), np.empty_like(values)
+    kept = values[shift:] if shift >= 0 else values[:shift]
+    start = min(max(0, -shift), len(values))
+    shifted[:start], shifted[start : start + len(kept)], shifted[start + len(kept) :] = 0, kept, 0
+    return shifted
 
 
 def _sightings(profiles: Floats, unbroken: Floats, space: float) -> tuple[Floats, Floats, Floats]:
@@ -95,13 +99,13 @@ def _sightings(profiles: Floats, unbroken: Floats, space: float) -> tuple[Floats
     gaps = np.maximum(_shifted(profiles, -0.4 * space), _shifted(profiles, 0.4 * space))
     slack = np.ones((max(1, round(space / 12)) * 2 + 1, 1), np.uint8)
     lines = np.asarray(cv2.dilate(np.minimum(profiles - gaps, 2 * unbroken).clip(0), slack), np.float32)
-    five = np.minimum.reduce([_shifted(lines, k * space) for k in range(-2, 3)])
+    five = reduce(np.minimum, (_shifted(lines, k * space) for k in range(-2, 3)))
     five -= 0.7 * np.maximum(_shifted(lines, -3 * space), _shifted(lines, 3 * space))
-    five = cv2.blur(five.clip(0), (1, 3))
+    five = np.asarray(cv2.blur(five.clip(0), (1, 3)), np.float32)
     # The tiny ramp leaves one peak on each plateau.
     ranked = five + np.arange(len(five), dtype=np.float32)[:, None] % 1024 * 1e-7
     peaks = ranked == cv2.dilate(ranked, np.ones((round(4 * space) | 1, 1), np.uint8))
-    y, strip = np.nonzero(peaks & (five > _FAINTEST_LINE))
+    y, strip = np.divmod(np.flatnonzero(peaks & (five > _FAINTEST_LINE)), five.shape[1])
     return ((strip + 0.5) * _STRIP).astype(np.float32), y.astype(np.float32), np.sqrt(five[y, strip])
 
 

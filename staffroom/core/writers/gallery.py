@@ -12,6 +12,7 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.text import clean_name
+from staffroom.core.training.threads import map_overlapping
 from staffroom.core.writers.attribution import TWO_HANDS, Attribution, Rank, Verdict, Vote
 from staffroom.core.writers.confidence import probabilities
 from staffroom.core.writers.model import Encoder, shipped_encoder
@@ -82,9 +83,8 @@ class Gallery:
 
     def enrol(self, name: str, pages: Page | Iterable[Page]) -> None:
         """Add pages to a hand. Pages without music are passed over, unless there is no other."""
-        described = [
-            (page.file, self.encoder.describe(page)) for page in ([pages] if isinstance(pages, Page) else pages)
-        ]
+        pages = [pages] if isinstance(pages, Page) else pages
+        described = list(map_overlapping(lambda page: (page.file, self.encoder.describe(page)), pages))
         if not described:
             raise StaffroomError("A hand needs at least one page.")
         if not any(patches for _, patches in described):

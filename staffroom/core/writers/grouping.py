@@ -51,11 +51,11 @@ class Grouping(Pictured):
 def group_pages(pages: Iterable[Page], hands: int | None = None, encoder: Encoder | None = None) -> Grouping:
     """Into that many `hands`, or else as many as there seem to be. Pages without music are left out."""
     encoder = encoder or shipped_encoder()
-    return group(((f"{page.file}, page {page.number}", encoder.describe(page)) for page in pages), encoder, hands)
+    return group(encoder.describe_all(pages), encoder, hands)
 
 
 def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int | None = None) -> Grouping:
-    from sklearn.cluster import AgglomerativeClustering
+    from scipy.cluster.hierarchy import average, cut_tree
 
     pages, sources = [], []
     for index, (title, patches) in enumerate(described):
@@ -69,10 +69,8 @@ def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int
     distances = (1 - opposed(descriptors) @ descriptors.T).clip(0)
     # Groups join while their pages are, on average, likelier to be in one hand than in two.
     least = -weights.constant / weights.similarity
-    count, distance = (min(hands, len(pages)), None) if hands else (None, float(np.clip(1 - least, 0, 2)))
-    numbers = AgglomerativeClustering(
-        count, metric="precomputed", linkage="average", distance_threshold=distance
-    ).fit_predict(distances)
+    cut = {"n_clusters": min(hands, len(pages))} if hands else {"height": float(np.clip(1 - least, 0, 2))}
+    numbers = cut_tree(average(distances[np.triu_indices(len(pages), 1)]), **cut).ravel()
     groups = sorted(
         (np.flatnonzero(numbers == number).tolist() for number in set(numbers)),
         key=lambda members: (-len(members), members),

@@ -70,10 +70,8 @@ class Manuscript(Pictured):
 
 
 def read_manuscript(gallery: Gallery, pages: Iterable[Page]) -> Manuscript:
-    """The pages in their order. They are read one at a time."""
-    return follow_hands(
-        gallery, ((f"{page.file}, page {page.number}", gallery.encoder.describe(page)) for page in pages)
-    )
+    """The pages in their order."""
+    return follow_hands(gallery, gallery.encoder.describe_all(pages))
 
 
 def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manuscript:

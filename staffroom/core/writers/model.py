@@ -1,16 +1,18 @@
 """A trained encoder: its network, its whitening, and what its similarities mean."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from staffroom.core.caching import once
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
 from staffroom.core.scores.page import Page
 from staffroom.core.training.inference import make_ready
 from staffroom.core.training.model_files import load_model
+from staffroom.core.training.threads import map_overlapping
 from staffroom.core.writers.confidence import Calibration
 from staffroom.core.writers.encoder import KIND, EncoderNetwork
 from staffroom.core.writers.patches import Emphasis, Patches, read_patches
@@ -35,6 +37,10 @@ class Encoder:
     def describe(self, page: Page) -> Patches:
         return replace(self._whitening.apply(read_patches(self._network, page)), emphasis=self._emphasis)
 
+    def describe_all(self, pages: Iterable[Page]) -> Iterator[tuple[str, Patches]]:
+        """With their titles. Only a few pages are in memory at once."""
+        return map_overlapping(lambda page: (f"{page.file}, page {page.number}", self.describe(page)), pages)
+
     def hands_on(self, patches: Patches) -> list[Patches]:
         """The two halves of a spread if they are clearly in different hands, else the page as a whole."""
         if len(halves := patches.by_half()) == 2 and (amount := min(half.amount for half in halves)) >= _ENOUGH_CELLS:
@@ -50,6 +56,6 @@ class Encoder:
             )
 
 
-@cache
+@once
 def shipped_encoder() -> Encoder:
     return Encoder()

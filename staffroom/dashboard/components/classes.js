@@ -3,12 +3,17 @@
 import { element, percent } from "./elements.js";
 
 export function mount({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".root");
+  // Drawing a hundred pictures anew takes longer than the answer does.
+  const drawn = new Map([...root.querySelectorAll("img")].map((image) => [image.exampleId, image]));
+  const image = (id, src) =>
+    drawn.get(id)?.getAttribute("src") === src ? drawn.get(id) : element("img", { src, alt: "", exampleId: id });
   const wish = (value, ariaLabel) => ({ onclick: () => setTriggerValue("wish", value), ariaLabel, title: ariaLabel });
   const example = (label, { id, picture, attention }) =>
     element(
       "figure",
       { style: `--attention: ${percent(Math.sqrt(attention ?? 0))}` },
-      element("img", { src: picture, alt: "" }),
+      image(id, picture),
       element("button", wish({ remove: [id] }, `Remove an example of ${label}`), "×"),
       element("small", {}, attention === null ? "\u00a0" : percent(attention)),
     );
@@ -34,15 +39,13 @@ export function mount({ data, parentElement, setTriggerValue }) {
         ids.length > examples.length && `and ${ids.length - examples.length} more`,
       ),
     );
-  parentElement
-    .querySelector(".root")
-    .replaceChildren(
-      element(
-        "p",
-        {},
-        element("strong", {}, "Your classes. "),
-        element("small", {}, "Under each example is the attention that the drawing pays to it."),
-      ),
-      element("div.row.cards", {}, ...data.classes.map(card)),
-    );
+  root.replaceChildren(
+    element(
+      "p",
+      {},
+      element("strong", {}, "Your classes. "),
+      element("small", {}, "Under each example is the attention that the drawing pays to it."),
+    ),
+    element("div.row.cards", {}, ...data.classes.map(card)),
+  );
 }

@@ -1,0 +1,43 @@
+"""Loading what the pages need while the user reads the home page."""
+
+import gc
+import time
+from contextlib import suppress
+from importlib import import_module
+
+from staffroom.core.errors import StaffroomError
+from staffroom.dashboard.access import serving
+
+_BROWSER_SECONDS = 0.3
+"""The server listens by then, and the browser is busy with its scripts."""
+_HOME_SECONDS = 2.5
+"""Importing torch any sooner would hold up the first page."""
+_USUAL_THRESHOLD = 700
+
+
+def warm_up() -> None:
+    time.sleep(_BROWSER_SECONDS)
+    for module in ("numpy", "PIL.Image"):
+        import_module(module)
+    time.sleep(_HOME_SECONDS)
+    from staffroom.core.accidentals.finder import shipped_finder
+    from staffroom.core.notes.baselines import shipped_baselines
+    from staffroom.core.notes.model import shipped_recogniser
+    from staffroom.core.scores.gauge import shipped_gauge
+    from staffroom.core.training.devices import describe_device
+    from staffroom.core.writers.model import shipped_encoder
+
+    for module in ("staffroom.core.workspace.workspace", "staffroom.core.notes.lesson", "pandas", "sklearn.manifold"):
+        import_module(module)
+    # The page that needs a damaged model says so.
+    with suppress(StaffroomError):
+        for load in (shipped_gauge, shipped_finder, shipped_encoder, shipped_baselines):
+            load()
+        _ = shipped_recogniser().scribbles
+    # From here on the collector passes over all this, so it can afford to run as often as usual.
+    gc.freeze()
+    gc.set_threshold(_USUAL_THRESHOLD)
+    try:
+        serving.device = describe_device()
+    except StaffroomError as error:
+        serving.device = f"nothing. {error}"
