@@ -7,9 +7,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import classroom, dashboard, features, peers, scale
+from benchmarks.speed import classroom, dashboard, features, peers, review, scale
 
-PARTS = {"features": features, "dashboard": dashboard, "classroom": classroom, "peers": peers, "scale": scale}
+PARTS = {part.__name__.rpartition(".")[2]: part for part in (features, dashboard, review, classroom, peers, scale)}
 
 parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__)
 parser.add_argument("scores", nargs="+", type=Path, help="the first should be a handwritten page")

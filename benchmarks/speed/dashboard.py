@@ -1,7 +1,8 @@
-"""The pages of the annotator and the musicologist, in Chromium. `benchmarks/review.py` times the review's keys."""
+"""The pages of the annotator and the musicologist, in Chromium."""
 
 import time
 from contextlib import contextmanager
+from functools import partial
 
 from playwright.sync_api import sync_playwright
 
@@ -10,6 +11,8 @@ from staffroom.sample_data.engraved import engraved_page
 from tests.browser.chromium import system_browser
 from tests.browser.conftest import Server
 from tests.helpers import encoded
+
+DONE = "[data-test-script-state=notRunning]"
 
 
 @contextmanager
@@ -44,11 +47,10 @@ def _score(score, server, tab):
     def timed(name, work):
         report(name, work, 1, lambda: server.process.pid)
 
-    def upload(copy):
+    def upload(*copies):
         """Each time with other bytes, so that nothing is known of it."""
-        content = score.read_bytes() + b"\n" * copy
         tab.locator("input[type=file]").set_input_files(
-            {"name": score.name, "mimeType": "image/png", "buffer": content}
+            [{"name": score.name, "mimeType": "image/png", "buffer": score.read_bytes() + b"\n" * n} for n in copies]
         )
 
     def to_boxes():
@@ -59,9 +61,19 @@ def _score(score, server, tab):
     def to_writer():
         upload(2)
         tab.wait_for_url(f"**?page={first}")
-        tab.locator("[data-test-script-state=notRunning] .staffroom-verdict").wait_for()
+        tab.locator(f"{DONE} .staffroom-verdict").wait_for()
 
-    for name, path, work in (("first page's boxes", "/accidentals", to_boxes), ("writer", "/writers", to_writer)):
+    def to_chart(key, *copies):
+        upload(*copies)
+        tab.locator(f"{DONE} .st-key-{key} .main-svg").first.wait_for(timeout=300_000)
+
+    for name, path, work in (
+        ("first page's boxes", "/accidentals", to_boxes),
+        ("writer", "/writers", to_writer),
+        ("manuscript's hands", "/manuscript", partial(to_chart, "strip", 3)),
+        ("groups of two copies", "/groups", partial(to_chart, "similarity_map", 4, 5)),
+        ("comparison of two copies", "/compare", partial(to_chart, "side1", 6, 7)),
+    ):
         tab.goto(path)
         tab.locator("input[type=file]").wait_for(state="attached")
         tab.wait_for_timeout(1500)
@@ -70,10 +82,10 @@ def _score(score, server, tab):
         # The server goes on to the other pages, which would slow the next timings.
         while server.workspace.stale_pages():
             time.sleep(0.5)
-    for path in ("/progress", "/hands", "/exchange"):
+    for path in ("/progress", "/agreement", "/training", "/exchange", "/hands"):
         timed(f"open {path}", lambda path=path: open_page(tab, path))
 
 
 def open_page(tab, path):
     tab.goto(path)
-    tab.locator("[data-test-script-state=notRunning] .st-key-job_tabs").wait_for()
+    tab.locator(f"{DONE} .st-key-job_tabs").wait_for()

@@ -1,27 +1,21 @@
 """The review in a browser: seconds to open a page, to turn to the next, and from a key to its paint.
 
-Usage: python -m benchmarks.review SCORE [PAGES]
-
-The workspace has PAGES copies of the score's first page with 400 boxes each, and 20 more with 2,000. A time ends once
-the frame with the page's picture and boxes has been painted. Run it on a quiet machine.
+The pages are copies of the first score's, most with 400 boxes and 20 with 2,000. A time ends once the frame with the
+page's picture and boxes has been painted.
 """
 
 import statistics
-import sys
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import sync_playwright
 
+from benchmarks.speed.dashboard import running
 from staffroom import Finder, read_page
 from staffroom.core.scores.symbols import LABELS, Box, Symbol
-from tests.browser.chromium import system_browser
 from tests.browser.conftest import Server
 from tests.helpers import encoded
 
-OPENED = 20
+PAGES, OPENED = 2000, 20
 TIMER = """
 window.painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 window.review = () => [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")]
@@ -100,22 +94,13 @@ def time_pages(tab, pages):
     report("open a sheet", tab, lambda _: tab.get_by_role("button", name="Sheet").click(), 1)
 
 
-def main(score, total="40"):
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        server = Server(Path(folder, "workspace"))
-        groups = fill(server.workspace, score, int(total))
-        server.start()
-        try:
-            browser = playwright.chromium.launch(executable_path=system_browser())
-            for boxes, pages in groups.items():
-                tab = browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
-                tab.add_init_script(TIMER)
-                print(f"{boxes} boxes on the page, {len(server.workspace.library.pages())} pages in the workspace")
-                time_pages(tab, pages)
-                tab.close()
-        finally:
-            server.kill()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def measure(options, folder):
+    server = Server(folder)
+    groups = fill(server.workspace, options.scores[0], PAGES)
+    with running(server) as home:
+        for boxes, pages in groups.items():
+            tab = home.context.browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
+            tab.add_init_script(TIMER)
+            print(f"{boxes} boxes on the page, {len(server.workspace.library.pages())} pages in the workspace")
+            time_pages(tab, pages)
+            tab.close()
