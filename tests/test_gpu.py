@@ -10,7 +10,9 @@ from staffroom.core.accidentals.training import SHARES, fit_finder, training_bat
 from staffroom.core.notes.datasets import drawing_set, generated_symbols
 from staffroom.core.notes.dgpmn import Design
 from staffroom.core.notes.training import Recipe, train_dgpmn
+from staffroom.core.training.layers import channels_last, image_batch
 from staffroom.core.training.loop import Run
+from staffroom.core.writers.encoder import EncoderNetwork
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -43,6 +45,16 @@ def test_the_encoder_sees_the_same_hand(hands_folder):
     page = read_page(hands_folder / "doubt" / "Bo.png")
     on_cpu, on_gpu = (Encoder(device=device).describe(page) for device in DEVICES)
     assert on_cpu.probe @ on_gpu.descriptor > 0.98
+
+
+def test_the_encoder_gets_the_same_gradients(pixels):
+    gradients = []
+    for device in map(torch.device, DEVICES):
+        torch.manual_seed(0)
+        channels_last(network := EncoderNetwork(smooth=True), device)
+        network(image_batch(np.float32(pixels[None, :256, :256]) / 255, device)).square().mean().backward()
+        gradients.append(next(network.parameters()).grad.flatten().cpu())
+    assert torch.cosine_similarity(*gradients, dim=0) > 0.99
 
 
 def test_the_dgpmn_gives_the_same_answer(drawings_folder):

@@ -9,7 +9,7 @@ import typer
 from staffroom.core.settings import DEVICE_VARIABLE
 
 
-def _choose_device(name: str | None) -> str | None:
+def choose_device(name: str | None) -> str | None:
     """For every network of this process and of those that it starts."""
     if name:
         os.environ[DEVICE_VARIABLE] = name
@@ -20,7 +20,7 @@ Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, or f
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line instead of a table.")]
 Model = Annotated[Path | None, typer.Option(help="A model file to use instead of the shipped one.")]
 Device = Annotated[
-    str | None, typer.Option(help="cpu, cuda or mps. By default the fastest that is there.", callback=_choose_device)
+    str | None, typer.Option(help="cpu, cuda or mps. By default the fastest that is there.", callback=choose_device)
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers see the files at the same paths.")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from staffroom.cli.options import choose_device
 from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS as SHIPPED_FINDER
 from staffroom.core.accidentals.finder import Finder
 from staffroom.core.batches.work import FILES, PageWork, Result
@@ -46,7 +47,7 @@ def attributed(attribution: Attribution, reports: bool) -> Result:
 
 
 def _detector(model: Path | None, name: str, device: str | None) -> Callable[[Page], Result]:
-    finder = Finder(model or SHIPPED_FINDER, device)
+    finder = Finder(model or SHIPPED_FINDER, choose_device(device))
     _require_same(finder.name, name)
 
     def detect(page: Page) -> Result:
@@ -63,7 +64,7 @@ def _detector(model: Path | None, name: str, device: str | None) -> Callable[[Pa
 def _identifier(
     model: Path | None, name: str, device: str | None, references: Sequence[Reference], reports: bool
 ) -> Callable[[Page], Result]:
-    gallery = Gallery(Encoder(model or SHIPPED_ENCODER, device), references)
+    gallery = Gallery(Encoder(model or SHIPPED_ENCODER, choose_device(device)), references)
     _require_same(gallery.encoder.name, name)
     return lambda page: attributed(gallery.identify(page), reports)
 

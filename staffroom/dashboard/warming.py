@@ -29,15 +29,17 @@ def warm_up() -> None:
 
     for module in ("staffroom.core.workspace.workspace", "staffroom.core.notes.lesson", "pandas", "sklearn.manifold"):
         import_module(module)
-    # The page that needs a damaged model says so.
-    with suppress(StaffroomError):
-        for load in (shipped_gauge, shipped_finder, shipped_encoder, shipped_baselines):
-            load()
-        _ = shipped_recogniser().scribbles
-    # From here on the collector passes over all this, so it can afford to run as often as usual.
-    gc.freeze()
-    gc.set_threshold(_USUAL_THRESHOLD)
     try:
         serving.device = describe_device()
     except StaffroomError as error:
         serving.device = f"nothing. {error}"
+    try:
+        # The page that needs a damaged model says so.
+        with suppress(StaffroomError):
+            for load in (shipped_gauge, shipped_finder, shipped_encoder, shipped_baselines):
+                load()
+            _ = shipped_recogniser().scribbles
+    finally:
+        # From here on the collector passes over all this, so it can afford to run as often as usual.
+        gc.freeze()
+        gc.set_threshold(_USUAL_THRESHOLD)

@@ -52,12 +52,17 @@ def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
     return counts
 
 
+def f1(counts: Counter[str], kind: str) -> float:
+    """From a `tally`, or the sum of several."""
+    return 2 * counts[f"{kind} hits"] / max(1, counts[f"{kind} boxes"])
+
+
 def compare(pages: Iterable[tuple[Sequence[Symbol], Sequence[Symbol]]]) -> dict[str, float]:
     """Pooled figures from each page's found and true symbols."""
     total = sum((tally(found, true) for found, true in pages), Counter[str]())
     return {
-        "accidental_f1": 2 * total["accidental hits"] / max(1, total["accidental boxes"]),
-        "note_head_f1": 2 * total["note_head hits"] / max(1, total["note_head boxes"]),
+        "accidental_f1": f1(total, "accidental"),
+        "note_head_f1": f1(total, "note_head"),
         "right_links": total["links"] / max(1, total["accidental hits"]),
     }
 

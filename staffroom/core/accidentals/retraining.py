@@ -13,8 +13,7 @@ from staffroom.core.accidentals.finder import Finder
 from staffroom.core.accidentals.model import Networks
 from staffroom.core.accidentals.teaching import with_hard_places
 from staffroom.core.accidentals.training import fit_finder
-from staffroom.core.scores.material.corpus import Corpus, Group, engrave_in_some_style
-from staffroom.core.scores.material.exercises import random_exercise
+from staffroom.core.scores.material.corpus import Corpus, Group, engraved_exercises
 from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.material.lettering import page_without_music
 from staffroom.core.training.inference import make_ready
@@ -38,11 +37,7 @@ def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
     exercises = min(_MOST_EXERCISES, 1 + round(_EXERCISES_PER_MINUTE * min(run.minutes or np.inf, run.steps / 1000)))
     corpus: Corpus = {
         "verified": [with_hard_places(finder, page) for page in verified],
-        "engraved": [
-            page
-            for number in range(exercises)
-            for page in engrave_in_some_style(random_exercise(random, busy=number % 4 > 0), [], random)
-        ],
+        "engraved": [page for pages in engraved_exercises(exercises, random) for page in pages],
         "without_music": [page_without_music(random, []) for _ in range(1 + exercises // 4)],
     }
     if run.minutes:

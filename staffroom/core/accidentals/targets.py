@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.accidentals.network import ALONE, IN_KEY, STRIDE, TIED, Maps
-from staffroom.core.scores.material.crops import Crop
+from staffroom.core.scores.material.crops import BOX_GROWTH, Crop
 from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.symbols import ACCIDENTALS, KINDS, Symbol
 from staffroom.core.scores.view import STAFF_SPACE
@@ -81,8 +81,7 @@ def _places_in(crop: Crop, size: tuple[int, int]) -> NDArray[np.void]:
     centres = crop.place(places["centre"])
     places = places[inside := ((centres >= 0) & (centres < size)).all(1)]
     places["centre"], places["aim"] = centres[inside], crop.place(places["aim"])
-    # A slanted symbol does not reach the corners of its slanted box.
-    places["size"] = places["size"] @ (np.abs(crop.matrix[:, :2]) * [[1, 0.4], [0.4, 1]]).T
+    places["size"] = places["size"] @ (np.abs(crop.matrix[:, :2]) * BOX_GROWTH).T
     places["role"][(places["role"] == TIED) & (places["aim"][:, 0] >= size[0])] = -1
     return places
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from staffroom.core.notes.drawing import SIDE
-from staffroom.core.training.devices import device_of, mixed_precision
+from staffroom.core.training.devices import device_of, mixed_precision, taking_turns
 from staffroom.core.training.layers import ConvBlock, resample
 
 TURNS = 8
@@ -39,6 +39,7 @@ class Backbone(nn.Sequential):
         pixels = resample(inks / 255, theta, (self.side, self.side), distortion * _WOBBLE)
         return pixels.contiguous(memory_format=torch.channels_last)
 
+    @taking_turns()
     @torch.no_grad()
     def describe(self, inks: Tensor, views: int = 1, distortion: float = 0.0) -> Tensor:
         """`(n, views, features)`, on the CPU. Each view is the drawing turned or mirrored another way."""

@@ -10,7 +10,6 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.baselines import Baseline
 from staffroom.core.notes.datasets import DrawingSet, Indices
-from staffroom.core.notes.dgpmn import class_probabilities
 from staffroom.core.notes.model import Recogniser
 
 TITLES = {"dgpmn": "DGPMN", "cnn_alone": "Its CNN alone", "siamese": "Siamese CNN", "pixels": "Pixels"}
@@ -29,14 +28,12 @@ class Contest:
     def answers(self, support: Indices, queries: Indices) -> dict[str, Tensor]:
         """By method, the row of the `(ways, shots)` support that each query is given to."""
         classes, shown = torch.arange(len(support)).repeat_interleave(support.shape[1]), support.ravel()
-        attention = self.recogniser.network.attention
+        network = self.recogniser.network
         cosines = {
             "dgpmn": self.queries[queries] @ self.support[shown].T,
             "cnn_alone": self._plain[queries] @ self._plain[shown].T,
         }
-        return {
-            name: class_probabilities(attention(own, classes), classes).argmax(1) for name, own in cosines.items()
-        } | {
+        return {name: network.probabilities(own, classes).argmax(1) for name, own in cosines.items()} | {
             name: classes[baseline.similarities(described[queries], described[shown]).argmax(1)]
             for name, (baseline, described) in self._baselines.items()
         }

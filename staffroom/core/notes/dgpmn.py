@@ -55,6 +55,10 @@ class DGPMN(nn.Module):
         """`(n_query, n_support)`, from cosines of that shape and the support's class numbers."""
         return (self.log_sharpness.exp() * cosines - torch.bincount(classes)[classes].log()).softmax(-1)
 
+    def probabilities(self, cosines: Tensor, classes: Tensor) -> Tensor:
+        """`(n_query, n_classes)`."""
+        return class_probabilities(self.attention(cosines, classes), classes)
+
     def bound(self, queries: Tensor, answers: Tensor, support: Tensor, classes: Tensor, data_size: int) -> Tensor:
         r"""One sample of the variational lower bound for each query, from features `(n, views, features)`.
 
@@ -64,7 +68,7 @@ class DGPMN(nn.Module):
         .. math:: \log P(y \mid x, S) - KL(q_M(u) \| p(u)) / N - KL(q_M(\varepsilon) \| p(\varepsilon))
         """
         cosines = unit_length(self.query_gp(queries)) @ unit_length(self.support_gp(support)).T
-        probabilities = class_probabilities(self.attention(cosines, classes), classes)
+        probabilities = self.probabilities(cosines, classes)
         bound: Tensor = -functional.nll_loss(probabilities.clamp_min(1e-12).log(), answers)
         for gp, per_query in ((self.query_gp, 1), (self.support_gp, len(support) / len(queries))):
             values, noise = gp.divergences()

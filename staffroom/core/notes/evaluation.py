@@ -10,7 +10,6 @@ import torch
 from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.contest import Contest, with_interval
 from staffroom.core.notes.datasets import Indices
-from staffroom.core.notes.dgpmn import class_probabilities
 from staffroom.core.notes.refusal import margins
 
 Row = dict[str, Any]
@@ -96,4 +95,4 @@ def _tuned_answers(contest: Contest, support: Indices, queries: Indices) -> torc
     gps.eval()
     with torch.no_grad():
         cosines = unit_length(network.query_gp(contest.features[queries])) @ unit_length(network.support_gp(shown)).T
-        return class_probabilities(network.attention(cosines, classes), classes).argmax(1)
+        return network.probabilities(cosines, classes).argmax(1)

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.notes.datasets import DrawingSet
-from staffroom.core.notes.dgpmn import DGPMN, class_probabilities, embedded
+from staffroom.core.notes.dgpmn import DGPMN, embedded
 
 _WRONGLY_REFUSED = (0.005, 0.005, 0.006, 0.008, 0.01)
 """By shots. One example says little about how a class varies, so it gets the benefit of the doubt."""
@@ -56,7 +56,7 @@ def _fit_sharpness(network: DGPMN, cosines: Tensor) -> None:
 
     def surprise(log_sharpness: Tensor) -> float:
         network.log_sharpness.copy_(log_sharpness)
-        probabilities = class_probabilities(network.attention(cosines, classes), classes)
+        probabilities = network.probabilities(cosines, classes)
         return float(functional.nll_loss(probabilities.log(), classes.repeat(len(cosines) // len(classes))))
 
     network.log_sharpness.copy_(min(torch.linspace(4, 40, 37).log(), key=surprise))

@@ -24,7 +24,7 @@ _ROUNDING = 1e-3
 
 def train_remover(sheets: Sequence[Sheet], run: Run) -> None:
     pairs = _pairs(sheets, "train")
-    inked = [np.argwhere(symbols.ink[::7, ::7] > 127)[:, ::-1] * 7.0 for _, symbols in pairs]
+    inked = [symbols.inked_points(7) for _, symbols in pairs]
     torch.manual_seed(run.seed)
     network = RemoverNetwork()
 
@@ -70,11 +70,14 @@ def _examples(
     )
     matrices = np.dstack([linear, (random.random((count, 2)) * _SIZE - (linear @ points[..., None])[..., 0]).round()])
     both, writing = (
-        warp([page.ink_on(step.device) for page in pages], matrices, _SIZE) / 255 for pages in zip(*pairs, strict=True)
+        warp([page.ink_on(step.device) for page in pages], matrices, _SIZE, step.device) / 255
+        for pages in zip(*pairs, strict=True)
     )
     lines = (both - writing).clamp(0)
     for _ in range(2):
-        for_some(lines, changed & (random.random(count) < 0.5), lambda ink: ink.maximum(ink.roll(1, 2)))
+        for_some(
+            lines, changed & (random.random(count) < 0.5), lambda ink: ink.maximum(functional.pad(ink, (0, 0, 1, -1)))
+        )
     lines *= per_image(np.where(changed, random.uniform(0.3, 1.6, count).clip(max=1), 1), lines)
     for part in (lines, writing):
         for_some(part, changed, lambda ink: blur(ink, random.uniform(0.3, 1.3, len(ink)), 4))

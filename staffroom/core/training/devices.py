@@ -1,11 +1,16 @@
 """Where networks run, and in what precision."""
 
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import torch
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.settings import DEVICE_VARIABLE
+
+_APPLE_GPU = threading.RLock() if torch.backends.mps.is_available() else nullcontext()
 
 
 def pick_device(name: str | None = None) -> torch.device:
@@ -36,3 +41,16 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 def device_of(network: torch.nn.Module) -> torch.device:
     return next(network.parameters()).device
+
+
+def kept_on(device: torch.device, data: torch.Tensor) -> torch.Tensor:
+    """Training data on the device, unless half of a GPU is full already: then it stays where it is."""
+    full = device.type == "cuda" and torch.cuda.memory_allocated(device) > torch.cuda.mem_get_info(device)[1] / 2
+    return data if full else data.to(device)
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """Around each use of a network. Two threads on Apple's GPU at once can abort the process."""
+    with _APPLE_GPU:
+        yield

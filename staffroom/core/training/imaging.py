@@ -25,7 +25,11 @@ def for_some(images: Tensor, chosen: NDArray[np.bool_], change: Callable[[Tensor
 
 
 def warp(
-    pages: Sequence[Tensor], matrices: NDArray[np.float64], size: tuple[int, int], mode: str = "bilinear"
+    pages: Sequence[Tensor],
+    matrices: NDArray[np.float64],
+    size: tuple[int, int],
+    device: torch.device,
+    mode: str = "bilinear",
 ) -> Tensor:
     """A `(width, height)` crop of each page. `matrices` are `(n, 2, 3)`, from a page's coordinates to its crop's."""
     back = np.linalg.inv(matrices[..., :2])
@@ -34,7 +38,7 @@ def warp(
     lows, highs = np.floor(middle - reach).astype(int), np.ceil(middle + reach).astype(int)
     span = (highs - lows).max(0)
     # Pages differ in size, so the parts in reach are gathered first. Nothing reads a window beyond its own part.
-    windows = torch.empty(len(pages), 1, *span[::-1].tolist(), device=pages[0].device)
+    windows = torch.empty(len(pages), 1, *span[::-1].tolist(), device=device)
     for window, page, (left, top), (right, bottom) in zip(windows, pages, lows.tolist(), highs.tolist(), strict=True):
         part = page[max(0, top) : max(0, bottom), max(0, left) : max(0, right)]
         if part.shape != (bottom - top, right - left):
@@ -60,7 +64,7 @@ def blur(images: Tensor, deviations: NDArray[np.float64], radius: int) -> Tensor
 
 def opening(images: Tensor, length: int, axis: int) -> Tensor:
     """What runs on for at least `length` pixels down (axis 2) or across (axis 3)."""
-    padded = functional.pad(images, (0, 0) * (3 - axis) + (length - 1,) * 2, value=1)
+    padded = functional.pad(images, (0, 0) * (3 - axis) + (length - 1,) * 2)
     return _running(torch.maximum, _running(torch.minimum, padded, length, axis), length, axis)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from staffroom.core.training.devices import device_of, mixed_precision, pick_device
+from staffroom.core.training.devices import device_of, mixed_precision, pick_device, taking_turns
 from staffroom.core.training.layers import channels_last, fold_batch_norms, image_batch
 from staffroom.core.training.model_files import Network
 
@@ -14,6 +14,7 @@ _MARGIN = 128
 _BAND_PIXELS = 5_000_000
 
 
+@taking_turns()
 def make_ready(network: Network, device: str | None = None) -> Network:
     """Set a network up to answer quickly. It can no longer train."""
     fold_batch_norms(network)
@@ -21,6 +22,7 @@ def make_ready(network: Network, device: str | None = None) -> Network:
     return network
 
 
+@taking_turns()
 @torch.inference_mode()
 def map_page(network: torch.nn.Module, ink: NDArray[np.uint8], stride: int) -> torch.Tensor:
     """The network's `(channels, height / stride, width / stride)` output, computed in bands to bound the memory."""

@@ -40,7 +40,7 @@ def average(tensors: Iterable[Tensor]) -> None:
     """In place, with one message."""
     if _joined() and (floats := [tensor for tensor in tensors if tensor.is_floating_point()]):
         flat = torch.cat([tensor.flatten().float() for tensor in floats]) / count()
-        distributed.all_reduce(flat)
+        distributed.all_reduce(flat := flat if flat.is_cuda else flat.cpu())
         for tensor, mean in zip(floats, flat.split([tensor.numel() for tensor in floats]), strict=True):
             tensor.copy_(mean.view(tensor.shape))
 

@@ -1,8 +1,9 @@
 """Working on two pages at once."""
 
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
@@ -13,29 +14,40 @@ Outcome = TypeVar("Outcome")
 
 _AT_ONCE = 2
 """Each holds a page and its maps in memory."""
+_STARTING = threading.Lock()
 
 
 def map_overlapping(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Generator[Outcome]:
     """Like `map`. Much of a page's work uses one core, so meanwhile the next is read and another is in the network."""
-    items, threads = iter(items), torch.get_num_threads()
+    items, waiting = iter(items), deque[Future[Outcome]]()
     # The first has every core: it loads the models, somebody waits for it, and it is often the only one.
     yield from map(work, islice(items, 1))
-    waiting = deque[Future[Outcome]]()
-    pool = ThreadPoolExecutor(_AT_ONCE, initializer=_use_threads, initargs=(max(1, threads // _AT_ONCE),))
+    with _STARTING:
+        threads = torch.get_num_threads()
+    pool = ThreadPoolExecutor(_AT_ONCE, initializer=_use_share_of, initargs=(threads,))
     try:
-        for item in items:
-            waiting.append(pool.submit(work, item))
+        for future in _submitted(pool, work, items):
+            waiting.append(future)
             if len(waiting) > _AT_ONCE:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-        # Threads that start later take the number that was last set.
-        torch.set_num_threads(threads)
 
 
-def _use_threads(count: int) -> None:
-    # A thread's first use of torch resets its number, so that must come first.
-    torch.get_num_threads()
-    torch.set_num_threads(count)
+def _submitted(pool: Executor, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Future[Outcome]]:
+    """An item that cannot be read fails in its turn, after the results before it."""
+    try:
+        yield from (pool.submit(work, item) for item in items)
+    except Exception as error:
+        (failed := Future[Outcome]()).set_exception(error)
+        yield failed
+
+
+def _use_share_of(threads: int) -> None:
+    """Torch's number of threads is each thread's own, but a new one starts with the number that was last set."""
+    with _STARTING, ThreadPoolExecutor(1) as other:
+        torch.get_num_threads()
+        torch.set_num_threads(max(1, threads // _AT_ONCE))
+        other.submit(torch.set_num_threads, threads).result()

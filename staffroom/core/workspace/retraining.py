@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from staffroom.core.accidentals.evaluation import tally
+from staffroom.core.accidentals.evaluation import f1, tally
 from staffroom.core.accidentals.finder import Finder
 from staffroom.core.accidentals.retraining import retrain
 from staffroom.core.accidentals.review.labels import PROPOSED
@@ -76,7 +76,7 @@ def _compare(
     figures: dict[str, float] = {"pages": len(pages)}
     for name, total in totals.items():
         figures[f"{name}_errors"] = total["errors"] + total["broken links"]
-        figures[f"{name}_f1"] = 2 * total["accidental hits"] / max(1, total["accidental boxes"])
+        figures[f"{name}_f1"] = f1(total, "accidental")
     return figures
 
 

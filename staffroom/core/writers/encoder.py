@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from staffroom.core.training.layers import ConvBlock
 from staffroom.core.writers.content import CLASSES
@@ -10,6 +9,12 @@ from staffroom.core.writers.content import CLASSES
 KIND = "writers"
 STRIDE = 16
 FEATURES = 512
+
+
+class _Average(nn.AvgPool2d):
+    def forward(self, maps: Tensor) -> Tensor:
+        # On GPUs, some releases of torch get the gradient wrong in the channels-last layout.
+        return super().forward(maps.contiguous() if maps.requires_grad and not maps.is_cpu else maps)
 
 
 class EncoderNetwork(nn.Module):
@@ -24,13 +29,14 @@ class EncoderNetwork(nn.Module):
         super().__init__()
         early = ConvBlock(1, 32, kernel=5, stride=2), ConvBlock(32, 64, stride=2)
         if smooth:
-            self.trunk = nn.Sequential(*early, ConvBlock(64, 128), nn.AvgPool2d(3, 2, 1), ConvBlock(128, width := 192))
+            self.trunk = nn.Sequential(*early, ConvBlock(64, 128), _Average(3, 2, 1), ConvBlock(128, width := 192))
         else:
             late = ConvBlock(64, 64), ConvBlock(64, 128, stride=2), ConvBlock(128, width := 128)
             self.trunk = nn.Sequential(*early, *late)
         self.style = ConvBlock(width, FEATURES, kernel=1)
+        self.halve = _Average(2)
         self.content = nn.Sequential(ConvBlock(width, 64, stride=2), nn.Conv2d(64, 1 + len(CLASSES), 1))
 
     def forward(self, ink: Tensor) -> Tensor:
         shared = self.trunk(ink)
-        return torch.cat([functional.avg_pool2d(self.style(shared), 2), self.content(shared)], 1)
+        return torch.cat([self.halve(self.style(shared)), self.content(shared)], 1)

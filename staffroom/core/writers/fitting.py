@@ -10,8 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import rescale
-from staffroom.core.scores.material.corpus import engrave_in_some_style
-from staffroom.core.scores.material.exercises import random_exercise
+from staffroom.core.scores.material.corpus import engraved_exercises
 from staffroom.core.scores.material.labelled import STAFF_SPACE, LabelledPage
 from staffroom.core.scores.page import Page
 from staffroom.core.writers.confidence import Calibration, trial_features
@@ -42,10 +41,7 @@ def fit_back_end(
     owners = hands[[sheet for sheet, _, _ in scans]]
     if len(set(owners)) < 2:
         raise StaffroomError("Fewer than two writers have a page on which notes were found.")
-    engraved = (
-        next(engrave_in_some_style(random_exercise(random, busy=number % 4 > 0), [], random))
-        for number in range(min(_PRINTED_PAGES, len(pages)))
-    )
+    engraved = (next(own) for own in engraved_exercises(min(_PRINTED_PAGES, len(pages)), random))
     printed = [patches for page in engraved if (patches := read_patches(network, _rescanned(page.ink, None, random)))]
 
     def whitening_without(left_out: NDArray[np.int64]) -> Whitening:

@@ -13,7 +13,7 @@ from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.view import View
-from staffroom.core.training.devices import device_of, mixed_precision
+from staffroom.core.training.devices import device_of, mixed_precision, taking_turns
 from staffroom.core.training.inference import make_ready
 from staffroom.core.training.layers import image_batch
 from staffroom.core.training.model_files import load_model
@@ -80,6 +80,7 @@ def page_patches(page: Page) -> tuple[NDArray[np.uint8], list[Box]]:
     return patches, view.page_boxes(centres, np.full_like(centres, WINDOW))
 
 
+@taking_turns()
 @torch.inference_mode()
 def logits_of(network: nn.Module, patches: NDArray[np.uint8]) -> Tensor:
     device = device_of(network)

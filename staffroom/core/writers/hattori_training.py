@@ -14,6 +14,7 @@ from staffroom.core.charts import loss_curves
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.material.muscima import Sheet
 from staffroom.core.scores.reader import read_page
+from staffroom.core.training import processes
 from staffroom.core.training.checkpoints import History
 from staffroom.core.training.devices import pick_device
 from staffroom.core.training.layers import image_batch
@@ -99,7 +100,8 @@ def run_experiment(sheets: Sequence[Sheet], run: Run) -> dict[str, float]:
     """Train on the paper's split and test. The loss curves are written beside the model, as HTML."""
     training, test = hold_out(sheets)
     figures = train_hattori(map(sheet_patches, training), run, list(map(sheet_patches, test)))
-    loss_curves(HattoriModel(run.out).curves).update_layout(height=450).write_html(run.out.with_suffix(".html"))
+    if processes.rank() == 0:
+        loss_curves(HattoriModel(run.out).curves).update_layout(height=450).write_html(run.out.with_suffix(".html"))
     return {"training_pages": len(training), **figures}
 
 

@@ -65,12 +65,12 @@ def _train_network(
     network = EncoderNetwork(smooth=True)
     projection = nn.Sequential(nn.Linear(FEATURES, _PROJECTION, bias=False), nn.BatchNorm1d(_PROJECTION))
     classifier = CosineClassifier(_PROJECTION, _VARIANTS * (int(hands.max()) + 1), scale=16, margin=0)
-    inked = [np.argwhere(versions[-1].ink[::5, ::5] > 127)[:, ::-1] * 5.0 for versions in pages]
+    inked = [versions[-1].inked_points(5) for versions in pages]
     device = pick_device(run.device)
     maps = [
-        torch.from_numpy(class_map(sheet.labels, versions[0].ink.shape) if sheet.labels else np.zeros((0, 0))).to(
-            device
-        )
+        torch.from_numpy(
+            class_map(sheet.labels, versions[0].ink.shape) if sheet.labels else np.zeros((0, 0), np.uint8)
+        ).to(device)
         for sheet, versions in zip(sheets, pages, strict=True)
     ]
     # The classifier is told who copied each piece, so the network gains nothing from recognising the music.
@@ -103,7 +103,7 @@ def _crop(page: LabelledPage, point: NDArray[np.float64], variant: int, random: 
 
 def _shares(maps: Sequence[Tensor], crops: Sequence[Crop]) -> Tensor:
     """Each class's share of each cell of each crop: all zero where the page has no labels, and so an empty map."""
-    numbers = warp(maps, np.array([crop.matrix for crop in crops]), _SIZE, "nearest")
+    numbers = warp(maps, np.array([crop.matrix for crop in crops]), _SIZE, maps[0].device, "nearest")
     pixels = functional.pixel_unshuffle(numbers, STRIDE)
     counts = pixels.new_zeros(len(crops), 1 + len(CLASSES), *pixels.shape[2:])
     counts.scatter_add_(1, pixels.long(), torch.ones_like(pixels))[:, 0] = _PAPER_PIXELS

@@ -14,7 +14,7 @@ def test_each_page_is_warped_by_its_own_matrix_with_paper_around_it():
     matrices = np.array(
         [[[1.3, 0.2, -40], [-0.1, 0.9, -9]], [[-0.5, 0, 25], [0, 0.5, 4]], [[1, 0, 500], [0, 1, -300]], np.eye(2, 3)]
     )
-    crops = warp([torch.from_numpy(page) for page in pages], matrices, (32, 24))[:, 0].numpy()
+    crops = warp([torch.from_numpy(page) for page in pages], matrices, (32, 24), torch.device("cpu"))[:, 0].numpy()
     for page, matrix, crop in zip(pages[:2], matrices, crops, strict=False):
         # OpenCV puts pixel centres at whole numbers.
         matrix[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from staffroom.core.accidentals.anchored.examples import PATCH, TILE, Examples
 from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.material.crops import BOX_GROWTH
 from staffroom.core.training.layers import resample
 
 METHODS = {
@@ -93,8 +94,7 @@ def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> 
     def placed(points: Tensor) -> Tensor:
         return (back * (points - windows)[:, None]).sum(2) / _HALF
 
-    # A slanted symbol does not reach the corners of its slanted box.
-    growth = back.abs() * back.new_tensor([[1, 0.4], [0.4, 1]])
+    growth = back.abs() * back.new_tensor(BOX_GROWTH)
     boxes = torch.cat([placed(targets[:, :2]), (growth * targets[:, None, 2:]).sum(2) / PATCH], 1)
     return Batch(_rescanned(patches) if distort else patches, placed(anchors), boxes, examples.classes[chosen])
 

@@ -11,7 +11,7 @@ from staffroom.core.accidentals.anchored.examples import CLASSES, PATCH, SPACE
 from staffroom.core.accidentals.anchored.network import Classifier
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.view import STAFF_SPACE
-from staffroom.core.training.devices import device_of, mixed_precision
+from staffroom.core.training.devices import device_of, mixed_precision, taking_turns
 from staffroom.core.training.layers import image_batch
 
 _BATCH = 128
@@ -27,6 +27,7 @@ class Opinions(NamedTuple):
     """Over `CLASSES`."""
 
 
+@taking_turns()
 @torch.inference_mode()
 def ask(network: Classifier, ink: Grey, heads: NDArray[np.float64]) -> Opinions:
     """`ink` is a view's, and `heads` are `(n, 2)` centres on it in staff spaces."""

@@ -89,6 +89,11 @@ def _engrave_pieces(folder: Path, count: int, fonts: Sequence[Path], random: np.
     return list(track(islice(pages(), count), "Engraving", total=count, console=Console(stderr=True)))
 
 
+def engraved_exercises(count: int, random: np.random.Generator) -> Iterator[Iterator[LabelledPage]]:
+    """The pages of each. Three in four are busy."""
+    return (engrave_in_some_style(random_exercise(random, busy=number % 4 > 0), [], random) for number in range(count))
+
+
 def engrave_in_some_style(music: str, fonts: Sequence[Path], random: np.random.Generator) -> Iterator[LabelledPage]:
     options = {
         "font": str(random.choice(MUSIC_FONTS, p=[0.3, 0.25, 0.15, 0.2, 0.1])),

@@ -12,6 +12,9 @@ from staffroom.core.scores.material.labelled import LabelledPage
 from staffroom.core.scores.material.wear import scanned, worn
 from staffroom.core.training.imaging import for_some, warp
 
+BOX_GROWTH = ((1, 0.4), (0.4, 1))
+"""A slanted symbol does not reach the corners of its slanted box."""
+
 _WORN_SHARE = 0.7
 
 
@@ -57,7 +60,7 @@ def cut(
     """`(n, 1, height, width)` on the device, from 0 for paper to 1. `wear` is for all crops, or for each."""
     # Wear happens at a scanner's resolution, here twice the crop's.
     matrices = 2 * np.array([crop.matrix for crop in crops])
-    fine = warp([crop.page.ink_on(device) for crop in crops], matrices, (2 * size[0], 2 * size[1])).div_(255)
+    fine = warp([crop.page.ink_on(device) for crop in crops], matrices, (2 * size[0], 2 * size[1]), device).div_(255)
     chosen = random.random(len(crops)) < _WORN_SHARE
     for_some(fine, chosen, lambda ink: worn(ink, random, np.full(len(crops), wear, float)[chosen]))
     rows = fine[:, :, ::2] + fine[:, :, 1::2]

@@ -12,6 +12,7 @@ from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import KINDS, Symbol, centres_of
 from staffroom.core.scores.view import View
+from staffroom.core.training.devices import kept_on
 
 STAFF_SPACE = 18
 """Pixels per staff space of the pages that are made or scaled for training."""
@@ -47,10 +48,14 @@ class LabelledPage:
         """By id, with the unchecked ones that a known accidental may be tied to."""
         return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if not symbol.is_accidental}
 
+    def inked_points(self, step: int) -> NDArray[np.float64]:
+        """`(n, 2)`, on a grid of that `step`."""
+        return np.argwhere(self.ink[::step, ::step] > 127)[:, ::-1].astype(np.float64) * step
+
     def ink_on(self, device: torch.device) -> torch.Tensor:
-        """It goes there once, and stays."""
+        """It goes there once, if there is room."""
         if device not in self._inks:
-            self._inks[device] = torch.from_numpy(np.require(self.ink, requirements=["C", "W"])).to(device)
+            self._inks[device] = kept_on(device, torch.from_numpy(np.require(self.ink, requirements=["C", "W"])))
         return self._inks[device]
 
     @cached_property
