@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, page_progress, print_figures, print_pages, print_rows
+from staffroom.cli.output import Batch, complain, page_progress, print_json, print_lines, print_pages, print_rows
 from staffroom.core.errors import StaffroomError
 from staffroom.core.text import file_stem
 
@@ -81,9 +81,12 @@ def compare(
     from staffroom.core.writers.comparison import compare_pages
 
     comparison = compare_pages(read_page(first), read_page(second))
-    print_figures(
-        {"similarity": comparison.similarity, "probability": comparison.probability, **comparison.families}, as_json
-    )
+    figures = {"similarity": comparison.similarity, "probability": comparison.probability, **comparison.families}
+    if as_json:
+        print_json({**figures, "same_music": comparison.same_music})
+    else:
+        print_lines([f"{comparison.answer}. {comparison.summary()}", ""])
+        print_rows([{"symbols": name, "similarity": value} for name, value in comparison.families.items()], False)
 
 
 def group(
@@ -97,6 +100,8 @@ def group(
 
     with Batch() as batch:
         grouping = group_pages(batch.pages(files, None, show_progress=not as_json), hands)
+        for title in grouping.left_out:
+            complain(f"{title}, was left out: it has no music")
         print_rows(
             [
                 {"page": grouping.titles[index], "group": number}

@@ -41,7 +41,12 @@ def identifying(
 def attributed(attribution: Attribution, reports: bool) -> Result:
     best = ", ".join(f"{rank.writer} ({rank.score:.2f}, {rank.votes})" for rank in attribution.ranking[:3])
     sure = attribution.confidence and f"{min(attribution.confidence, 0.99):.0%}"
-    row = [attribution.writer or "-", sure, best, " ".join(attribution.remarks()) or attribution.reason]
+    row = [
+        attribution.writer or ("none of these" if sure else "-"),
+        sure,
+        best,
+        " ".join(attribution.remarks()) or attribution.reason,
+    ]
     files = {"html": attribution.report(), "csv": attribution.votes_csv().decode()} if reports else {}
     return {"json": attribution.to_json(), "row": row, FILES: files}
 

@@ -106,4 +106,6 @@ def closest_patches(
             if source := workspace.library.find(neighbour.page):
                 cell.image(read(workspace, source).excerpt(neighbour.box), width="stretch")
                 place = query(page=source.id, patch=",".join(map(str, neighbour.box)))
-                cell.page_link(dashboard_page("writers"), label="Its page", query_params=place)
+                cell.page_link(
+                    dashboard_page("writers"), label="Open", help="Its place on its own page", query_params=place
+                )

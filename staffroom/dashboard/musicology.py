@@ -51,7 +51,12 @@ def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], prob
     success = [(f"Enrolled {counted(enrolled, 'page')} as {name}.", "success")] if enrolled else []
     if enrolled:
         st.session_state["hand to show"] = name
-    st.session_state["messages"] = success + [(problem, "error") for problem in problems]
+    twins = [
+        (f"{other} is a separate hand. If the two are one, merge them under Hands.", "info")
+        for other in workspace.hands.pages()
+        if enrolled and other != name and other.casefold() == name.casefold()
+    ]
+    st.session_state["messages"] = success + twins + [(problem, "error") for problem in problems]
 
 
 def show_messages() -> None:

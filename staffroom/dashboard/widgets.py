@@ -51,8 +51,8 @@ def query(**values: object) -> dict[str, str]:
     return {name: str(value) for name, value in {**({"samples": 1} if showing_samples() else {}), **values}.items()}
 
 
-def score_uploader(key: str) -> Sequence[UploadedFile]:
-    """Each file is returned once."""
+def score_uploader(key: str, *, compact: bool = False) -> Sequence[UploadedFile]:
+    """Each file is returned once. A `compact` one is only a button, for the container "page_bar"."""
     if showing_samples():
         return []
     rounds = st.session_state.setdefault("upload_rounds", {})
@@ -60,6 +60,8 @@ def score_uploader(key: str) -> Sequence[UploadedFile]:
         f"Drop scores here, as many as you like: {FORMATS}",
         accept_multiple_files=True,
         key=f"{key}{rounds.get(key, 0)}",
+        label_visibility="collapsed" if compact else "visible",
+        width=130 if compact else "stretch",
     )
     if uploads:
         # A new key empties the uploader on the next run.
@@ -105,20 +107,11 @@ def choose_page(workspace: Workspace, pages: list[StoredPage], *, open_first: bo
     with st.container(horizontal=True, vertical_alignment="center", key="page_bar" if pages else None):
         if pages and (page := _page_selector(pages, open_first)):
             _staff_space_setting(workspace, page)
-        uploads_key = f"upload{st.session_state.setdefault('upload_round', 0)}"
-        uploads = not showing_samples() and st.file_uploader(
-            f"Drop scores here: {FORMATS}",
-            accept_multiple_files=True,
-            key=uploads_key,
-            label_visibility="collapsed" if pages else "visible",
-            width=130 if pages else "stretch",
-        )
+        uploads = score_uploader("upload", compact=bool(pages))
     if uploads:
         added, st.session_state["upload_problems"] = store_uploads(workspace, uploads)
         if added:
             _go_to(added[0].id)
-        # A new key empties the uploader.
-        st.session_state["upload_round"] += 1
         st.rerun()
     for problem in st.session_state.pop("upload_problems", []):
         notice(problem, "error")

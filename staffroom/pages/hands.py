@@ -50,6 +50,11 @@ def rename(name: str, key: str, *, merge: bool) -> None:
         st.session_state["messages"] = [(str(error), "error")]
 
 
+def move(page: StoredPage, own: str, other: str) -> None:
+    workspace.hands.move(page, other)
+    st.session_state["messages"] = [(f"{page.numbered_title} has moved from {own} to {other}.", "success")]
+
+
 def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
     key, entries = f"notes {[page.id for page in pages]}", workspace.hands.entries()
 
@@ -117,6 +122,6 @@ with listing:
         st.subheader(f"{counted(len(flagged), 'page')} in another hand?", anchor=False)
     for own, page, other in sorted(flagged, key=lambda each: each[0] != name)[:MISFITS_SHOWN]:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            name_line(page.title, f"is enrolled as {own}, but looks like {other}.")
+            name_line(page.numbered_title, f"is enrolled as {own}, but looks like {other}.")
             st.page_link(dashboard_page("writers"), label="See why", query_params=query(page=page.id))
-            st.button("Move it there", key=f"move{page.id}", on_click=workspace.hands.move, args=(page, other))
+            st.button("Move it there", key=f"move{page.id}", on_click=move, args=(page, own, other))

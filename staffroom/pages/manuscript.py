@@ -1,10 +1,9 @@
 """Identify every page of a manuscript, and see where the hand changes."""
 
-from typing import Any
-
 import streamlit as st
 
 from staffroom.core.text import counted
+from staffroom.core.writers.attribution import per_cent
 from staffroom.core.writers.manuscript import follow_hands
 from staffroom.dashboard.musicology import choose_files, describe_all, open_gallery
 from staffroom.dashboard.navigation import page
@@ -12,12 +11,7 @@ from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import CHART, open_job, query, showing_samples
 from staffroom.sample_data.workspaces import add_hands, sample_manuscript
 
-COLUMNS: dict[str, Any] = {
-    "page": "Page",
-    "writer": "Judged alone",
-    "confidence": st.column_config.NumberColumn("Confidence", format="%.2f"),
-    "note": "Note",
-}
+NONE = "None of these"
 
 workspace = open_job("manuscript", add_hands)
 gallery = open_gallery(workspace)
@@ -31,28 +25,30 @@ if not pages:
 
 manuscript = follow_hands(gallery, describe_all(workspace, pages))
 st.subheader(f"{counted(len(manuscript.changes), 'change')} of hand in {counted(len(pages), 'page')}", anchor=False)
-st.caption("A column is a page, and a cell one of its written staves. Click one, or a row below, for its evidence.")
+st.caption("A column is a page, and a cell one of its written staves. Click a cell or a page’s row for its evidence.")
 clicked = st.plotly_chart(manuscript.strip(), config=CHART, key="strip", on_select="rerun", selection_mode="points")
-chosen = [int(point["x"]) - 1 for point in clicked["selection"]["points"]]
-answers, changes = st.container(), st.container()
-table = answers.dataframe(
-    manuscript.to_frame(),
-    hide_index=True,
-    column_config=COLUMNS,
-    on_select="rerun",
-    selection_mode="single-row",
-    placeholder="None of these",
-)
 if manuscript.changes:
-    rows = [
+    changes = [
         {
-            "From page": manuscript.titles[after.page],
-            "Staff": after.number,
-            "Hand": after.writer,
-            "After": before.writer,
+            "The hand changes on": manuscript.titles[after.page],
+            "At staff": after.number,
+            "From": before.writer or NONE,
+            "To": after.writer or NONE,
         }
         for before, after in manuscript.changes
     ]
-    changes.dataframe(rows, hide_index=True, placeholder="None of these")
-for index in [*chosen, *table["selection"]["rows"]]:
+    st.dataframe(changes, hide_index=True)
+st.subheader("Each page judged alone", anchor=False)
+answers = [
+    {
+        "Page": title,
+        "Hand": writer or (NONE if confidence else ""),
+        "Confidence": per_cent(confidence) if confidence else "",
+        "Note": note,
+    }
+    for title, (writer, confidence, note) in zip(manuscript.titles, manuscript.pages, strict=True)
+]
+table = st.dataframe(answers, hide_index=True, on_select="rerun", selection_mode="single-cell")
+chosen = [int(point["x"]) - 1 for point in clicked["selection"]["points"]]
+for index in [*chosen, *(row for row, _ in table["selection"]["cells"])]:
     st.switch_page(page("writers"), query_params=query(page=pages[index].id))

@@ -1,11 +1,10 @@
 """See who wrote a page, and check the evidence."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from staffroom.core.workspace.hands import Entry
+from staffroom.core.workspace.hands import MAX_NOTES_LENGTH, Entry
 from staffroom.core.workspace.hattori import has_model, identify
 from staffroom.dashboard.evidence import INSPECT, TOOLS, closest_patches, focus_on, vote_histogram, vote_map
 from staffroom.dashboard.musicology import open_gallery, read
@@ -85,7 +84,7 @@ with summary:
         stem = page.export_stem
         st.download_button(
             "Report",
-            partial(attribution.report, " · ".join(filter(None, entry))),
+            lambda: attribution.report(" · ".join(filter(None, entry)), {} if hattori else workspace.hands.citations()),
             f"{stem}-report.html",
             "text/html",
             icon=":material/download:",
@@ -99,3 +98,11 @@ with summary:
             icon=":material/download:",
             on_click="ignore",
         )
+        with st.popover("Shelf mark"), st.form(f"entry {page.id}", border=False):
+            fields = {
+                name: st.text_input(name.replace("_", " ").capitalize(), text, MAX_NOTES_LENGTH)
+                for name, text in entry._asdict().items()
+            }
+            if st.form_submit_button("Save"):
+                workspace.hands.note(page, **fields)
+                st.rerun()

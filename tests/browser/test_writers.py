@@ -37,8 +37,8 @@ def test_two_hands_are_enrolled_and_a_page_is_attributed_with_its_evidence(tab, 
     assert "<h2>Method</h2>" in download.value.path().read_text(encoding="utf-8")
 
     click(tab, tab.locator(".st-key-vote_map .scatterlayer .trace").last.locator(".point").nth(3))
-    expect(tab.get_by_role("link", name="Its page")).to_have_count(6)
-    tab.get_by_role("link", name="Its page").first.click()
+    expect(tab.get_by_role("link", name="Open")).to_have_count(6)
+    tab.get_by_role("link", name="Open").first.click()
     expect(tab.get_by_text(f"This page is enrolled as {MARKUP}")).to_be_visible()
 
 

@@ -95,6 +95,14 @@ class Hands:
                 row.page: Entry(row.shelf_mark, row.folio, row.notes) for row in connection.execute(select(catalogue))
             }
 
+    def citations(self) -> dict[str, list[str]]:
+        """Each hand's pages, as a report names them."""
+        entries = self.entries()
+        return {
+            name: [" · ".join(filter(None, (page.title, *entries.get(page.id, Entry())[:2]))) for page in pages]
+            for name, pages in self.pages().items()
+        }
+
     def note(self, page: StoredPage, **fields: str) -> None:
         """Set any of the page's `shelf_mark`, `folio` and `notes`."""
         if any(len(text) > MAX_NOTES_LENGTH for text in fields.values()):

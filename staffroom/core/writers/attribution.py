@@ -1,5 +1,6 @@
 """Who wrote a page, and the evidence."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 TWO_HANDS = "The two halves of this spread are in different hands."
 
 _HANDS_IN_CSV = 10
+_CLEAR = 0.8
 
 
 class Rank(NamedTuple):
@@ -64,7 +66,12 @@ class Verdict:
             first = self.ranking[0] if self.confidence else None
             closest = f" The closest is {first.writer}, at {per_cent(first.probability or 0)}." if first else ""
             return f"{sure}{self.reason or ''}{closest}"
-        return f"{sure}{self.ranking[0].votes} of {len(self.patches)} patches vote for this hand."
+        first, *others = self.ranking
+        if self.confidence and self.confidence < _CLEAR:
+            rival = "".join(f"{rank.writer} has {per_cent(rank.probability or 0)}, and " for rank in others[:1])
+            unknown = per_cent(1 - sum(rank.probability or 0 for rank in self.ranking))
+            return f"{sure}This is a close call: {rival}a hand that is not enrolled has {unknown}."
+        return sure + f"{first.votes} of {len(self.patches)} patches vote for this hand." * bool(others)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -144,11 +151,11 @@ class Attribution(Verdict, Pictured):
 
         return vote_map(self, hand)
 
-    def report(self, source: str = "") -> str:
-        """One self-contained HTML page: figures, method and model version. `source` cites the page."""
+    def report(self, source: str = "", known: Mapping[str, Sequence[str]] | None = None) -> str:
+        """One self-contained HTML page. `source` cites the page, and `known` each hand's enrolled pages."""
         from staffroom.core.writers.report import html_report
 
-        return html_report(self, source)
+        return html_report(self, source, known or {})
 
     def _pictures(self) -> "list[Figure]":
         return [self.vote_histogram(), self.vote_map()] if self.ranking else []

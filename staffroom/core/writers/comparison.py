@@ -11,9 +11,10 @@ from staffroom.core.display import Pictured
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution import Attribution, Rank, Vote
+from staffroom.core.writers.attribution import Attribution, Rank, Vote, per_cent
 from staffroom.core.writers.content import FAMILIES
 from staffroom.core.writers.model import Encoder, shipped_encoder
+from staffroom.core.writers.music import music_likeness
 from staffroom.core.writers.patches import Patches
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 _ALIKE, _UNLIKE = "Like the other page", "Unlike it"
 _LEAST_CELLS = 1.0
+_SAME_MUSIC = 0.6
+_COPIES_MAY_SHARE = 0.25
+"""Two hands' copies of one piece can be this much more alike than their other pages, even after the discount."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,22 @@ class Comparison(Pictured):
     """The similarity of each kind of symbol that both pages have."""
     sides: tuple[Attribution, Attribution]
     """Each page, with its patches voting for or against the other."""
+    same_music: bool = False
+
+    @property
+    def answer(self) -> str:
+        return (
+            "Likely one hand"
+            if self.probability > 0.95
+            else "Likely two hands"
+            if self.probability < 0.2
+            else "Undecided"
+        )
+
+    def summary(self) -> str:
+        copies = " The pages seem to hold the same music, which makes any two hands look alike. That is allowed for."
+        chance = f"Starting from even odds, the chance of one hand is {per_cent(self.probability)}."
+        return f"Similarity {self.similarity:.2f}. {chance}{copies * self.same_music}"
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -56,12 +76,18 @@ def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> 
             raise UnusableFileError(page.file, str(patches.reason))
         encoder.require_one_hand(page.file, patches)
     similarity = float(ours.probe @ theirs.descriptor)
-    [log_ratio] = encoder.calibration.log_ratios(np.array([similarity]), min(ours.amount, theirs.amount))
+    same_music = music_likeness(ours.descriptor, theirs.descriptor) >= _SAME_MUSIC
+    [most], [least] = (
+        encoder.calibration.log_ratios(np.array([similarity - allowance]), min(ours.amount, theirs.amount))
+        for allowance in (0, _COPIES_MAY_SHARE * same_music)
+    )
+    # Where the music could explain the likeness, it speaks for neither answer.
+    log_ratio = np.clip(0, least, most)
     shared = np.minimum(ours.amounts.sum(0), theirs.amounts.sum(0)) >= _LEAST_CELLS
     cosines = (_unit(ours.sums.sum(0)) * _unit(theirs.sums.sum(0))).sum(1)
     families = {name: float(cosine) for name, cosine, both in zip(FAMILIES, cosines, shared, strict=True) if both}
     sides = _side(first, ours, theirs, encoder), _side(second, theirs, ours, encoder)
-    return Comparison(similarity, float(np.exp(-np.logaddexp(0, -log_ratio))), families, sides)
+    return Comparison(similarity, float(np.exp(-np.logaddexp(0, -log_ratio))), families, sides, same_music)
 
 
 def _side(page: Page, patches: Patches, other: Patches, encoder: Encoder) -> Attribution:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _COLOURED = 4
 """The leading hands get a colour each. The others share grey."""
 _COLOURS = (*palette.SERIES[:_COLOURED], palette.GREY)
+_BACKDROP = {"hoverinfo": "skip", "showlegend": False}
+_NAMED_ON_A_MAP = 16
 _INK = "#1B2430"
 _SHAPES = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star")
 _PATTERNS = ("", "/", ".", "x", "\\")
@@ -39,47 +41,37 @@ def vote_map(attribution: "Attribution", hand: str | None) -> go.Figure:
     strong = weights >= np.median(weights) if votes else np.zeros(0, bool)
     lit = np.array([hand in (None, vote.writer) for vote in votes], bool)
     for group, colour in enumerate(_COLOURS):
-        name, listed = (
-            f"{group + 1}. {plotly_text(attribution.ranking[group].writer)}"
-            if group < min(_COLOURED, len(rank_of))
-            else "Other hands",
-            False,
-        )
+        if not (own := lit & (places.clip(max=_COLOURED) == group)).any():
+            continue
+        name = f"{group + 1}. {plotly_text(attribution.ranking[group].writer)}" if group < _COLOURED else "Other hands"
+        # A see-through swatch would be nearly black in the dark theme.
+        swatch = {"color": colour, "symbol": "square", "size": 12}
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=swatch, name=name, legendgroup=name)
+        look = {"fill": "toself", "fillcolor": colour, "line": {"color": "white", "width": 1}, "legendgroup": name}
         for shade, opacity in ((strong, 0.45), (~strong, 0.22)):
-            if boxes := [
-                votes[index].box
-                for index in np.flatnonzero(shade & lit & (places.clip(max=_COLOURED) == group)).tolist()
-            ]:
-                look = {
-                    "fill": "toself",
-                    "fillcolor": colour,
-                    "opacity": opacity,
-                    "line": {"color": "white", "width": 1},
-                }
-                figure.add_scatter(
-                    **outlines(boxes),
-                    mode="lines",
-                    hoverinfo="skip",
-                    name=name,
-                    legendgroup=name,
-                    showlegend=not listed,
-                    **look,
-                )
-                listed = True
+            if boxes := [votes[index].box for index in np.flatnonzero(shade & own).tolist()]:
+                figure.add_scatter(**outlines(boxes), mode="lines", opacity=opacity, **look, **_BACKDROP)
+    figure.add_scatter(
+        x=[vote.box.x for vote in votes],
+        y=[vote.box.y for vote in votes],
+        mode="text",
+        text=[str(place + 1) if shown else "" for place, shown in zip(places, lit, strict=True)],
+        textposition="bottom right",
+        textfont={"color": _INK, "size": 10},
+        unselected={"textfont": {"color": _INK}},
+        **_BACKDROP,
+    )
     figure.add_scatter(
         x=[vote.box.centre[0] for vote in votes],
         y=[vote.box.centre[1] for vote in votes],
         customdata=list(range(len(votes))),
-        mode="markers+text",
+        mode="markers",
         marker={"size": 24, "opacity": 0},
-        text=[str(place + 1) if shown else "" for place, shown in zip(places, lit, strict=True)],
-        textposition="top left",
-        textfont={"color": _INK, "size": 10},
         hovertext=[f"{plotly_text(vote.writer)}: {weight:+.4f}" for vote, weight in zip(votes, weights, strict=True)],
         hoverinfo="text",
         showlegend=False,
         selected={"marker": {"opacity": 0}},
-        unselected={"marker": {"opacity": 0}, "textfont": {"color": _INK}},
+        unselected={"marker": {"opacity": 0}},
     )
     framed(framed(figure, attribution.only, palette.GREEN, "dash"), attribution.without, palette.VERMILION, "dot")
     return figure.update_layout(showlegend=True, hoverdistance=40)
@@ -137,7 +129,7 @@ def strip(manuscript: "Manuscript") -> go.Figure:
 
 
 def similarity_map(grouping: "Grouping") -> go.Figure:
-    figure, places = go.Figure(), grouping.places()
+    figure, places, named = go.Figure(), grouping.places(), len(grouping.titles) <= _NAMED_ON_A_MAP
     for number, members in enumerate(grouping.groups):
         figure.add_scatter(
             x=places[members, 0],
@@ -148,11 +140,13 @@ def similarity_map(grouping: "Grouping") -> go.Figure:
                 "color": palette.SERIES[number % len(palette.SERIES)],
                 "symbol": _SHAPES[number % len(_SHAPES)],
             },
-            text=[str(number + 1)] * len(members),
+            text=[plotly_text(grouping.titles[index][-24:]) if named else str(number + 1) for index in members],
+            cliponaxis=False,
             textposition="top center",
             name=f"Group {number + 1}",
             hovertext=[plotly_text(grouping.titles[index]) for index in members],
             hoverinfo="text",
         )
     axis = {"showticklabels": False, "showgrid": False, "zeroline": False}
-    return figure.update_layout(height=420, margin={"l": 0, "r": 0, "t": 8, "b": 0}, xaxis=axis, yaxis=axis)
+    margin, legend = {"l": 50, "r": 50, "t": 16, "b": 0}, {"orientation": "h", "y": 0}
+    return figure.update_layout(height=420, margin=margin, legend=legend, xaxis=axis, yaxis=axis)

@@ -1,6 +1,6 @@
 """Known hands, and identifying a page among them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from staffroom.core.writers.confidence import probabilities
 from staffroom.core.writers.model import Encoder, shipped_encoder
 from staffroom.core.writers.music import Vectors, opposed
 from staffroom.core.writers.patches import TOO_LITTLE, Patches
+from staffroom.core.writers.sequence import chances_of_change, likeliest_hands
 
 NO_HANDS = "No hand is enrolled."
 ONLY_ITSELF = "This is the only page of its hand, so there is nothing to check it against."
@@ -26,6 +27,7 @@ SAME_PAGE = 0.96
 """A similarity that only another copy of the same picture reaches."""
 
 _NEARLY_THE_SAME = 0.9
+_ABOVE_UNRELATED = 0.15
 _LEAST_PATCHES = 3
 _SURE = 0.8
 
@@ -100,7 +102,6 @@ class Gallery:
         """Judge the regions `only`, or else the page, but not the regions `without`. `patches` spares describing it."""
         patches = self.encoder.describe(page) if patches is None else patches
         verdict, halves, itself = self.judge(patches, only, without)
-        twin = verdict.ranking and not itself and self.similarities(patches).max() >= _NEARLY_THE_SAME
         return Attribution(
             **vars(verdict),
             only=tuple(map(Box._make, only)),
@@ -109,10 +110,28 @@ class Gallery:
             model=self.encoder.name,
             halves=halves,
             enrolled_as=itself,
-            notes=("An enrolled page is very like this one. If it is the same page, that proves nothing.",)
-            if twin
-            else (),
+            notes=tuple(self._cautions(verdict, patches, patches.within(only, without), itself)),
         )
+
+    def _cautions(self, verdict: Verdict, page: Patches, judged: Patches, itself: str | None) -> Iterator[str]:
+        if not verdict.ranking or verdict.reason == TWO_HANDS:
+            return
+        if not itself and self.similarities(page).max() >= _NEARLY_THE_SAME:
+            yield "An enrolled page is very like this one. If it is the same page, that proves nothing."
+        hands, staves = self.hands_for(page)[0], judged.by_staff()
+        evidence = [hands.log_ratios(staff).tolist() for staff in staves]
+        starts: dict[str | None, int] = {}
+        for writer, staff in zip(
+            likeliest_hands(hands.names, evidence, chances_of_change(staves)), staves, strict=True
+        ):
+            starts.setdefault(writer, int(staff.staves[0]) + 1)
+        if len(named := [f"{writer} from staff {staff}" for writer, staff in starts.items() if writer]) > 1:
+            yield f"Staff by staff, the hand changes: {', '.join(named)}. Judge each part alone."
+        elif verdict.reason == NONE_OF_THESE and (closest := verdict.ranking[0]).score >= _ABOVE_UNRELATED:
+            yield (
+                f"{closest.writer} is closer than unrelated hands usually are. "
+                "The same hand can score this low with another pen, or years apart."
+            )
 
     def judge(
         self, patches: Patches, only: Sequence[Box] = (), without: Sequence[Box] = ()

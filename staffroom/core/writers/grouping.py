@@ -28,6 +28,8 @@ class Grouping(Pictured):
     groups: tuple[list[int], ...]
     """Indices into the titles, the largest group first."""
     distances: Vectors = field(repr=False, compare=False)
+    left_out: tuple[str, ...] = ()
+    """The titles of the pages without music."""
 
     def places(self) -> NDArray[np.float64]:
         """`(n, 2)`, with similar pages near each other."""
@@ -57,12 +59,13 @@ def group_pages(pages: Iterable[Page], hands: int | None = None, encoder: Encode
 def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int | None = None) -> Grouping:
     from scipy.cluster.hierarchy import average, cut_tree
 
-    pages, sources = [], []
+    pages, sources, left_out = [], [], []
     for index, (title, patches) in enumerate(described):
         parts = encoder.hands_on(patches) if patches else []
         sides = [", left half", ", right half"] if len(parts) > 1 else [""]
         pages += [(title + side, part.descriptor) for side, part in zip(sides, parts, strict=False)]
         sources += [index] * len(parts)
+        left_out += [title] * (not parts)
     if len(pages) < 2:
         raise StaffroomError("Grouping needs at least two pages with music.")
     descriptors, weights = np.stack([descriptor for _, descriptor in pages]), encoder.calibration
@@ -75,4 +78,4 @@ def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int
         (np.flatnonzero(numbers == number).tolist() for number in set(numbers)),
         key=lambda members: (-len(members), members),
     )
-    return Grouping(tuple(title for title, _ in pages), tuple(sources), tuple(groups), distances)
+    return Grouping(tuple(title for title, _ in pages), tuple(sources), tuple(groups), distances, tuple(left_out))

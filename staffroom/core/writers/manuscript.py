@@ -5,25 +5,18 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from staffroom.core.display import Pictured
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.page import Page
-from staffroom.core.writers.confidence import strangers
 from staffroom.core.writers.gallery import NO_HANDS, Gallery
 from staffroom.core.writers.patches import Patches
+from staffroom.core.writers.sequence import chances_of_change, likeliest_hands
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
 _AT_ITS_WORD = 8.0
-_CHANGE_ON_A_PAGE, _CHANGE_AT_A_PAGE = 0.005, 0.1
-"""The chance, beforehand, that the hand changes from one staff to the next."""
-_STAVES_PER_PAGE_OF_EVIDENCE = 0.6
-"""Staves of one page share their pen and their piece, so their evidence adds up more slowly than independent trials."""
 
 
 class Staff(NamedTuple):
@@ -87,17 +80,15 @@ def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manu
         answers.append(PageAnswer(verdict.writer, verdict.confidence, note))
         if not patches:
             continue
-        hands, half = gallery.hands_for(patches)[0], None
-        for staff in patches.by_staff():
+        hands, written = gallery.hands_for(patches)[0], patches.by_staff()
+        chances += chances_of_change(written)
+        for staff in written:
             ratios = dict(zip(hands.names, hands.log_ratios(staff), strict=True))
             # A hand's only page has nothing to be checked against, and is taken at its word.
-            evidence.append([*(ratios.get(name, _AT_ITS_WORD) for name in names), 0.0])
-            chances.append(_CHANGE_ON_A_PAGE if staff.halves[0] == half else _CHANGE_AT_A_PAGE)
+            evidence.append([ratios.get(name, _AT_ITS_WORD) for name in names])
             places.append((index, int(staff.staves[0]) + 1))
-            half = staff.halves[0]
-    priors = np.array([*[1] * len(names), strangers(len(names))])
-    path = _likeliest_path(_STAVES_PER_PAGE_OF_EVIDENCE * np.array(evidence), chances, np.log(priors / priors.sum()))
-    staves = tuple(Staff(*place, [*names, None][hand]) for place, hand in zip(places, path, strict=True))
+    path = likeliest_hands(names, evidence, chances)
+    staves = tuple(Staff(*place, writer) for place, writer in zip(places, path, strict=True))
     for index, own in groupby(staves, lambda staff: staff.page):
         if (hands_there := list(dict.fromkeys(staff.writer for staff in own))) != [answers[index].writer]:
             words = ", then ".join(name or "none of these" for name in hands_there)
@@ -105,16 +96,3 @@ def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manu
                 note=answers[index].note or f"staff by staff, with its neighbours: {words}"
             )
     return Manuscript(tuple(titles), tuple(answers), staves)
-
-
-def _likeliest_path(evidence: NDArray[np.float64], chances: list[float], priors: NDArray[np.float64]) -> list[int]:
-    """Viterbi's, where a change leads to each hand with its prior probability."""
-    scores, origins = priors, []
-    for ratios, chance in zip(evidence, chances, strict=True):
-        stayed, changed = scores + np.log1p(-chance), scores.max() + np.log(chance) + priors
-        origins.append(np.where(stayed >= changed, np.arange(len(priors)), scores.argmax()))
-        scores = np.maximum(stayed, changed) + ratios
-    path = [int(scores.argmax())]
-    for origin in reversed(origins):
-        path.append(int(origin[path[-1]]))
-    return path[-2::-1]

@@ -17,6 +17,8 @@ STYLE_DIMENSIONS = 224
 DISCOUNT = 0.1
 """About what the same piece adds to the similarity of two different hands."""
 
+_STYLE = len(FAMILIES) * STYLE_DIMENSIONS
+"""A descriptor's values before its music."""
 _DIMENSIONS = 32
 _HEIGHTS = torch.linspace(-3, 3, 13)
 """In cells from the middle line."""
@@ -55,9 +57,15 @@ def music_length(signature: Vectors, amount: float) -> float:
     return math.sqrt(DISCOUNT) * min(1.0, amount / length) if length else 0.0
 
 
+def music_likeness(first: Vectors, second: Vectors) -> float:
+    """The cosine of what two descriptors' pages say."""
+    ours, theirs = first[_STYLE:], second[_STYLE:]
+    return float(ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-9))
+
+
 def opposed(descriptors: Vectors) -> Vectors:
     """The sign of the music turned, so that `opposed(a) @ b` is the likeness of style less that of the music."""
-    signs = np.where(np.arange(descriptors.shape[-1]) < len(FAMILIES) * STYLE_DIMENSIONS, 1, -1)
+    signs = np.where(np.arange(descriptors.shape[-1]) < _STYLE, 1, -1)
     return descriptors * signs.astype(np.float32)
 
 

@@ -1,5 +1,6 @@
 """An attribution as one HTML file that needs nothing else to be read."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from html import escape
 from importlib.metadata import version
@@ -24,13 +25,18 @@ _STYLE = (
 _LISTED = 20
 
 
-def html_report(attribution: Attribution, source: str) -> str:
+def html_report(attribution: Attribution, source: str, known: Mapping[str, Sequence[str]]) -> str:
     title = escape(f"{attribution.page.file}, page {attribution.page.number}")
     notes = [attribution.summary(), *attribution.remarks()]
     rows = "".join(
         f"<tr><td>{escape(rank.writer)}</td><td>{rank.votes}</td><td>{rank.score:.3f}</td>"
         f"<td>{'–' if rank.probability is None else per_cent(rank.probability)}</td></tr>"
         for rank in attribution.ranking[:_LISTED]
+    )
+    cited = "".join(
+        f"<h3>{escape(rank.writer)}</h3><ul>{''.join(f'<li>{escape(page)}</li>' for page in pages)}</ul>"
+        for rank in attribution.ranking[:_LISTED]
+        if (pages := known.get(rank.writer))
     )
     figures = [attribution.vote_histogram(), attribution.vote_map()] if attribution.ranking else []
     drawn = "".join(
@@ -45,6 +51,7 @@ def html_report(attribution: Attribution, source: str) -> str:
 <h1>{escape(attribution.answer)}</h1>{"".join(f"<p>{escape(note)}</p>" for note in notes)}
 <h2>The closest of {len(attribution.ranking)} hands</h2>
 <table><tr><th>Hand</th><th>Votes</th><th>Score</th><th>Probability</th></tr>{rows}</table>{drawn}
+{cited and "<h2>Their enrolled pages</h2>"}{cited}
 <h2>Method</h2><p>{_METHODS[attribution.model.partition("-")[0]]}</p>
 <p>Model {escape(attribution.model)}, Staffroom {version("staffroom")}, {date.today().isoformat()}.</p></body></html>
 """

@@ -6,9 +6,11 @@ import pytest
 
 from staffroom import Gallery, Page, StaffroomError, compare_pages, group_pages, read_manuscript, read_page
 from staffroom.core.scores.symbols import Box
+from staffroom.core.writers import comparison
+from staffroom.core.writers.attribution import Rank, Verdict
 from staffroom.core.writers.confidence import probabilities
 from staffroom.core.writers.gallery import NO_HANDS, NONE_OF_THESE
-from staffroom.core.writers.patches import TOO_LITTLE
+from staffroom.core.writers.patches import TOO_LITTLE, Patches
 
 
 @pytest.fixture(scope="module")
@@ -131,3 +133,32 @@ def test_two_hands_that_both_fit_share_the_probability(hands_folder, doubt):
 def test_a_hands_only_page_is_no_change_of_hand(gallery, hands_folder, doubt):
     enrolled = read_page(hands_folder / "known" / "Bo" / "1.png")
     assert {staff.writer for staff in read_manuscript(gallery, [enrolled, Page(doubt["Bo"])]).staves} == {"Bo"}
+
+
+def test_a_page_in_two_hands_says_where_they_change(gallery, shared_page, doubt):
+    assert "Anna from staff 1, Bo from staff 3" in gallery.identify(shared_page).notes[0]
+    assert "changes" not in " ".join(gallery.identify(Page(doubt["Bo"])).notes)
+
+
+def test_a_close_call_is_called_one():
+    verdict = Verdict("Anna", 0.43, (Rank("Anna", 9, 0.24, 0.43), Rank("Bo", 8, 0.23, 0.29)))
+    assert verdict.summary().endswith("close call: Bo has 29%, and a hand that is not enrolled has 28%.")
+
+
+@pytest.mark.parametrize(
+    ("similarity", "music", "answer"),
+    [(0.35, 0, "Likely one hand"), (0.35, 1, "Undecided"), (0.7, 1, "Likely one hand"), (0, 1, "Likely two hands")],
+)
+def test_copies_of_one_piece_need_more_likeness_to_pass_for_one_hand(doubt, monkeypatch, similarity, music, answer):
+    own = Patches.probe.func
+    monkeypatch.setattr(Patches, "probe", property(lambda patches: similarity * own(patches)))
+    monkeypatch.setattr(comparison, "music_likeness", lambda *_: music)
+    assert compare_pages(Page(doubt["Bo"]), Page(doubt["Bo"])).answer == answer
+
+
+def test_a_report_cites_the_enrolled_pages(workspace, hands_folder, doubt):
+    [page] = workspace.library.add(hands_folder / "known" / "Bo" / "1.png")
+    workspace.hands.enrol("Bo", page)
+    workspace.hands.note(page, shelf_mark="Mus. <7>")
+    report = workspace.hands.gallery().identify(Page(doubt["Bo"])).report(known=workspace.hands.citations())
+    assert "<li>1.png · Mus. &lt;7&gt;</li>" in report
