@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_json, print_table
+from staffroom.cli.output import Batch, print_json, print_lines, print_table
 
 app = typer.Typer(help="Name drawn symbols from a few examples, and read drawn melodies.", no_args_is_help=True)
 
@@ -74,4 +74,5 @@ def read(
         [sign["staff"] + 1, sign["name"], sign["pitch"], f"{sign['confidence']:.0%}"]
         for sign in melody.to_json()["signs"]
     ]
-    return print_table(["staff", "sign", "pitch", "confidence"], rows)
+    print_table(["staff", "sign", "pitch", "confidence"], rows)
+    return print_lines(melody.to_json()["remarks"])

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -96,16 +96,18 @@ def _printable(value: object) -> str:
 class Batch:
     """The FILE... of a command. One that cannot be used gets a line on standard error and the rest are still done.
 
-    Leaving the `with` block sets the exit status.
+    Leaving the `with` block stops the work and sets the exit status.
     """
 
     def __init__(self) -> None:
         self.failed = False
+        self._running = ExitStack()
 
     def __enter__(self) -> "Batch":
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        self._running.close()
         if self.failed and error_type is None:
             raise typer.Exit(1)
 
@@ -149,7 +151,8 @@ class Batch:
         from staffroom.core.scores.reader import SCORE_SUFFIXES
 
         with _spinner(show_progress) as show:
-            for result in run_batch(work, self.files(paths, SCORE_SUFFIXES), self.fail, scheduler, resume):
+            results = run_batch(work, self.files(paths, SCORE_SUFFIXES), self.fail, scheduler, resume)
+            for result in self._running.enter_context(closing(results)):
                 show(result["json"]["file"], result["json"]["page"])
                 yield result
 

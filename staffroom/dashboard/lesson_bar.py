@@ -10,8 +10,9 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
 from staffroom.core.notes.drawing import Drawing, read_drawing
 from staffroom.core.notes.lesson_file import MAX_BYTES, lesson_bytes, parse_lesson
+from staffroom.core.notes.strokes import read_strokes
 from staffroom.core.text import clean_name, counted
-from staffroom.core.workspace.sketchbook import Examples, Sketchbook
+from staffroom.core.workspace.sketchbook import Example, Examples, Sketchbook
 from staffroom.dashboard.classroom import change, changes, undo
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import showing_samples
@@ -20,7 +21,7 @@ _MEGABYTES = MAX_BYTES // 10**6
 
 
 def lesson_bar(sketchbook: Sketchbook) -> None:
-    shelf, problems = sketchbook.lesson, list[str]()
+    shelf = sketchbook.lesson
     uploads = st.session_state.setdefault("lesson uploads", 0)
 
     def open_lesson(examples: Examples) -> None:
@@ -41,9 +42,9 @@ def lesson_bar(sketchbook: Sketchbook) -> None:
                 try:
                     open_lesson(parse_lesson(file.name, file.getvalue()))
                 except StaffroomError as error:
-                    problems.append(str(error))
+                    notice(str(error), "error")
         with st.popover("Upload examples", icon=":material/upload:"):
-            _upload_examples(sketchbook, problems)
+            _upload_examples(sketchbook)
         empty = not (entries := shelf.entries())
         st.download_button(
             "Save",
@@ -56,15 +57,13 @@ def lesson_bar(sketchbook: Sketchbook) -> None:
         )
         if not showing_samples():
             with st.popover("Hand in", icon=":material/outbox:"):
-                _hand_in(sketchbook, empty, problems)
+                _hand_in(sketchbook, entries)
         st.space("stretch")
         st.button("Undo", icon=":material/undo:", disabled=not changes(), on_click=undo, args=(shelf,))
         st.button("Remove all", disabled=empty, on_click=change, args=(shelf, None, entries))
-    for problem in problems:
-        notice(problem, "error")
 
 
-def _upload_examples(sketchbook: Sketchbook, problems: list[str]) -> None:
+def _upload_examples(sketchbook: Sketchbook) -> None:
     with st.form("example uploads", border=False, clear_on_submit=True):
         label = st.text_input("Their class", placeholder="Empty: each file’s name")
         files = st.file_uploader(
@@ -75,42 +74,45 @@ def _upload_examples(sketchbook: Sketchbook, problems: list[str]) -> None:
     examples: Examples = {}
     for file in files:
         try:
-            drawing = _read(file)
-            examples.setdefault(clean_name(label.strip() or PurePath(file.name).stem), []).append(drawing)
+            own, drawing = _read(file)
+            examples.setdefault(clean_name(label.strip() or own), []).append(drawing)
         except StaffroomError as error:
-            problems.append(str(error))
+            notice(str(error), "error")
     if examples:
         change(sketchbook.lesson, examples)
+        notice(f"Added {counted(sum(map(len, examples.values())), 'example')}.", "success")
 
 
-def _read(upload: UploadedFile) -> Drawing:
+def _read(upload: UploadedFile) -> tuple[str, Drawing]:
+    """With the class that a stroke file names, or else the file's name."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "strokes.txt" if upload.name.lower().endswith(".txt") else "picture")
         path.write_bytes(upload.getvalue())
         try:
-            drawing = read_drawing(path)
+            drawing, named = read_drawing(path), path.suffix and read_strokes(path).label
         except UnusableFileError as error:
             raise UnusableFileError(upload.name, error.cause) from error
     if drawing.is_blank:
         raise UnusableFileError(upload.name, "the picture is blank")
-    return drawing
+    return named or PurePath(upload.name).stem, drawing
 
 
-def _hand_in(sketchbook: Sketchbook, empty: bool, problems: list[str]) -> None:
+def _hand_in(sketchbook: Sketchbook, entries: list[Example]) -> None:
     st.caption("The teacher gets a copy of your examples, for a trial with the class. Until then only you see them.")
     student = st.text_input("Your name")
-    if st.button("Hand in my examples", type="primary", disabled=empty):
+    if st.button("Hand in my examples", type="primary", disabled=not entries):
         try:
             sketchbook.hand_in(student)
         except StaffroomError as error:
-            problems.append(str(error))
-    if given := sketchbook.handed_in.entries():
-        notice(f"You have handed in {counted(len(given), 'example')}.", "success")
-        st.button("Take them back", on_click=sketchbook.take_back)
-        st.caption(
-            "On a shared computer: this deletes your classes, melody and corrections, and the teacher keeps the copy."
-        )
-        if st.button("Clear for the next student"):
-            sketchbook.leave()
-            st.session_state.clear()
-            st.rerun()
+            notice(str(error), "error")
+    if not (given := sketchbook.handed_in.entries()):
+        return
+    notice(f"You have handed in {counted(len(given), 'example')}.", "success")
+    if newer := {(each.label, each.drawing) for each in entries} - {(each.label, each.drawing) for each in given}:
+        notice(f"The teacher does not have {counted(len(newer), 'newer example')}. Hand in again to send all.")
+    st.button("Take them back", on_click=sketchbook.take_back)
+    sure = st.checkbox("Delete my classes, melody and corrections from this computer", disabled=bool(newer))
+    if st.button("Clear for the next student", disabled=bool(newer) or not sure):
+        sketchbook.leave()
+        st.session_state.clear()
+        st.rerun()

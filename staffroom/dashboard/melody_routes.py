@@ -58,11 +58,13 @@ def _store(call: Call) -> dict[str, Any]:
 
 def _musicxml(call: Call) -> Response:
     melody = _read(_sketchbook(call), _sketchbook(call).sheet())
-    return Response(melody.to_musicxml(), media_type="application/vnd.recordare.musicxml+xml")
+    return Response(melody.to_musicxml(*call.numbers("tempo")[:1]), media_type="application/vnd.recordare.musicxml+xml")
 
 
 def _midi(call: Call) -> Response:
-    return Response(_read(_sketchbook(call), _sketchbook(call).sheet()).to_midi(), media_type="audio/midi")
+    return Response(
+        _read(_sketchbook(call), _sketchbook(call).sheet()).to_midi(*call.numbers("tempo")[:1]), media_type="audio/midi"
+    )
 
 
 MELODY_ROUTES = [

@@ -38,7 +38,9 @@ def training_panel(
             st.button("Cancel", on_click=job.cancel)
         else:
             with st.container(horizontal=True, vertical_alignment="bottom"):
-                minutes = st.number_input("Minutes", 0.1, 600.0, 2.5, 0.5, "%.1f", width=150)
+                minutes = st.number_input(
+                    "Minutes", 0.1, 600.0, 2.5, 0.5, "%.1f", key="minutes", width=150, persist_state="session"
+                )
                 if st.button(label, type="primary", disabled=not possible):
                     _start(job, [*command, "--minutes", str(minutes), "--workspace", str(workspace.folder)])
                     st.rerun()

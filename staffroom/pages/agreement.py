@@ -37,7 +37,7 @@ places.metric("Places that both judged", f"{len(agreement.pairs):,}")
 share.metric("Same class, box and link", f"{agreement.share:.1%}")
 kappa.metric("Cohen's kappa of the classes", "–" if agreement.kappa is None else f"{agreement.kappa:.3f}")
 
-counts, differences = st.columns([3, 2], gap="large")
+counts, differences = st.container(), st.container()
 counts.subheader("Classes", anchor=False)
 counts.caption("Rows are the first review's answers, columns the blind one's.")
 counts.dataframe(
@@ -49,9 +49,14 @@ with differences:
         notice("The two reviews agree everywhere.", "success")
         st.stop()
     st.caption("Select one to see it on its page.")
-    titles = {each.id: each.title for each in workspace.library.pages()}
+    titles = {each.id: each.numbered_title for each in workspace.library.pages()}
     rows = [
-        {"Page": titles[pair.page], "First": pair.answers[0], "Blind": pair.answers[1], "Differs in": pair.difference}
+        {
+            "Page": titles[pair.page],
+            "First": pair.answers[0].replace("_", " "),
+            "Blind": pair.answers[1].replace("_", " "),
+            "Differs in": pair.difference,
+        }
         for pair in pairs
     ]
     for row in st.dataframe(rows, hide_index=True, on_select="rerun", selection_mode="single-row")["selection"]["rows"]:

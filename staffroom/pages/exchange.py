@@ -35,7 +35,7 @@ with importing:
     )
     uploads = st.file_uploader("Label files with their images, or a zip", accept_multiple_files=True)
     scope = st.radio(
-        "Do these labels miss nothing on their pages?",
+        "Are these pages fully labelled?",
         list(COMPLETE),
         format_func=COMPLETE.__getitem__,
         help="Training takes a place without a box for empty only on a complete page.",

@@ -71,14 +71,15 @@ def board() -> None:
     if not lesson:
         return
     time.sleep(ANSWER_FIRST_SECONDS)
-    with row.container(key="map"):
+    with row.container(key="map", border=True):
         st.plotly_chart(lesson.map(answer), config=PLAIN_CHART, key="drawing map")
         st.caption("Your examples as the network sees them: alike is near. The star is the drawing.")
     cards = {"classes": class_cards(entries, answer.attention if answer else ()), "canTeach": bool(strokes)}
     if wish := mount("classes", cards, key="classes", event="wish"):
         if "teach" in wish:
             teach(wish["teach"], drawing)
-        change(sketchbook.lesson, remove=[each for each in entries if each.id in wish.get("remove", ())])
+        gone = [each for each in entries if each.id in wish.get("remove", ())]
+        change(sketchbook.lesson, {wish["name"]: [each.drawing for each in gone]} if "name" in wish else None, gone)
         st.rerun()
 
 

@@ -15,7 +15,7 @@ from staffroom.sample_data.workspaces import add_pages
 
 COLUMNS: dict[str, Any] = {
     "id": st.column_config.NumberColumn("No.", format="%d", width=50),
-    "page": st.column_config.TextColumn("Page", width="large"),
+    "page": "Page",
     "status": "Status",
     "checked": st.column_config.ProgressColumn(
         "Accidentals checked", format="percent", min_value=0, max_value=1, color="blue"

@@ -1,5 +1,6 @@
 """See the verified set, retrain on it, and choose among the models."""
 
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
@@ -21,7 +22,7 @@ from staffroom.sample_data.workspaces import add_pages
 MODEL_COLUMNS: dict[str, Any] = {
     "model": "Model",
     "current": "Current",
-    "created": "Created",
+    "created": st.column_config.DatetimeColumn("Created (UTC)", format="YYYY-MM-DD HH:mm"),
     "parent": "Started from",
     "boxes": "Boxes learnt",
     "test_pages": st.column_config.NumberColumn(
@@ -85,7 +86,10 @@ with right:
 st.subheader("Models", anchor=False)
 models = workspace.models.table()
 table = st.dataframe(
-    models,
+    [
+        {**row, "created": None if row["created"] == "shipped" else datetime.fromisoformat(row["created"])}
+        for row in models
+    ],
     hide_index=True,
     column_config=MODEL_COLUMNS,
     on_select="rerun",

@@ -1,5 +1,7 @@
 """An N-way K-shot game against the DGPMN and its baselines."""
 
+from typing import cast
+
 import streamlit as st
 
 from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
@@ -20,7 +22,9 @@ MOST_WAYS = 20
 workspace, sketchbook = open_classroom("trial")
 bar = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
 sources = [SAMPLES, OWN] if is_student(st.context.cookies) else [SAMPLES, OWN, HANDED_IN]
-source = bar.segmented_control("Drawings", sources, default=SAMPLES, required=True)
+source = bar.segmented_control(
+    "Drawings", sources, default=SAMPLES, required=True, key="trial drawings", persist_state="session"
+)
 students, entries = handed_in(workspace.database) if source == HANDED_IN else ([], sketchbook.lesson.entries())
 if students:
     name_line(f"From {counted(len(students), 'student')}", ", ".join(students))
@@ -31,17 +35,24 @@ elif source == HANDED_IN:
     st.stop()
 
 state = st.session_state
-if state.get("trial of") != (material := (source, None if source == SAMPLES else entries)):
+settings, material = bar.container(horizontal=True, width="content"), None if source == SAMPLES else entries
+new_game, changed = bar.button("New game"), state.get("trial of") != material
+# A game under way keeps its drawings.
+if state.get("trial source") != (source, workspace.folder) or (changed and (new_game or not state["trial"].played)):
     with st.spinner("Looking at the drawings…"):
         samples = {
             name: own for lesson in BUILT_IN if source == SAMPLES for name, own in built_in_examples(lesson, 8).items()
         }
-        state["trial"], state["trial of"], state["game"] = Trial(samples or by_class(entries)), material, None
-trial: Trial = state["trial"]
-most_ways = min(MOST_WAYS, trial.most_ways)
-ways = bar.number_input("Classes (ways)", 2, most_ways, min(5, most_ways), width=170)
-shots = bar.number_input("Examples of each (shots)", 1, trial.most_shots(ways), 1, width=190)
-if bar.button("New game") or state["game"] != (ways, shots):
+        state["trial"] = Trial(samples or by_class(entries))
+        state["trial source"], state["trial of"], state["game"] = (source, workspace.folder), material, None
+news, trial = st.container(), cast(Trial, state["trial"])
+if state["trial of"] != material:
+    news.caption("The drawings have changed. New ones join with the next new game.")
+most_ways, (ways, shots) = min(MOST_WAYS, trial.most_ways), state["game"] or (5, 1)
+ways = settings.number_input("Classes (ways)", 2, most_ways, min(ways, most_ways), key="ways", width=170)
+most_shots = trial.most_shots(ways)
+shots = settings.number_input("Examples of each (shots)", 1, most_shots, min(shots, most_shots), key="shots", width=190)
+if new_game or state["game"] != (ways, shots):
     trial.played.clear()
     state["game"], state["dealt"], state["curve"] = (ways, shots), trial.deal(ways, shots), None
 if bar.button("Let the machines play 20"):

@@ -3,7 +3,6 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from staffroom.core.workspace.manuscript_paper import WIDTH
 from staffroom.sample_data.symbols import on_canvas
 
 
@@ -37,8 +36,13 @@ def teach(tab, name, label=None, seed=1):
     expect(tab.get_by_text("Draw one of your symbols")).to_be_visible()
 
 
+def paper(tab):
+    """Where it is, and the pixels of a staff space."""
+    box = tab.locator(".paper").bounding_box()
+    return box, box["width"] / float(tab.locator(".paper").get_attribute("viewBox").split()[2])
+
+
 def write(tab, strokes):
     """Strokes in staff spaces."""
     tab.locator(".root[aria-busy=false] .paper").wait_for()
-    box = tab.locator(".paper").bounding_box()
-    trace(tab, strokes, box, box["width"] / WIDTH)
+    trace(tab, strokes, *paper(tab))

@@ -37,7 +37,7 @@ def test_labels_are_imported_and_exported(tab, server, blank_file):
     tab.locator("input[type=file]").set_input_files([file("a.csv", table), file("blank.png", blank_file.read_bytes())])
     expect(tab.get_by_role("progressbar")).to_have_count(0)
     tab.get_by_role("button", name="Import", exact=True).click()
-    expect(tab.get_by_text("Added 1 verified box on 1 page")).to_be_visible()
+    expect(tab.get_by_text("Added or linked 1 verified box on 1 page")).to_be_visible()
     tab.get_by_role("button", name="Export", exact=True).click()
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download the zip").click()

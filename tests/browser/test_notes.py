@@ -4,9 +4,10 @@ import numpy as np
 from playwright.sync_api import expect
 
 from staffroom import Drawing
+from staffroom.core.notes.built_in import built_in_examples
 from staffroom.core.notes.scribe import Scribe
 from staffroom.sample_data.symbols import on_canvas
-from tests.browser.drawing import draw, pad, teach, trace, write
+from tests.browser.drawing import draw, pad, paper, teach, trace, write
 
 
 def verdict(tab):
@@ -30,6 +31,9 @@ def test_taught_classes_name_a_drawing_and_belong_to_one_browser(tab, browser, s
     expect(tab.locator(".card")).to_have_count(2)
     tab.locator(".st-key-lesson_bar").get_by_role("button", name="Undo").click()
     expect(tab.locator(".card")).to_have_count(3)
+    tab.once("dialog", lambda question: question.accept("minim"))
+    tab.get_by_label("Rename the class *half note* <b>").click()
+    expect(tab.locator(".card strong").last).to_have_text("minim")
 
     stranger = browser.new_page()
     stranger.goto(f"{server.url}/notes")
@@ -37,7 +41,7 @@ def test_taught_classes_name_a_drawing_and_belong_to_one_browser(tab, browser, s
     stranger.close()
 
 
-def test_a_lesson_is_opened_extended_saved_handed_in_and_played(tab):
+def test_a_lesson_is_opened_extended_saved_handed_in_and_played(tab, server):
     tab.goto("/notes")
     tab.get_by_role("button", name="Open a lesson").click()
     tab.get_by_role("button", name="Time signatures").click()
@@ -67,6 +71,9 @@ def test_a_lesson_is_opened_extended_saved_handed_in_and_played(tab):
     for played in (1, 2):
         tab.locator(".choice").first.click()
         expect(tab.locator(".scores b").first).to_contain_text(f"of {played}")
+        (late := server.workspace.sketchbook(f"late{played}")).lesson.change(built_in_examples("Time signatures"))
+        late.hand_in("Student 2")
+    expect(tab.get_by_text("join with the next new game")).to_be_visible()
 
 
 def test_a_written_melody_is_read_corrected_kept_played_and_saved(tab):
@@ -78,6 +85,11 @@ def test_a_written_melody_is_read_corrected_kept_played_and_saved(tab):
     expect(labels).to_have_text(["bassclef", "halfC3", "quarterrest", "eighthB2"])
     expect(tab.locator(".engraving .note")).to_have_count(2)
 
+    labels.last.click()
+    tab.get_by_label("Sign").select_option("half note")
+    expect(forget := tab.get_by_role("button", name="Forget")).to_be_visible()
+    tab.get_by_role("button", name="Undo").click()
+    expect(forget).to_be_hidden()
     labels.last.click()
     tab.get_by_label("Sign").select_option("16th note")
     expect(labels.last).to_have_text("16thB2")
@@ -91,7 +103,7 @@ def test_a_written_melody_is_read_corrected_kept_played_and_saved(tab):
     expect(tab.locator(".engraving .sounding")).to_have_count(1)
     with tab.expect_download() as saved:
         tab.get_by_role("link", name="Save MusicXML").click()
-    assert "<type>16th</type>" in saved.value.path().read_text()
+    assert all(part in saved.value.path().read_text() for part in ("<type>16th</type>", 'tempo="100"'))
     tab.get_by_role("button", name="Eraser").click()
     write(tab, [np.array([(13.5, 6), (15, 6), (16.5, 6)])])
     expect(labels).to_have_count(3)
@@ -116,8 +128,9 @@ def test_a_finger_draws_on_a_tablet(browser, server):
     expect(verdict(tab)).to_have_text("sharp")
     tab.goto(f"{server.url}/write")
     write(tab, [])
-    box, note = tab.locator(".paper").bounding_box(), Scribe(np.random.default_rng(0), tidy=True).write("whole note")
-    swipe([note[0] + (9, 5.5)], box, box["width"] / 64)
+    [note] = Scribe(np.random.default_rng(0), tidy=True).write("whole note")
+    assert paper(tab)[1] >= 18
+    swipe([np.add(note, (9, 5.5))], *paper(tab))
     expect(tab.locator(".labels button")).to_have_text(["wholeC5"])
     tab.close()
 

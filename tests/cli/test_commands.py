@@ -84,7 +84,11 @@ def test_labels_go_in_and_out(staffroom, blank_file, tmp_path):
     run = staffroom("labels", "import", tmp_path / "a.csv")
     assert (run.status, len(run.errors), "'blank.png' was not found" in run.errors[0]) == (1, 1, True)
     run = staffroom("labels", "import", tmp_path / "a.csv", "--images", blank_file.parent, "--complete", "accidentals")
-    assert run.out.splitlines() == ["Added 1 verified box on 1 page (1 new).", "Skipped: class 'clef' (1)."]
+    assert run.out.splitlines() == [
+        "Added or linked 1 verified box on 1 page, 1 of them new here.",
+        "The files tie 1 accidental to no note head or key signature. In the review, T and K set that.",
+        "Skipped: class 'clef' (1).",
+    ]
     [written] = staffroom("labels", "export", tmp_path / "out", "--format", "yolo", "--json").results
     assert Path(written["folder"], "labels", "blank.txt").read_text() == "1 0.0106250 0.0100000 0.0087500 0.0080000\n"
 

@@ -15,7 +15,7 @@ from staffroom.core.training.threads import map_overlapping
 
 def run_batch(
     work: PageWork, files: Iterable[str], on_error: OnError, scheduler: str | None = None, resume: Path | None = None
-) -> Iterator[Result]:
+) -> Generator[Result]:
     """`scheduler` is a Dask address. `resume` is a journal: what it holds is not done again."""
     journal = Journal(resume, work) if resume else None
     plan, same_plan = tee((place, journal is not None and place in journal) for place in _places(files, on_error))

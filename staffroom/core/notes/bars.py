@@ -83,6 +83,12 @@ class Bar:
     events: list[Event] = field(default_factory=list)
     altered: dict[int, int] = field(default_factory=dict)
     """An accidental holds for its pitch to the end of the bar."""
+    strays: list[Sign] = field(default_factory=list)
+    """Accidentals that belong to no note and no key."""
+
+    @property
+    def quarters(self) -> Fraction:
+        return sum((event.quarters for event in self.events), Fraction(0))
 
     @property
     def metre(self) -> tuple[int, int] | None:
@@ -132,8 +138,9 @@ def to_bars(signs: Sequence[Sign]) -> list[Bar]:
             bar.events[-1].dots = min(_MOST_DOTS, bar.events[-1].dots + 1)
         elif sign.name in (*NOTES, *RESTS):
             new_staff = bar.events and not bar.time and signs[bar.events[-1].sign].staff != sign.staff
-            bar = fresh() if new_staff or sum(event.quarters for event in bar.events) == bar.capacity else bar
+            bar = fresh() if new_staff or bar.quarters == bar.capacity else bar
             bar.events.append(_event(index, sign, bar, pending))
+        bar.strays += [each for each in pending if sign.name not in NOTES or not _alters(each, sign)]
         pending = []
     if after_clef and pending:
         bars[-1].fifths = _fifths(pending)
@@ -147,6 +154,21 @@ def sounds(bars: Sequence[Bar]) -> Iterator[Sound]:
             midi = 12 * (event.pitch // 7 + 1) + _SEMITONES[event.pitch % 7] + event.alteration
             yield Sound(event.sign, midi, float(start), float(event.quarters))
         start += event.quarters
+
+
+def remarks(bars: Sequence[Bar]) -> Iterator[str]:
+    """What a teacher would mark. The first bar may be an upbeat, and the last unfinished."""
+    for number, bar in enumerate(bars, 1):
+        for stray in bar.strays:
+            yield f"Bar {number}: the {stray.name} is left out, since no note follows at its height."
+        if bar.capacity and bar.quarters > bar.capacity:
+            yield f"Bar {number} is too long for {bar.time} time."
+        elif bar.capacity and bar.quarters < bar.capacity and 1 < number < len(bars):
+            yield f"Bar {number} is too short for {bar.time} time."
+
+
+def _alters(accidental: Sign, note: Sign) -> bool:
+    return abs(accidental.step - note.step) <= _SLIP
 
 
 def _clef(sign: Sign) -> Clef:
@@ -195,7 +217,7 @@ def _event(index: int, sign: Sign, bar: Bar, accidentals: Sequence[Sign]) -> Eve
     value = sign.name.split()[0]
     if sign.name in RESTS:
         return Event(index, value)
-    pitch, own = bar.clef.pitch(sign.step), [each for each in accidentals if abs(each.step - sign.step) <= _SLIP]
+    pitch, own = bar.clef.pitch(sign.step), [each for each in accidentals if _alters(each, sign)]
     if own:
         bar.altered[pitch] = -2 if _is_double_flat(own) else _ALTERATIONS[own[-1].name]
     return Event(index, value, pitch, bar.alteration(pitch), bool(own), beam=sign.beam)

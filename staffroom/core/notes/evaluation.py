@@ -42,6 +42,7 @@ def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: in
     [pool] = contest.pools(2 * ways, shots)
     random, classes = np.random.default_rng(seed), torch.arange(ways).repeat_interleave(shots)
     thresholds = torch.full((ways,), contest.recogniser.threshold(shots))
+    rivals = contest.recogniser.rivals(contest.features, contest.queries)
     played = (pool.episode(random, 2 * ways, shots) for _ in range(episodes))
     found = [
         margins(
@@ -49,7 +50,7 @@ def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: in
             contest.support[shown[:ways].ravel()],
             classes,
             thresholds,
-            contest.recogniser.scribbles,
+            rivals[asked],
         )
         for shown, asked in played
     ]

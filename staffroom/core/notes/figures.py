@@ -37,7 +37,7 @@ def drawing_map(
             x=tops[:, 0],
             y=tops[:, 1],
             mode="markers+text",
-            marker={"size": 12, "opacity": 0},
+            marker={"size": 30, "opacity": 0},
             text=[plotly_text(name[:24]) for name in numbers],
             textposition="top center",
             cliponaxis=False,
@@ -47,7 +47,7 @@ def drawing_map(
         star = {"symbol": "star-open", "size": 26, "color": palette.VERMILION, "line": {"width": 3}}
         traces.append(go.Scatter(x=query[:1], y=query[1:], mode="markers", marker=star, hovertext="Your drawing"))
     hidden = {"visible": False, "fixedrange": True}
-    margin = {"l": 50, "r": 50, "t": 24, "b": 8}
+    margin = {"l": 50, "r": 50, "t": 30, "b": 16}
     layout = {"height": 380, "margin": margin, "xaxis": hidden, "yaxis": hidden, "showlegend": False}
     return go.Figure(traces, layout).update_traces(hoverinfo="text")
 
@@ -60,7 +60,8 @@ def confusion_matrix(pairs: Sequence[tuple[str, str]]) -> go.Figure:
         z=cells,
         text=[[count or "" for count in row] for row in cells],
         texttemplate="%{text}",
-        colorscale=[(0, "rgba(138,143,152,0.12)"), (1, palette.SKY)],
+        textfont={"color": "black"},
+        colorscale=[(0, "rgba(138,143,152,0.12)"), (1e-6, "#D5ECF9"), (1, palette.SKY)],
         zmin=0,
         showscale=False,
         xgap=2,

@@ -88,15 +88,13 @@ class Lesson(Pictured):
         recogniser = self._recogniser
         if drawing.is_blank:
             return Answer((), recogniser.name, BLANK)
-        query = unit_length(recogniser.query(drawing)[0])
+        features, mean, _ = recogniser.query(drawing)
+        query = unit_length(mean)
         attention = self._attention(query, drawing)
         probabilities = class_probabilities(attention, self._classes)[0].tolist()
         ranking = sorted(zip(self.labels, probabilities, strict=True), key=lambda entry: -entry[1])
-        reason = (
-            None
-            if margins(query, self._support, self._classes, self._thresholds, recogniser.scribbles) >= 0
-            else NONE_OF_THESE
-        )
+        margin = margins(query, self._support, self._classes, self._thresholds, recogniser.rivals(features, query))
+        reason = None if margin >= 0 else NONE_OF_THESE
         return Answer(tuple(ranking), recogniser.name, reason, tuple(attention[0].tolist()))
 
     def uncertainty(self, drawing: Drawing) -> dict[str, tuple[float, float]]:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from staffroom.core.notes.bars import Bar, Sign, sounds, to_bars
+from staffroom.core.errors import StaffroomError
+from staffroom.core.notes.bars import Bar, Sign, remarks, sounds, to_bars
 from staffroom.core.notes.musicxml import to_musicxml
 from staffroom.core.scores.material.engraving import open_music
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_FASTEST = 400
 _ENGRAVING = {
     "adjustPageHeight": True,
     "pageHeight": 60_000,
@@ -32,11 +34,14 @@ class Melody:
     def bars(self) -> list[Bar]:
         return to_bars(self.signs)
 
-    def to_musicxml(self) -> str:
-        return to_musicxml(self.bars)
+    def to_musicxml(self, tempo: int | None = None) -> str:
+        """`tempo` is in quarter notes a minute."""
+        if tempo is not None and not 1 <= tempo <= _FASTEST:
+            raise StaffroomError(f"The tempo must be between 1 and {_FASTEST}.")
+        return to_musicxml(self.bars, tempo)
 
-    def to_midi(self) -> bytes:
-        return base64.b64decode(open_music(self.to_musicxml(), {}).renderToMIDI())
+    def to_midi(self, tempo: int | None = None) -> bytes:
+        return base64.b64decode(open_music(self.to_musicxml(tempo), {}).renderToMIDI())
 
     def to_svg(self) -> str:
         """Engraved. A note's id is "sign" and its index among the signs."""
@@ -47,7 +52,8 @@ class Melody:
         signs = [
             {**vars(sign), "step": sign.step, "pitch": pitches.get(index)} for index, sign in enumerate(self.signs)
         ]
-        return {"signs": signs, "sounds": [each._asdict() for each in sounds(self.bars)], "model": self.model}
+        heard = [each._asdict() for each in sounds(self.bars)]
+        return {"signs": signs, "sounds": heard, "remarks": list(remarks(self.bars)), "model": self.model}
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,7 +20,7 @@ from staffroom.core.notes.backbones import unit_length
 from staffroom.core.notes.dgpmn import DGPMN, KIND, UNSTATED_DESIGN, Design, embedded
 from staffroom.core.notes.drawing import Drawing, read_drawing, read_photo, stack_inks
 from staffroom.core.notes.scribe import Scribe
-from staffroom.core.notes.sign_reader import SignReader
+from staffroom.core.notes.sign_reader import READER_VIEWS, SignReader
 from staffroom.core.notes.strokes import STAFF_SPACE
 from staffroom.core.training.inference import make_ready
 from staffroom.core.training.model_files import load_model, save_model
@@ -28,6 +29,16 @@ SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "dgpmn.safetensors"
 
 _READER = "reader."
 _SCRIBBLES = 16
+_SHARE_OF_A_KNOWN_SIGN = 0.45
+"""Two drawings of a sign that the model knows share at least this much of their likeness to it."""
+
+
+class Query(NamedTuple):
+    """The CNN's features, and the query's deep GP on them. Each is `(1, views, features)`."""
+
+    features: Tensor
+    mean: Tensor
+    variance: Tensor
 
 
 class Recogniser:
@@ -40,7 +51,7 @@ class Recogniser:
         # GPyTorch caches its factorisations on the module.
         self._lock = threading.Lock()
         self._supports = WeakKeyDictionary[Drawing, Tensor]()
-        self._queries = WeakKeyDictionary[Drawing, tuple[Tensor, Tensor]]()
+        self._queries = WeakKeyDictionary[Drawing, Query]()
 
     def read(self, path: FilePath) -> Drawing:
         """A file as this model's training read its own: as a drawing, or as a photograph."""
@@ -59,17 +70,16 @@ class Recogniser:
         with self._lock:
             return embedded(gp, features)
 
-    def query(self, drawing: Drawing) -> tuple[Tensor, Tensor]:
-        """The mean and the variance of the query's deep GP, each `(1, views, features)`."""
+    def query(self, drawing: Drawing) -> Query:
         if drawing not in self._queries:
             features = self.describe([drawing])
             with self._lock:
-                self._queries[drawing] = self.network.query_gp.moments(features)
+                self._queries[drawing] = Query(features, *self.network.query_gp.moments(features))
         return self._queries[drawing]
 
     def draws(self, drawing: Drawing, count: int) -> Tensor:
         """What the query's deep GP might make of a drawing, as unit vectors. They are the same each time."""
-        mean, variance = self.query(drawing)
+        _, mean, variance = self.query(drawing)
         chance = torch.randn(count, *mean.shape[1:], generator=torch.Generator().manual_seed(0))
         return unit_length(mean + variance.sqrt() * chance)
 
@@ -90,6 +100,16 @@ class Recogniser:
         walks = [random.normal(0, STAFF_SPACE, (random.integers(25, 90), 2)).cumsum(0) for _ in range(_SCRIBBLES)]
         vectors = self.support([Drawing.from_strokes([stroke]) for stroke in (*tangles, *walks)])
         return functional.normalize(vectors.view(2, _SCRIBBLES, -1).sum(1))
+
+    def rivals(self, features: Tensor, queries: Tensor) -> Tensor:
+        """How close each query must be to a class, so as not to be a scribble or another music symbol."""
+        if self.scribbles is None:
+            return queries.new_full((len(queries),), -1)
+        least = (queries @ self.scribbles.T).amax(1)
+        if not self.reader or features.shape[1] < READER_VIEWS:
+            return least
+        known = (unit_length(features[:, :READER_VIEWS]) @ self.reader.centres.T).amax(1)
+        return least.maximum(_SHARE_OF_A_KNOWN_SIGN * known)
 
     def threshold(self, shots: int) -> float:
         """The least closeness to a class of so many examples that still gets an answer."""

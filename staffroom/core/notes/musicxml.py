@@ -17,11 +17,14 @@ _DOCTYPE = (
 )
 
 
-def to_musicxml(bars: Sequence[Bar]) -> str:
+def to_musicxml(bars: Sequence[Bar], tempo: int | None = None) -> str:
     measures = [
         E.measure(*_attributes(bar, bars[number - 1] if number else None), *_notes(bar.events), number=str(number + 1))
         for number, bar in enumerate(bars)
     ]
+    if tempo:
+        mark = E.metronome(E("beat-unit", "quarter"), E("per-minute", str(tempo)))
+        measures[0].insert(1, E.direction(E("direction-type", mark), E.sound(tempo=str(tempo)), placement="above"))
     parts = E("part-list", E("score-part", E("part-name"), id="P1"))
     score = E("score-partwise", parts, E.part(*measures, id="P1"), version="4.0")
     return etree.tostring(score, encoding="UTF-8", xml_declaration=True, doctype=_DOCTYPE, pretty_print=True).decode()

@@ -21,16 +21,14 @@ def closeness(queries: Tensor, support: Tensor, classes: Tensor) -> Tensor:
     return queries @ functional.normalize(sums).T
 
 
-def margins(queries: Tensor, support: Tensor, classes: Tensor, thresholds: Tensor, scribbles: Tensor | None) -> Tensor:
+def margins(queries: Tensor, support: Tensor, classes: Tensor, thresholds: Tensor, rivals: Tensor) -> Tensor:
     """For each query, by how much it passes the threshold of some class. Below 0 it is none of them.
 
-    A query must also be more like the class than like any of the `scribbles`.
+    A query must also be closer to the class than its entry in `rivals`.
     """
     # A class may be written in several ways, and then its mean is like none of them.
     twins = (queries @ support.T).amax(1) - thresholds.max().clamp_min(_TWIN)
-    least = (
-        thresholds if scribbles is None else torch.maximum(thresholds, (queries @ scribbles.T).amax(1, keepdim=True))
-    )
+    least = torch.maximum(thresholds, rivals[:, None])
     return torch.maximum((closeness(queries, support, classes) - least).amax(1), twins)
 
 

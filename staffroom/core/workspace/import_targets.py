@@ -66,9 +66,9 @@ class Targets:
             named = self._by_name.get(draft.image) or exported
             named = [page for page in named if not page.removed] or named
             if len(named) != 1:
-                cause = "several pages here have that name" if named else "add the images too"
+                cause = "is the name of several pages here" if named else "was not found"
                 raise UnusableFileError(
-                    draft.file, f"its image '{draft.image.rpartition('/')[2]}' was not found; {cause}"
+                    draft.file, f"its image '{draft.image.rpartition('/')[2]}' {cause}; add the images too"
                 )
             arrival, _ = self._here(named[0])
             if not self._by_name.get(draft.image):

@@ -40,14 +40,19 @@ class ImportReport:
     """Boxes that differ from what a person decided here. Both are kept for a decision."""
     proposed: int
     skipped: dict[str, int]
+    unlinked: int = 0
 
     def summary(self) -> list[str]:
-        lines = [
-            f"Added {counted(self.added, 'verified box')} on {counted(self.pages, 'page')} ({self.new_pages} new)."
-        ]
+        new = f", {self.new_pages:,} of them new here" * bool(self.new_pages)
+        lines = [f"Added or linked {counted(self.added, 'verified box')} on {counted(self.pages, 'page')}{new}."]
         lines += [f"Already here: {counted(self.known, 'box')}."] if self.known else []
         lines += [f"Added as proposals, since nobody had verified them: {self.proposed}."] if self.proposed else []
         lines += [f"Differ from decisions made here, and wait in the review: {self.disputed}."] if self.disputed else []
+        if self.unlinked:
+            lines.append(
+                f"The files tie {counted(self.unlinked, 'accidental')} to no note head or key signature. "
+                "In the review, T and K set that."
+            )
         if partial := self.pages - self.complete_pages:
             lines.append(
                 f"Not known to be complete: {counted(partial, 'page')}. Places without a box count as unreviewed."
@@ -102,7 +107,7 @@ def import_labels(
         new_pages=sum(bool(arrivals[page.file].pages) for page in pages),
         complete_pages=sum(pages.values()),
         removed_pages=sum(page.removed for page in pages),
-        **{outcome: tally[outcome] for outcome in ("added", "known", "disputed", "proposed")},
+        **{outcome: tally[outcome] for outcome in ("added", "known", "disputed", "proposed", "unlinked")},
         skipped=dict((+skipped).most_common()),
     )
 

@@ -17,6 +17,7 @@ from staffroom.core.accidentals.review.labels import (
     Label,
     standing_labels,
 )
+from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.symbols import KINDS
 from staffroom.core.text import clean_name
 from staffroom.core.workspace.database import Database
@@ -76,6 +77,10 @@ class Labels:
         with self._database.writing() as connection:
             log = PageLog(connection, page.id)
             left, run = [label.symbol for label in log.labels().values() if label.state == PROPOSED], log.last_run()
+            if not run and not log.labels():
+                raise StaffroomError(
+                    f"No model has seen {page.title}, so it would count as empty. Call find_symbols first."
+                )
             edits = [Edit(symbol, ACCEPTED) for symbol in left if symbol.kind in kinds]
             record(
                 log, page, [*edits, *(Mark(kind, True, run.id if run else None) for kind in kinds)], clean_name(author)

@@ -33,11 +33,11 @@ def read_sheet(sketchbook: Sketchbook, sheet: Any) -> Melody:
     return MelodyReader(sketchbook.corrections.examples()).read(strokes, MIDDLE_LINES, 1, fixed)
 
 
-def learn(sketchbook: Sketchbook, name: str, points: Any) -> None:
-    """From a correction. It takes the place of an earlier one of the same drawing."""
+def learn(sketchbook: Sketchbook, name: str | None, points: Any) -> None:
+    """From a correction. It takes the place of an earlier one of the same drawing, if only with no `name`."""
     drawing = Drawing.from_strokes((stroke * STAFF_SPACE).round(2) for stroke in strokes_from_json(points))
     earlier = [each.id for each in sketchbook.corrections.entries() if each.drawing.png == drawing.png]
-    sketchbook.corrections.change({_sign_name(name): [drawing]}, earlier)
+    sketchbook.corrections.change({} if name is None else {_sign_name(name): [drawing]}, earlier)
 
 
 def _sign_name(name: str) -> str:

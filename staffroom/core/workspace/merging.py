@@ -31,7 +31,7 @@ IMPORT_OF = "import of"
 def merge(
     log: PageLog, page: StoredPage, incoming: Sequence[Label], complete: Collection[str], author: str
 ) -> Counter[str]:
-    """Returns how many boxes were "added", "known" already, "disputed", left as "proposed" or "unused"."""
+    """Counts the boxes: "added", "known" already, "disputed", left as "proposed", "unused" or "unlinked"."""
     tally: Counter[str] = Counter()
     # Whoever says that a kind is complete vouches for its boxes.
     incoming = [replace(label, state=ACCEPTED) if label.symbol.kind in complete else label for label in incoming]
@@ -51,6 +51,8 @@ def merge(
         if label.state != PROPOSED:
             outcome, edit = _meet(symbol, labels.get(symbol.id), history.get(symbol.id, []))
             tally[outcome] += 1
+            if edit and edit.symbol.is_accidental and edit.symbol.note_head is None and not edit.symbol.key_signature:
+                tally["unlinked"] += 1
             edits += [edit] if edit else []
     marks = [
         Mark(kind, key=f"import/{page.file}/{page.number}/{kind}") for kind in complete if kind not in log.marked()

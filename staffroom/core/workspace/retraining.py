@@ -89,4 +89,6 @@ def _judge(figures: dict[str, float]) -> tuple[str, str]:
     old, new = int(figures["old_errors"]), int(figures["new_errors"])
     pages, errors = counted(int(figures["pages"]), "page"), counted(new, "error")
     result = f"On {pages} that neither trained on, the new model makes {errors} and the old one {old}."
+    if new == old:
+        return UNDECIDED, f"{result} These pages cannot tell the two apart, so the current one stays until you choose."
     return (SWITCHED, f"{result} The new one is now current.") if new < old else (KEPT, f"{result} The old one stays.")

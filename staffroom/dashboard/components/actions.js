@@ -1,6 +1,6 @@
 /** What each button and key does, and when it can. */
 
-import { CLASSES, NOTE_HEAD, centre } from "./labels.js";
+import { CLASSES, NOTE_HEAD, centre, counted } from "./labels.js";
 
 /** @param {import("./review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
 export function actionsOf(review) {
@@ -17,7 +17,12 @@ export function actionsOf(review) {
       factor,
       view.selected && view.viewport.sees(view.selected.box) ? centre(view.selected.box) : undefined,
     );
-  const revisit = ([{ page, after }]) => (onSheet() ? sheet.open() : view.open(page.id, after.id));
+  const marked = () => onSheet() && sheet.marks.length;
+  const revisit = async (changes, how) => {
+    await (onSheet() ? sheet.open() : view.open(changes[0].page.id, changes[0].after.id));
+    if (changes.some(({ after }) => after.kind)) review.say(`${how}: completing or reopening a page.`);
+    else if (onSheet()) review.say(`${how}: ${counted(changes.length, "decision")}.`);
+  };
   return {
     accept: [() => onSymbol() || sheetReady(), () => (onSheet() ? sheet.acceptRest() : view.accept())],
     reject: [() => onSymbol() || onSheet(), () => (onSheet() ? sheet : view).reject()],
@@ -27,8 +32,11 @@ export function actionsOf(review) {
     nudge: [onSymbol, (...how) => view.nudge(...how)],
     next: [() => onPage() || sheetReady(), () => (onSheet() ? sheet.skip() : view.step(1))],
     previous: [onPage, () => view.step(-1)],
-    undo: [() => review.editor.done.length, () => revisit(review.editor.undo())],
-    redo: [() => review.editor.undone.length, () => revisit(review.editor.redo())],
+    undo: [
+      () => marked() || review.editor.done.length,
+      () => (marked() ? sheet.unmark() : revisit(review.editor.undo(), "Undone")),
+    ],
+    redo: [() => review.editor.undone.length, () => revisit(review.editor.redo(), "Redone")],
     complete: [onPage, () => view.toggleComplete(["accidentals"])],
     completeAll: [onPage, () => view.toggleComplete(["accidentals", "note_heads"])],
     nextPage: [onPage, () => view.turn(1)],

@@ -36,7 +36,11 @@ export function mount({ data, parentElement, setTriggerValue }) {
       ),
     ),
     ...data.ranking.slice(0, SHOWN).map(rank),
-    element("small", {}, "The marks on a bar show how far the Gaussian processes’ uncertainty moves it."),
+    element(
+      "small",
+      {},
+      "The DGPMN is a network that matches a drawing to your examples. The marks on a bar show how unsure it is.",
+    ),
     element("div.rivals", {}, ...Object.entries(RIVALS).map(rival)),
   );
 }

@@ -17,6 +17,10 @@ export function mount({ data, parentElement, setTriggerValue }) {
       element("button", wish({ remove: [id] }, `Remove an example of ${label}`), "×"),
       element("small", {}, attention === null ? "\u00a0" : percent(attention)),
     );
+  const rename = (label, ids) => {
+    const name = prompt("A new name for this class", label);
+    if (name?.trim() && name !== label) setTriggerValue("wish", { remove: ids, name });
+  };
   const card = ({ label, ids, examples }) =>
     element(
       "section.card",
@@ -30,6 +34,7 @@ export function mount({ data, parentElement, setTriggerValue }) {
           { ...wish({ teach: label }, `Teach the drawing as ${label}`), disabled: !data.canTeach },
           "+ Drawing",
         ),
+        element("button", { ariaLabel: `Rename the class ${label}`, onclick: () => rename(label, ids) }, "Rename"),
         element("button", wish({ remove: ids }, `Remove the class ${label}`), "Remove"),
       ),
       element(

@@ -17,7 +17,7 @@ const SHORTCUTS = [
   [
     { c: "complete", "shift c": "completeAll" },
     "C  Shift + C",
-    "Complete the page: its accidentals, or note heads too",
+    "Complete the page, or open it again: its accidentals, or note heads too",
   ],
   [
     { "]": "nextPage", pagedown: "nextPage", "[": "previousPage", pageup: "previousPage" },

@@ -7,8 +7,8 @@ toolbar.replaceSync(`.dc-toolbar { opacity: 1 !important; top: -0.2rem !importan
   ${SEND}, [aria-label="Edit"], .dc-toolbar-separator { display: none !important; }
   canvas { border-radius: 0.5rem; }`);
 
-const pad = () =>
-  [...document.querySelectorAll(".st-key-pad *")].find((each) => each.shadowRoot?.querySelector(".dc-root"))
+const pad = (key = "pad") =>
+  [...document.querySelectorAll(`.st-key-${key} *`)].find((each) => each.shadowRoot?.querySelector(".dc-root"))
     ?.shadowRoot;
 let drawing = false;
 
@@ -20,9 +20,9 @@ for (const end of ["mouseup", "touchend"]) {
   addEventListener(end, () => drawing && setTimeout(() => pad()?.querySelector(SEND)?.click()), true);
 }
 
-/** The canvas may mount later than this. */
-export function mount(_, framesLeft = 600) {
-  const root = pad();
+/** The canvas may mount later than this, and the one before it may still be there. */
+export function mount({ data }, framesLeft = 600) {
+  const root = pad(data.canvas);
   if (root && !root.adoptedStyleSheets.includes(toolbar)) root.adoptedStyleSheets.push(toolbar);
-  else if (!root && framesLeft) requestAnimationFrame(() => mount(_, framesLeft - 1));
+  else if (!root && framesLeft) requestAnimationFrame(() => mount({ data }, framesLeft - 1));
 }

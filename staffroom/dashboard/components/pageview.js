@@ -113,8 +113,9 @@ export class PageView {
 
   accept() {
     const { state } = this.selected;
-    if (state === "disputed") this.review.say("Two people decided differently here. Choose a version on the right.");
-    else if (!VERIFIED.includes(state)) this.#change({ state: this.#verified("accepted") });
+    if (state === "disputed")
+      return this.review.say("Two people decided differently here. Choose a version on the right, or go on with →.");
+    if (!VERIFIED.includes(state)) this.#change({ state: this.#verified("accepted") });
     return this.step(1, true);
   }
 
@@ -220,7 +221,10 @@ export class PageView {
       page.inReadingOrder(
         [...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(label.state)),
       );
-    if (this.isComplete(kinds)) return review.editor.commit([mark(kinds.at(-1), false)]);
+    if (this.isComplete(kinds)) {
+      review.editor.commit([mark(kinds.at(-1), false)]);
+      return review.say("The page is open again, and no longer counts as complete. Z takes that back.");
+    }
     const [[question], left] = [among(["unsure", "disputed"]), among(["proposed"])];
     if (question) {
       this.select(question.id, true);

@@ -4,6 +4,8 @@ import { shape } from "./elements.js";
 
 const ERASER = 0.6;
 const LEAST_STAVES = 1;
+const NARROWEST = 32;
+const PIXELS_FOR_A_FINGER = 18;
 
 export class Paper {
   erasing = false;
@@ -15,23 +17,41 @@ export class Paper {
   #current = null;
   #penSeen = false;
 
-  /** @param {SVGSVGElement} svg @param {number} width @param {number[]} middleLines */
-  constructor(svg, width, middleLines) {
-    Object.assign(this, { svg, width, middleLines, ink: svg.querySelector(".ink") });
-    const line = (y, kind) => shape("line", { x1: 1, x2: width - 1, y1: y, y2: y, class: kind });
-    const offsets = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
-    const lines = middleLines.flatMap((middle) =>
-      offsets.map((by) => line(middle + by, Math.abs(by) > 2 ? "ledger" : "")),
-    );
-    svg.querySelector(".staves").append(...lines);
+  /** @param {SVGSVGElement} svg @param {number} widest @param {number[]} middleLines */
+  constructor(svg, widest, middleLines) {
+    Object.assign(this, { svg, widest, middleLines, ink: svg.querySelector(".ink") });
     svg.onpointerdown = (event) => this.#start(event);
     svg.onpointermove = (event) => this.#move(event);
     svg.onpointerup = svg.onpointercancel = (event) => this.#end(event);
   }
 
+  /** After the window has changed. True if the staves have too. */
+  fit() {
+    if (this.#current || this.#fittingWidth() === this.width) return false;
+    this.show(this.#strokes);
+    return true;
+  }
+
+  /** A narrow screen gets shorter and so larger staves, unless something is written beyond them. */
+  #fittingWidth() {
+    const room = Math.max(NARROWEST, Math.floor(this.svg.clientWidth / PIXELS_FOR_A_FINGER));
+    return room >= this.widest || this.#strokes.some(({ points: [[x]] }) => x > room + 1) ? this.widest : room;
+  }
+
+  #rule() {
+    this.width = this.#fittingWidth();
+    const line = (y, kind) => shape("line", { x1: 1, x2: this.width - 1, y1: y, y2: y, class: kind });
+    const offsets = [-4, -3, -2, -1, 0, 1, 2, 3, 4];
+    const lines = this.middleLines.flatMap((middle) =>
+      offsets.map((by) => line(middle + by, Math.abs(by) > 2 ? "ledger" : "")),
+    );
+    this.svg.querySelector(".staves").replaceChildren(...lines);
+  }
+
   /** One more staff appears as each fills. @param {{points: number[][]}[]} strokes */
   show(strokes) {
     this.#strokes = strokes;
+    this.#rule();
     const pitch = this.middleLines[1] - this.middleLines[0];
     const reach = strokes.map(({ points: [[x, y]] }) => Math.floor(y / pitch) + (x > 0.7 * this.width ? 2 : 1));
     this.height = pitch * Math.min(this.middleLines.length, Math.max(LEAST_STAVES, ...reach));

@@ -56,7 +56,7 @@ export class Queue {
     const wanted = this.filter();
     const labels = page.inReadingOrder([...page.labels.values()].filter((label) => label.id === id || wanted(label)));
     const position = labels.findIndex((label) => label.id === id);
-    const open = ({ state }) => UNDECIDED.includes(state);
+    const open = ({ state }) => [...UNDECIDED, "disputed"].includes(state);
     const [before, after] = [labels.slice(0, Math.max(position, 0)), labels.slice(position + 1)];
     const skipping = (undecided && this.states === "all") || position < 0;
     const label = skipping

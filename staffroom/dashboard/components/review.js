@@ -136,7 +136,7 @@ export class Review {
     url.searchParams.delete("symbol");
     history.replaceState(history.state, "", url);
     localStorage.setItem(`${this.data.base}/page`, page.id);
-    this.part(".pages").replaceChildren(new Option(page.title, page.id));
+    this.part(".pages").replaceChildren(new Option(`${page.id}. ${page.title}`, page.id));
     // Later, so that none of it delays this page.
     clearTimeout(this.lookingAhead);
     this.lookingAhead = setTimeout(async () => {
@@ -250,7 +250,7 @@ export class Review {
       select.replaceChildren(
         ...pages.list.map(({ id, title, status }) => {
           const shown = id === this.view.page?.id;
-          return new Option(shown || pages.blind ? title : `${title} · ${status}`, id, shown, shown);
+          return new Option(`${id}. ${title}${shown || pages.blind ? "" : ` · ${status}`}`, id, shown, shown);
         }),
       );
     if (pages.list.length) fill();

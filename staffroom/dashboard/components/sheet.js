@@ -19,8 +19,10 @@ export class Sheet {
   total = 0;
   ready = false;
   #next = null;
-  /** Marks outlast a look at the page, or a skipped sheet. */
-  #verdicts = new Map();
+  /** The marks that were made on this sheet, each with what it replaced. */
+  marks = [];
+  /** The marks of accepted sheets, which come back if that is undone. */
+  #settled = new Map();
 
   /** @param {import("./review.js").Review} review */
   constructor(review) {
@@ -47,6 +49,10 @@ export class Sheet {
         after: { ...label, state: "accepted", ...verdict },
       })),
     );
+    for (const item of items) {
+      this.#settled.set(nameOf(item), item.verdict);
+      localStorage.removeItem(this.#storedAs(item));
+    }
     this.total -= items.length;
     await this.skip();
   }
@@ -59,14 +65,30 @@ export class Sheet {
   /** @param {object | undefined} verdict */
   judge(verdict, item = this.current) {
     if (!item) return;
+    this.marks.push([item.verdict, item]);
+    this.#mark(verdict, item);
+  }
+
+  unmark() {
+    this.#mark(...this.marks.pop());
+  }
+
+  /** Until its sheet is accepted, a mark waits in the browser. */
+  #storedAs(item) {
+    return `${this.review.data.base}/mark/${this.label}/${nameOf(item)}`;
+  }
+
+  #mark(verdict, item) {
     item.verdict = verdict;
-    this.#verdicts.set(nameOf(item), verdict);
+    this.#settled.delete(nameOf(item));
+    if (verdict) localStorage.setItem(this.#storedAs(item), JSON.stringify(verdict));
+    else localStorage.removeItem(this.#storedAs(item));
     item.tile.ariaPressed = String(Boolean(verdict));
     item.tile.dataset.verdict = !verdict
       ? ""
       : verdict.label
         ? inWords(verdict.label)
-        : verdict === REJECTED
+        : verdict.state === REJECTED.state
           ? "No symbol"
           : "Wrong";
   }
@@ -105,10 +127,11 @@ export class Sheet {
     this.ready = false;
     this.review.update();
     const sheet = await fetching;
-    Object.assign(this, { items: sheet.items, total: total ?? sheet.total, current: null });
+    Object.assign(this, { items: sheet.items, total: total ?? sheet.total, current: null, marks: [] });
     this.review.part(".tiles").replaceChildren(...this.items.map((item) => this.#tile(item)));
     this.#fit();
-    for (const item of this.items) this.judge(this.#verdicts.get(nameOf(item)), item);
+    for (const item of this.items)
+      this.#mark(JSON.parse(localStorage.getItem(this.#storedAs(item))) ?? this.#settled.get(nameOf(item)), item);
     this.review.update();
     const decoded = await Promise.all(this.items.map((item) => item.decoded));
     const last = this.items.at(-1);

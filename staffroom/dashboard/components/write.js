@@ -22,9 +22,11 @@ class Desk {
   earlier = [];
   /** Corrections that the server has yet to learn from. */
   lessons = [];
+  /** For each sheet that a correction made, the lesson that takes back what it taught. */
+  unlearning = new WeakMap();
   /** The sheet that `melody` was read from. */
   read = null;
-  melody = { signs: [], sounds: [], engraving: "", corrections: 0 };
+  melody = { signs: [], sounds: [], remarks: [], engraving: "", corrections: 0 };
   /** The index of a stroke of the sign that is being corrected. */
   chosenStroke = null;
   player = new Player();
@@ -48,7 +50,9 @@ class Desk {
           step: (this.sheet[this.chosenStroke].fix?.step ?? this.chosen.step) + Number(button.dataset.step),
         });
     }
-    find(".undo").onclick = () => this.change(this.earlier.pop(), { undoable: false });
+    find(".undo").onclick = () => this.undo();
+    find(".tempo").oninput = () => this.render();
+    new ResizeObserver(() => this.paper.fit() && this.render()).observe(root);
     find(".clear").onclick = () => this.change([]);
     find(".erase").onclick = () => this.erase(this.chosen.strokes);
     find(".done").onclick = () => this.choose(null);
@@ -87,6 +91,11 @@ class Desk {
     this.send();
   }
 
+  undo() {
+    if (this.unlearning.has(this.sheet)) this.lessons.push(this.unlearning.get(this.sheet));
+    this.change(this.earlier.pop(), { undoable: false });
+  }
+
   /** A sign that loses a stroke is read afresh. */
   erase(indices) {
     const undone = indices.map((index) => this.sheet[index].fix?.id);
@@ -97,13 +106,14 @@ class Desk {
   correct(change) {
     const { strokes, beam } = this.chosen;
     const fix = { name: null, step: null, ...this.sheet[this.chosenStroke].fix, ...change, id: `${Date.now()}` };
+    const sheet = this.sheet.map((stroke, index) => (strokes.includes(index) ? { ...stroke, fix } : stroke));
     // Without its beam, a beamed note looks like a quarter note, so it teaches nothing.
-    if (change.name && beam === null)
-      this.lessons.push({ name: fix.name, strokes: strokes.map((index) => this.sheet[index].points) });
-    this.change(
-      this.sheet.map((stroke, index) => (strokes.includes(index) ? { ...stroke, fix } : stroke)),
-      { keepChoice: true },
-    );
+    if (change.name && beam === null) {
+      const points = strokes.map((index) => this.sheet[index].points);
+      this.lessons.push({ name: fix.name, strokes: points });
+      this.unlearning.set(sheet, { name: this.sheet[this.chosenStroke].fix?.name ?? null, strokes: points });
+    }
+    this.change(sheet, { keepChoice: true });
   }
 
   async send() {
@@ -123,7 +133,7 @@ class Desk {
     } finally {
       this.#sending = false;
     }
-    if (this.read === this.sheet) this.render();
+    if (this.read === this.sheet && !this.lessons.length) this.render();
     else this.send();
   }
 
@@ -173,10 +183,11 @@ class Desk {
     find(".clear").disabled = !this.sheet.length;
     find(".play").disabled = !current || !melody.sounds.length;
     for (const link of this.root.querySelectorAll("a")) {
-      if (current && melody.engraving) link.href = `${this.url}/${link.dataset.format}`;
+      if (current && melody.engraving) link.href = `${this.url}/${link.dataset.format}?tempo=${find(".tempo").value}`;
       else link.removeAttribute("href");
     }
     for (const control of this.root.querySelectorAll(".correction .chosen")) control.hidden = !chosen;
+    find(".beats").textContent = find(".tempo").value;
     find(".hint").hidden = Boolean(chosen);
     find(".forget").hidden = !melody.corrections;
     find(".forget").textContent = `Forget what it learnt of my hand (${melody.corrections})`;
@@ -185,6 +196,7 @@ class Desk {
     if (!current) return;
     if (chosen) find(".names").value = chosen.name;
     find(".labels").replaceChildren(...melody.signs.map((sign) => this.label(sign)));
+    find(".remarks").replaceChildren(...melody.remarks.map((remark) => element("p", {}, remark)));
     find(".engraving").innerHTML = melody.engraving;
   }
 

@@ -122,3 +122,10 @@ def test_a_trial_keeps_score_and_never_shows_its_query():
     assert trial.score("dgpmn")[0] >= 8
     assert np.trace(trial.confusion(PLAYER).data[0].z) == 0
     assert [len(line.x) for line in trial.accuracy_against_shots(5).data] == [3, 3, 3]
+
+
+def test_a_music_symbol_that_was_not_taught_is_none_of_the_classes():
+    examples = built_in_examples("Clefs and accidentals", 1)
+    strangers = [drawing for own in built_in_examples("Notes and rests").values() for drawing in own]
+    named = [Lesson(examples).classify(drawing).label for drawing in strangers]
+    assert named.count(None) >= 0.8 * len(named)

@@ -156,3 +156,28 @@ def test_any_strokes_are_grouped_once_each_and_can_be_engraved(points):
     used = [index for sign in melody.signs for index in sign.strokes]
     assert len(used) == len(set(used))
     assert "<svg" in melody.to_svg()
+
+
+def test_a_stray_accidental_and_bars_of_the_wrong_length_are_remarked_on():
+    names = [
+        "3/4 time",
+        "quarter note",
+        "bar line",
+        "whole note",
+        "bar line",
+        "half note",
+        "sharp",
+        "bar line",
+        "half note",
+    ]
+    melody = Melody(tuple(Sign(name, (at,), 3 * at, 3 * at + 1, 0) for at, name in enumerate(names)), "")
+    assert melody.to_json()["remarks"] == [
+        "Bar 2 is too long for 3/4 time.",
+        "Bar 3: the sharp is left out, since no note follows at its height.",
+        "Bar 3 is too short for 3/4 time.",
+    ]
+
+
+def test_the_tempo_reaches_the_midi_file():
+    a_second_a_beat = bytes([0xFF, 0x51, 3]) + (10**6).to_bytes(3)
+    assert a_second_a_beat in read_melody(sample_strokes(), MIDDLE_LINES, 1).to_midi(60)

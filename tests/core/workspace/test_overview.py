@@ -1,6 +1,8 @@
 from dataclasses import replace
 
-from staffroom import Workspace
+import pytest
+
+from staffroom import StaffroomError, Workspace
 from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
 from staffroom.core.workspace.edits import Edit
 from tests.helpers import encoded
@@ -63,3 +65,9 @@ def test_the_page_that_the_model_is_looking_at_still_counts_as_to_do(workspace, 
     monkeypatch.setattr(workspace, "find_symbols", lambda _: seen.append(workspace.intake.backlog().pages))
     workspace.intake.work()
     assert seen == [1]
+
+
+def test_a_page_that_no_model_has_seen_cannot_be_completed_as_empty(workspace, score_file):
+    [page] = workspace.library.add(score_file)
+    with pytest.raises(StaffroomError, match="find_symbols"):
+        workspace.labels.complete(page, "Anna")
