@@ -50,7 +50,7 @@ class Comparison(Pictured):
         )
 
     def summary(self) -> str:
-        copies = " The pages seem to hold the same music, which makes any two hands look alike. That is allowed for."
+        copies = " That allows for the pages seeming to hold the same music, which makes any two hands look alike."
         chance = f"Starting from even odds, the chance of one hand is {per_cent(self.probability)}."
         return f"Similarity {self.similarity:.2f}. {chance}{copies * self.same_music}"
 

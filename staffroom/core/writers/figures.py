@@ -142,7 +142,7 @@ def similarity_map(grouping: "Grouping") -> go.Figure:
             },
             text=[plotly_text(grouping.titles[index][-24:]) if named else str(number + 1) for index in members],
             cliponaxis=False,
-            textposition="top center",
+            textposition=[("top center", "bottom center")[at % 2] for at in range(len(members))],
             name=f"Group {number + 1}",
             hovertext=[plotly_text(grouping.titles[index]) for index in members],
             hoverinfo="text",
