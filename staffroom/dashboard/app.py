@@ -9,6 +9,7 @@ from staffroom.dashboard.navigation import ICONS, JOBS, page
 from staffroom.dashboard.routes import COMPONENTS
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
+from staffroom.dashboard.warming import import_core
 from staffroom.dashboard.workspaces import base_url
 
 st.set_page_config(page_icon=COMPONENTS / "icon.svg", layout="wide")
@@ -20,6 +21,8 @@ st.set_page_config(page_title=f"{current.title} · Staffroom")
 # Edits that a closed tab left behind are delivered from any page.
 if not student:
     mount("outbox", {"base": base_url(workspace_folder())}, key="outbox")
+if student or current.url_path:
+    import_core()
 try:
     current.run()
 except (StaffroomError, OSError) as error:

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from importlib import import_module
 
+from staffroom.core.caching import once
 from staffroom.core.errors import StaffroomError
 from staffroom.dashboard.access import serving
 
@@ -15,11 +16,19 @@ _HOME_SECONDS = 2.5
 _USUAL_THRESHOLD = 700
 
 
+@once
+def import_core() -> None:
+    """A job's page waits for this. Plotly would trip over a pandas that another thread is still importing."""
+    for module in ("staffroom.core.workspace.workspace", "pandas"):
+        import_module(module)
+
+
 def warm_up() -> None:
     time.sleep(_BROWSER_SECONDS)
     for module in ("numpy", "PIL.Image"):
         import_module(module)
     time.sleep(_HOME_SECONDS)
+    import_core()
     from staffroom.core.accidentals.finder import shipped_finder
     from staffroom.core.notes.baselines import shipped_baselines
     from staffroom.core.notes.model import shipped_recogniser
@@ -27,7 +36,7 @@ def warm_up() -> None:
     from staffroom.core.training.devices import describe_device
     from staffroom.core.writers.model import shipped_encoder
 
-    for module in ("staffroom.core.workspace.workspace", "staffroom.core.notes.lesson", "pandas", "sklearn.manifold"):
+    for module in ("staffroom.core.notes.lesson", "sklearn.manifold"):
         import_module(module)
     try:
         serving.device = describe_device()

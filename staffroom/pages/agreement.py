@@ -37,30 +37,28 @@ places.metric("Places that both judged", f"{len(agreement.pairs):,}")
 share.metric("Same class, box and link", f"{agreement.share:.1%}")
 kappa.metric("Cohen's kappa of the classes", "–" if agreement.kappa is None else f"{agreement.kappa:.3f}")
 
-counts, differences = st.container(), st.container()
-counts.subheader("Classes", anchor=False)
-counts.caption("Rows are the first review's answers, columns the blind one's.")
-counts.dataframe(
+st.subheader("Classes", anchor=False)
+st.caption("Rows are the first review's answers, columns the blind one's.")
+st.dataframe(
     agreement.to_frame().rename(index=lambda name: name.replace("_", " "), columns=lambda name: name.replace("_", " "))
 )
-with differences:
-    st.subheader(counted(len(pairs := agreement.differences), "difference"), anchor=False)
-    if not pairs:
-        notice("The two reviews agree everywhere.", "success")
-        st.stop()
-    st.caption("Select one to see it on its page.")
-    titles = {each.id: each.numbered_title for each in workspace.library.pages()}
-    rows = [
-        {
-            "Page": titles[pair.page],
-            "First": pair.answers[0].replace("_", " "),
-            "Blind": pair.answers[1].replace("_", " "),
-            "Differs in": pair.difference,
-        }
-        for pair in pairs
-    ]
-    for row in st.dataframe(rows, hide_index=True, on_select="rerun", selection_mode="single-row")["selection"]["rows"]:
-        st.switch_page(page("accidentals"), query_params=place_of(pairs[row]))
-    if st.button("Put them up for a decision", help="Each shows in the review as disputed, with both versions."):
-        workspace.labels.dispute_differences(reviewer)
-        st.switch_page(page("accidentals"), query_params=place_of(pairs[0]))
+st.subheader(counted(len(pairs := agreement.differences), "difference"), anchor=False)
+if not pairs:
+    notice("The two reviews agree everywhere.", "success")
+    st.stop()
+st.caption("Select one to see it on its page.")
+titles = {each.id: each.numbered_title for each in workspace.library.pages()}
+rows = [
+    {
+        "Page": titles[pair.page],
+        "First": pair.answers[0].replace("_", " "),
+        "Blind": pair.answers[1].replace("_", " "),
+        "Differs in": pair.difference,
+    }
+    for pair in pairs
+]
+for row in st.dataframe(rows, hide_index=True, on_select="rerun", selection_mode="single-row")["selection"]["rows"]:
+    st.switch_page(page("accidentals"), query_params=place_of(pairs[row]))
+if st.button("Put them up for a decision", help="Each shows in the review as disputed, with both versions."):
+    workspace.labels.dispute_differences(reviewer)
+    st.switch_page(page("accidentals"), query_params=place_of(pairs[0]))

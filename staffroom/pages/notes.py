@@ -1,11 +1,13 @@
 """Teach symbols by drawing them, and see the DGPMN name a new drawing."""
 
 import time
+from collections.abc import Sequence
 
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.drawing import Drawing
+from staffroom.core.workspace.sketchbook import Example, Examples
 from staffroom.dashboard.classroom import change, class_cards, lesson_of, open_classroom, picture_url
 from staffroom.dashboard.lesson_bar import lesson_bar
 from staffroom.dashboard.scripts import mount
@@ -27,12 +29,17 @@ def clear() -> None:
     st.session_state["canvas round"] = st.session_state.get("canvas round", 0) + 1
 
 
-def teach(label: str, drawing: Drawing) -> None:
+def changed(add: Examples, remove: Sequence[Example] = ()) -> bool:
     try:
-        change(sketchbook.lesson, {label: [drawing]})
+        change(sketchbook.lesson, add, remove)
     except StaffroomError as error:
         notice(str(error), "error")
-    else:
+        return False
+    return True
+
+
+def teach(label: str, drawing: Drawing) -> None:
+    if changed({label: [drawing]}):
         clear()
         st.rerun()
 
@@ -79,8 +86,9 @@ def board() -> None:
         if "teach" in wish:
             teach(wish["teach"], drawing)
         gone = [each for each in entries if each.id in wish.get("remove", ())]
-        change(sketchbook.lesson, {wish["name"]: [each.drawing for each in gone]} if "name" in wish else None, gone)
-        st.rerun()
+        renamed = {wish["name"]: [each.drawing for each in gone]} if "name" in wish else {}
+        if changed(renamed, gone):
+            st.rerun()
 
 
 board()
