@@ -1,5 +1,6 @@
 """Python and the command line."""
 
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 import staffroom
 from benchmarks.speed.meter import command, report
 from staffroom.core.notes.datasets import generated_symbols
+from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.melody import sample_strokes
 from tests.helpers import stroke_text
 
@@ -38,7 +40,7 @@ def _score(score, known, folder):
     command("compare", "writers", "compare", score, known)
     command("group", "writers", "group", score, known)
     gallery = staffroom.Workspace(folder / "hands").hands.gallery()
-    gallery.enrol("Other", staffroom.read_page(score))
+    gallery.enrol("Other", staffroom.Page(255 - engraved_page(0, 8).ink))
     report("Python: accidentals, first page", lambda: staffroom.detect_accidentals(staffroom.read_page(score)))
     report("Python: writer, first page", lambda: gallery.identify(staffroom.read_page(score)))
     report("Python: its report", gallery.identify(staffroom.read_page(score)).report)
@@ -57,7 +59,8 @@ def _lesson(classes, shots, folder):
     query = staffroom.Drawing.from_strokes([[(0, 0), (0, 60)], [(0, 60), (20, 50), (0, 40)]])
     report(f"Python: teach {size}", lambda: staffroom.Lesson(examples), 1)
     (lesson := staffroom.Lesson(examples)).save(folder / "lesson.json")
-    report(f"Python: name a drawing among {size}", lambda: lesson.classify(query), 21)
+    # A copy each time, since the model remembers a drawing.
+    report(f"Python: name a drawing among {size}", lambda: lesson.classify(replace(query)), 21)
     (folder / "query.png").write_bytes(query.png)
     command(f"classify among {size}", "notes", "classify", "--support", folder / "lesson.json", folder / "query.png")
 

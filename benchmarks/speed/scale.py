@@ -1,11 +1,13 @@
-"""A long PDF and a large gallery, each also at a tenth of the size."""
+"""A long PDF and a large gallery, each also at a tenth of the size. Give many PDFs, for pages of many sizes."""
+
+from itertools import cycle
 
 import numpy as np
 import pypdfium2
 from sqlalchemy import insert
 
 import staffroom
-from benchmarks.speed.dashboard import open_page, running
+from benchmarks.speed.dashboard import DONE, open_page, running
 from benchmarks.speed.meter import command, report
 from staffroom.core.workspace import schema
 from tests.browser.conftest import Server
@@ -13,17 +15,31 @@ from tests.helpers import encoded, scan_pdf
 
 
 def measure(options, folder):
-    score = next((each for each in options.scores if each.suffix == ".pdf"), None)
+    scans = [each for each in options.scores if each.suffix == ".pdf"] or [
+        scan_pdf(staffroom.read_page(options.scores[0]).pixels)
+    ]
     for pages in (30, 300):
-        book = pypdfium2.PdfDocument.new()
+        book, sources = pypdfium2.PdfDocument.new(), cycle(scans)
         while len(book) < pages:
-            source = pypdfium2.PdfDocument(score or scan_pdf(staffroom.read_page(options.scores[0]).pixels))
+            source = pypdfium2.PdfDocument(next(sources))
             book.import_pages(source, list(range(min(len(source), pages - len(book)))))
         book.save(folder / "book.pdf")
         command(f"detect {pages} pages", "accidentals", "detect", folder / "book.pdf", "--json", first_line=True)
+    _manuscript(folder / "book.pdf", options.scores[0], Server(folder / "manuscript"))
     for hands in (50, 500):
         print(f"{hands} hands, {10 * hands} pages")
         _gallery(hands, options.scores, Server(folder / str(hands)))
+
+
+def _manuscript(book, known, server):
+    def follow():
+        tab.locator("input[type=file]").set_input_files(book)
+        tab.locator(f"{DONE} .st-key-strip .main-svg").first.wait_for(timeout=900_000)
+
+    server.workspace.hands.enrol("Known", server.workspace.library.add(known, to_review=False)[0])
+    with running(server) as tab:
+        open_page(tab, "/manuscript")
+        report("dashboard: the hands of those pages", follow, 1, lambda: server.process.pid)
 
 
 def _gallery(hands, scores, server):

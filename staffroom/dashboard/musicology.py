@@ -8,7 +8,6 @@ import streamlit as st
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.text import counted
-from staffroom.core.training.threads import map_overlapping
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.core.writers.gallery import Gallery
@@ -33,10 +32,9 @@ def _read(_workspace: Workspace, folder: str, page: StoredPage) -> Page:
 
 def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[tuple[str, Patches]]:
     with page_progress("Reading page") as show:
-        described = map_overlapping(workspace.hands.describe, pages)
         for done, page in enumerate(pages, 1):
             show(done, len(pages))
-            yield page.numbered_title, next(described)
+            yield page.numbered_title, workspace.hands.describe(page)
 
 
 def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: list[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from staffroom.core.errors import OnError, UnusableFileError, raise_error
 from staffroom.core.files import FilePath
+from staffroom.core.memory import before_a_page
 from staffroom.core.scores.images import IMAGE_SUFFIXES, ImageFile, file_start, is_pdf
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.pdf import PdfFile
@@ -40,6 +41,7 @@ def pages_or_errors(
             try:
                 if not 1 <= number <= len(file):
                     raise UnusableFileError(path, f"there is no page {number}; the last is {len(file)}")
+                before_a_page()
                 pixels, dpi = file.read(number - 1)
             except UnusableFileError as error:
                 yield error
