@@ -125,6 +125,8 @@ class Attribution(Verdict, Pictured):
     without: tuple[Box, ...] = ()
     """The regions that were judged alone, and those that were left out."""
     notes: tuple[str, ...] = ()
+    known: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+    """The titles of each hand's enrolled pages."""
 
     def to_json(self) -> dict[str, Any]:
         halves = [{key: value for key, value in half.to_json().items() if key != "patches"} for half in self.halves]
@@ -155,7 +157,7 @@ class Attribution(Verdict, Pictured):
         """One self-contained HTML page. `source` cites the page, and `known` each hand's enrolled pages."""
         from staffroom.core.writers.report import html_report
 
-        return html_report(self, source, known or {})
+        return html_report(self, source, self.known if known is None else known)
 
     def _pictures(self) -> "list[Figure]":
         return [self.vote_histogram(), self.vote_map()] if self.ranking else []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,8 @@ class Reference(NamedTuple):
     descriptor: Vectors
     key: int | None = None
     """The page's id, in a workspace."""
+    title: str = ""
+    """How a report cites the page."""
 
 
 class Panel:
@@ -86,15 +89,40 @@ class Gallery:
     def enrol(self, name: str, pages: Page | Iterable[Page]) -> None:
         """Add pages to a hand. Pages without music are passed over, unless there is no other."""
         pages = [pages] if isinstance(pages, Page) else pages
-        described = list(map_overlapping(lambda page: (page.file, self.encoder.describe(page)), pages))
+        described = list(map_overlapping(lambda page: (page.file, page.number, self.encoder.describe(page)), pages))
         if not described:
             raise StaffroomError("A hand needs at least one page.")
-        if not any(patches for _, patches in described):
-            raise UnusableFileError(described[0][0], str(described[0][1].reason))
-        for file, patches in described:
-            self.encoder.require_one_hand(file, patches)
-        self.references += [Reference(clean_name(name), patches.descriptor) for _, patches in described if patches]
+        if not any(patches for *_, patches in described):
+            raise UnusableFileError(described[0][0], str(described[0][2].reason))
+        for file, _, patches in described:
+            self.require_one_hand(file, patches)
+        self.add(
+            Reference(clean_name(name), patches.descriptor, title=f"{PurePath(file).name}, page {number}")
+            for file, number, patches in described
+            if patches
+        )
+
+    def add(self, references: Iterable[Reference]) -> None:
+        self.references += references
         vars(self).pop("_table", None)
+
+    def require_one_hand(self, name: str, patches: Patches) -> None:
+        self.encoder.require_one_hand(name, patches)
+
+    def copies_of(self, patches: Patches) -> list[int]:
+        """The indices of the references that are the same picture as this page, or as a half of this spread."""
+        if not self.references:
+            return []
+        parts = [patches, *patches.by_half()] if patches.halves.any() else [patches]
+        return list(np.flatnonzero(np.max([self.similarities(part) for part in parts], 0) >= SAME_PAGE).tolist())
+
+    def citations(self) -> dict[str, list[str]]:
+        """The titles of each hand's pages."""
+        titles: dict[str, list[str]] = {}
+        for reference in self.references:
+            if reference.title:
+                titles.setdefault(reference.writer, []).append(reference.title)
+        return titles
 
     def identify(
         self, page: Page, only: Sequence[Box] = (), without: Sequence[Box] = (), patches: Patches | None = None
@@ -110,6 +138,7 @@ class Gallery:
             model=self.encoder.name,
             halves=halves,
             enrolled_as=itself,
+            known=self.citations(),
             notes=tuple(self._cautions(verdict, patches, patches.within(only, without), itself)),
         )
 
@@ -153,8 +182,7 @@ class Gallery:
 
     def hands_for(self, patches: Patches) -> tuple[Panel, str | None]:
         """The hands without the page itself, which would prove nothing, and the name that it is enrolled under."""
-        parts = [patches, *patches.by_half()] if patches.halves.any() else [patches]
-        same = np.flatnonzero(np.max([self.similarities(part) for part in parts], 0) >= SAME_PAGE).tolist()
+        same = self.copies_of(patches)
         return self.hands(without=same), self.references[same[0]].writer if same else None
 
     def similarities(self, patches: Patches) -> Vectors:
