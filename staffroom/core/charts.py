@@ -1,6 +1,7 @@
 """What the jobs' Plotly figures share."""
 
 import base64
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
@@ -10,12 +11,35 @@ from staffroom.core.scores.page import Page
 from staffroom.core.text import plotly_text
 
 _PREVIEW_SIDE = 2000
-_LONGEST_TICK = 32
+_LABEL_START, _LABEL_END = 14, 17
+
+
+def short_labels(names: Sequence[str]) -> list[str]:
+    """Labels of about 32 characters at most. A long name keeps its start, and the part that sets it apart."""
+    labels, seen = [], Counter[str]()
+    for name in names:
+        label = name
+        if len(name) > _LABEL_START + 1 + _LABEL_END:
+            shared = max((_shared_start(name, other) for other in names if other != name), default=0)
+            start = len(name) - _LABEL_END
+            if _LABEL_START <= shared < start:
+                start = max(name.rfind(" ", 0, shared) + 1, shared - _LABEL_END // 2, _LABEL_START)
+            end = start + _LABEL_END
+            label = f"{name[:_LABEL_START]}{'…' * (start > _LABEL_START)}{name[start:end]}{'…' * (end < len(name))}"
+        seen[label] += 1
+        labels.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    return labels
+
+
+def _shared_start(first: str, second: str) -> int:
+    """How many characters the two have in common before they differ."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((place for place, (ours, theirs) in pairs if ours != theirs), min(len(first), len(second)))
 
 
 def ranked_bars(entries: Sequence[tuple[str, float]], colours: Sequence[str], title: str, style: str) -> go.Figure:
     """Named values as level bars, the first on top. `style` is the values' number format."""
-    names = [name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…" for name, _ in entries]
+    names = short_labels([name for name, _ in entries])
     values = [value for _, value in entries]
     bars = go.Bar(
         x=values,

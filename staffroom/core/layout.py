@@ -32,3 +32,13 @@ def places(distances: NDArray[np.floating]) -> NDArray[np.float64]:
         random_state=0,
     )
     return np.asarray(tsne.fit_transform(distances.clip(0)), np.float64)
+
+
+def apart(points: NDArray[np.float64], columns: int, rows: int) -> NDArray[np.float64]:
+    """Each point moved to a cell of its own in a grid over the unit square, as little as can be, so that labels fit."""
+    from scipy.optimize import linear_sum_assignment
+
+    scaled = (points - points.min(0)) / np.ptp(points, axis=0).clip(1e-9)
+    cells = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1).reshape(-1, 2)
+    _, taken = linear_sum_assignment(np.square(scaled[:, None] - cells).sum(2))
+    return np.asarray(cells[taken], np.float64)

@@ -1,35 +1,56 @@
-"""Pictures of the evidence. Each colour comes with a number or a name."""
+"""Pictures of the evidence. A hand has one colour in all of them, and each colour comes with a number or a name."""
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from staffroom.core import palette
-from staffroom.core.charts import outlines, page_figure, ranked_bars
+from staffroom.core.charts import outlines, page_figure, ranked_bars, short_labels
+from staffroom.core.layout import apart
+from staffroom.core.palette import Look, looks
 from staffroom.core.scores.symbols import Box
-from staffroom.core.text import plotly_text
+from staffroom.core.text import counted, plotly_text
 
 if TYPE_CHECKING:
     from staffroom.core.writers.attribution import Attribution, Verdict
     from staffroom.core.writers.grouping import Grouping
     from staffroom.core.writers.manuscript import Manuscript
 
-_COLOURED = 4
-"""The leading hands get a colour each. The others share grey."""
-_COLOURS = (*palette.SERIES[:_COLOURED], palette.GREY)
+_COLOURED = 10
+"""On a map, this many leading hands have their own colour. The others share grey."""
+_OTHERS, _NOBODY = Look(palette.GREY), Look(palette.GREY, "-")
 _BACKDROP = {"hoverinfo": "skip", "showlegend": False}
-_NAMED_ON_A_MAP = 16
 _INK = "#1B2430"
 _SHAPES = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star")
-_PATTERNS = ("", "/", ".", "x", "\\")
+_MAP_GRID = 11, 10
+"""The columns and rows of labelled points that fit on a phone."""
+_LABELLED_ON_A_MAP = 50
 
 
 def vote_histogram(verdict: "Verdict", most: int) -> go.Figure:
-    leading = verdict.ranking[:most]
-    colours = [_COLOURS[min(place, _COLOURED)] for place in range(len(leading))]
-    return ranked_bars([(rank.writer, rank.votes) for rank in leading], colours, "Patch votes", "d")
+    """A bar for each of the `most` leading hands, and one for all others, so that the bars add up to the patches."""
+    leading, others = verdict.ranking[:most], verdict.ranking[most:]
+    look_of = _looks_in(verdict, [rank.writer for rank in leading])
+    bars = [(rank.writer, rank.votes) for rank in leading]
+    shown = [look_of[rank.writer] for rank in leading]
+    if others:
+        bars.append((counted(len(others), "other hand"), sum(rank.votes for rank in others)))
+        shown.append(_OTHERS)
+    figure = ranked_bars(bars, [look.colour for look in shown], "Patch votes", "d")
+    return figure.update_traces(marker_pattern=_pattern([look.pattern for look in shown]))
+
+
+def _looks_in(verdict: "Verdict", shown: Sequence[str]) -> dict[str, Look]:
+    """By the gallery's order, which no page changes. A verdict that lacks it goes by the alphabet."""
+    return looks(shown, [*getattr(verdict, "known", ()), *sorted(rank.writer for rank in verdict.ranking)])
+
+
+def _pattern(shape: str | list[str]) -> dict[str, Any]:
+    return {"shape": shape, "fillmode": "overlay", "solidity": 0.15}
 
 
 def vote_map(attribution: "Attribution", hand: str | None) -> go.Figure:
@@ -40,17 +61,15 @@ def vote_map(attribution: "Attribution", hand: str | None) -> go.Figure:
     weights = attribution.contributions[np.arange(len(votes)), places]
     strong = weights >= np.median(weights) if votes else np.zeros(0, bool)
     lit = np.array([hand in (None, vote.writer) for vote in votes], bool)
-    for group, colour in enumerate(_COLOURS):
-        if not (own := lit & (places.clip(max=_COLOURED) == group)).any():
-            continue
-        name = f"{group + 1}. {plotly_text(attribution.ranking[group].writer)}" if group < _COLOURED else "Other hands"
+    for name, look, own in _keys(attribution, places, lit):
+        swatch = {"color": look.colour, "pattern": _pattern(look.pattern)}
         # A see-through swatch would be nearly black in the dark theme.
-        swatch = {"color": colour, "symbol": "square", "size": 12}
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=swatch, name=name, legendgroup=name)
-        look = {"fill": "toself", "fillcolor": colour, "line": {"color": "white", "width": 1}, "legendgroup": name}
+        figure.add_bar(x=[None], y=[None], marker=swatch, name=name, legendgroup=name)
+        fill = {"fill": "toself", "fillcolor": look.colour, "fillpattern": _pattern(look.pattern), "legendgroup": name}
+        edge = {"mode": "lines", "line": {"color": "white", "width": 1}}
         for shade, opacity in ((strong, 0.45), (~strong, 0.22)):
             if boxes := [votes[index].box for index in np.flatnonzero(shade & own).tolist()]:
-                figure.add_scatter(**outlines(boxes), mode="lines", opacity=opacity, **look, **_BACKDROP)
+                figure.add_scatter(**outlines(boxes), opacity=opacity, **fill, **edge, **_BACKDROP)
     figure.add_scatter(
         x=[vote.box.x for vote in votes],
         y=[vote.box.y for vote in votes],
@@ -77,6 +96,23 @@ def vote_map(attribution: "Attribution", hand: str | None) -> go.Figure:
     return figure.update_layout(showlegend=True, hoverdistance=40)
 
 
+def _keys(
+    attribution: "Attribution", places: NDArray[np.int64], lit: NDArray[np.bool_]
+) -> list[tuple[str, Look, NDArray[np.bool_]]]:
+    """A map's legend: each entry's name, look and patches. `places` is the rank of the hand that each votes for."""
+    leading = [rank.writer for rank in attribution.ranking[:_COLOURED]]
+    look_of, labels = _looks_in(attribution, leading), short_labels(leading)
+    shown = {place: look_of[writer] for place, writer in enumerate(leading) if (lit & (places == place)).any()}
+    colours, keys = [look.colour for look in shown.values()], []
+    for place, look in shown.items():
+        # A pattern hides some of the writing, so only hands that share a colour get theirs.
+        drawn = look if colours.count(look.colour) > 1 else Look(look.colour)
+        keys.append((f"{place + 1}. {plotly_text(labels[place])}", drawn, lit & (places == place)))
+    if (others := lit & (places >= _COLOURED)).any():
+        keys.append(("Other hands", _OTHERS, others))
+    return keys
+
+
 def framed(figure: go.Figure, boxes: Sequence[Box], colour: str = _INK, dash: str = "solid") -> go.Figure:
     for x, y, width, height in boxes:
         figure.add_shape(
@@ -85,30 +121,23 @@ def framed(figure: go.Figure, boxes: Sequence[Box], colour: str = _INK, dash: st
     return figure
 
 
-def strip(manuscript: "Manuscript") -> go.Figure:
-    """A column for each page and a cell for each of its staves, top to bottom."""
-    figure, staves = go.Figure(), manuscript.staves
+def strip(manuscript: "Manuscript", hands: Sequence[str] = ()) -> go.Figure:
+    """A column for each page and a cell for each of its staves. The gallery's `hands`, in order, fix the colours."""
+    figure, staves, titles = go.Figure(), manuscript.staves, _without_folders(manuscript.titles)
     writers = [writer for writer in dict.fromkeys(staff.writer for staff in staves) if writer]
-    for number, writer in [*enumerate(writers), (-1, None)]:
+    look_of = looks(writers, hands)
+    keys = [(writer, label, look_of[writer]) for writer, label in zip(writers, short_labels(writers), strict=True)]
+    for writer, label, look in [*keys, (None, "None of these", _NOBODY)]:
         if own := [staff for staff in staves if staff.writer == writer]:
-            name = plotly_text(writer) if writer else "None of these"
-            look = {
-                "color": palette.SERIES[number % len(palette.SERIES)] if writer else palette.GREY,
-                "pattern": {
-                    "shape": _PATTERNS[number % len(_PATTERNS)] if writer else "-",
-                    "fillmode": "overlay",
-                    "solidity": 0.15,
-                },
-            }
             figure.add_bar(
                 x=[staff.page + 1 for staff in own],
                 y=[0.9] * len(own),
                 base=[staff.number - 0.45 for staff in own],
                 width=0.9,
-                marker=look,
-                name=name,
+                marker={"color": look.colour, "pattern": _pattern(look.pattern)},
+                name=plotly_text(label),
                 hovertext=[
-                    f"{plotly_text(manuscript.titles[staff.page])}, staff {staff.number}: {name}" for staff in own
+                    plotly_text(f"{titles[staff.page]}, staff {staff.number}: {writer or label}") for staff in own
                 ],
                 hoverinfo="text",
             )
@@ -128,25 +157,39 @@ def strip(manuscript: "Manuscript") -> go.Figure:
     )
 
 
-def similarity_map(grouping: "Grouping") -> go.Figure:
-    figure, places, named = go.Figure(), grouping.places(), len(grouping.titles) <= _NAMED_ON_A_MAP
+def similarity_map(grouping: "Grouping", labels: Sequence[str] | None = None) -> go.Figure:
+    """Up to fifty pages stand apart, each under a short label: by default the page's number in the order given."""
+    figure, places, titles = go.Figure(), grouping.places(), _without_folders(grouping.titles)
+    labels = labels or [str(source + 1) for source in grouping.sources]
+    if labelled := len(titles) <= _LABELLED_ON_A_MAP:
+        places = apart(places, *_MAP_GRID)
     for number, members in enumerate(grouping.groups):
         figure.add_scatter(
             x=places[members, 0],
             y=places[members, 1],
-            mode="markers+text",
+            mode="markers+text" if labelled else "markers",
             marker={
-                "size": 13,
+                "size": 12,
                 "color": palette.SERIES[number % len(palette.SERIES)],
                 "symbol": _SHAPES[number % len(_SHAPES)],
             },
-            text=[plotly_text(grouping.titles[index][-24:]) if named else str(number + 1) for index in members],
+            text=[plotly_text(labels[index]) for index in members],
+            textposition="top center",
+            textfont={"size": 11},
             cliponaxis=False,
-            textposition=[("top center", "bottom center")[at % 2] for at in range(len(members))],
             name=f"Group {number + 1}",
-            hovertext=[plotly_text(grouping.titles[index]) for index in members],
+            hovertext=[plotly_text(titles[index]) for index in members],
             hoverinfo="text",
         )
     axis = {"showticklabels": False, "showgrid": False, "zeroline": False}
-    margin, legend = {"l": 50, "r": 50, "t": 16, "b": 0}, {"orientation": "h", "y": 0}
-    return figure.update_layout(height=420, margin=margin, legend=legend, xaxis=axis, yaxis=axis)
+    margin, legend = {"l": 10, "r": 10, "t": 30, "b": 0}, {"orientation": "h", "y": 0, "maxheight": 70}
+    return figure.update_layout(height=480, margin=margin, legend=legend, xaxis=axis, yaxis=axis, showlegend=True)
+
+
+def _without_folders(titles: Sequence[str]) -> list[str]:
+    """A figure may be passed on, so its titles keep no more of a path than it takes to tell them apart."""
+    parts = [re.split(r"[/\\]", title) for title in titles]
+    for depth in range(1, max(map(len, parts), default=0)):
+        if len(set(short := ["/".join(each[-depth:]) for each in parts])) == len(set(titles)):
+            return short
+    return list(titles)

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from html import escape
 from importlib.metadata import version
+from pathlib import PurePath
 
+from staffroom.core.text import counted
 from staffroom.core.writers.attribution import Attribution, per_cent
 from staffroom.core.writers.confidence import LEAST_STRANGERS
 
@@ -26,13 +28,18 @@ _LISTED = 20
 
 
 def html_report(attribution: Attribution, source: str, known: Mapping[str, Sequence[str]]) -> str:
-    title = escape(f"{attribution.page.file}, page {attribution.page.number}")
+    """`source` cites the page, and `known` each hand's pages. A report is passed on, so it names no folder."""
+    file, number = PurePath(attribution.page.file).name, attribution.page.number
+    title = escape(f"{file}, page {number}" if file else f"Page {number}")
     notes = [attribution.summary(), *attribution.remarks()]
     rows = "".join(
         f"<tr><td>{escape(rank.writer)}</td><td>{rank.votes}</td><td>{rank.score:.3f}</td>"
         f"<td>{'–' if rank.probability is None else per_cent(rank.probability)}</td></tr>"
         for rank in attribution.ranking[:_LISTED]
     )
+    if others := attribution.ranking[_LISTED:]:
+        votes = sum(rank.votes for rank in others)
+        rows += f"<tr><td>{counted(len(others), 'other hand')}</td><td>{votes}</td><td></td><td></td></tr>"
     cited = "".join(
         f"<h3>{escape(rank.writer)}</h3><ul>{''.join(f'<li>{escape(page)}</li>' for page in pages)}</ul>"
         for rank in attribution.ranking[:_LISTED]
@@ -49,7 +56,7 @@ def html_report(attribution: Attribution, source: str, known: Mapping[str, Seque
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style></head><body>
 <p>{title}<br>{escape(source)}</p>
 <h1>{escape(attribution.answer)}</h1>{"".join(f"<p>{escape(note)}</p>" for note in notes)}
-<h2>The closest of {len(attribution.ranking)} hands</h2>
+<h2>The closest of {counted(len(attribution.ranking), "hand")}</h2>
 <table><tr><th>Hand</th><th>Votes</th><th>Score</th><th>Probability</th></tr>{rows}</table>{drawn}
 {cited and "<h2>Their enrolled pages</h2>"}{cited}
 <h2>Method</h2><p>{_METHODS[attribution.model.partition("-")[0]]}</p>
