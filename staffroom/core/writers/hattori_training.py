@@ -22,16 +22,15 @@ from staffroom.core.training.loop import Run, Step, train
 from staffroom.core.training.model_files import save_model
 from staffroom.core.writers.hattori import (
     KIND,
+    Check,
     HattoriModel,
     HattoriNetwork,
+    WriterPatches,
     cut_patches,
     logits_of,
     majority,
     page_patches,
 )
-
-WriterPatches = tuple[str, NDArray[np.uint8]]
-"""A page's writer and its patches."""
 
 _BATCH = 64
 _LEARNING_RATE = 4e-4
@@ -46,8 +45,12 @@ def train_hattori(
     run: Run,
     test: Sequence[WriterPatches] = (),
     page_ids: Mapping[str, list[int]] | None = None,
+    kept_back: Sequence[WriterPatches] = (),
 ) -> dict[str, float]:
-    """Writes the model with its loss curves, and returns top-1, 3 and 5 on the `test` pages, which choose nothing."""
+    """Writes the model with its loss curves, and returns top-1, 3 and 5 on the `test` pages, which choose nothing.
+
+    With patches that are `kept_back` from the `pages`, the model also records its `Check` on them.
+    """
     pages = [page for page in pages if len(page[1])]
     writers = sorted({writer for writer, _ in pages})
     if len(writers) < 2:
@@ -79,7 +82,9 @@ def train_hattori(
 
     history = train(network, loss_at, run, learning_rate=_LEARNING_RATE, weight_decay=0, stop=note_test_loss)
     curves = {"training": history.curve(), **({"test": test_curve} if test_curve else {})}
-    save_model(run.out, KIND, network.state_dict(), {"writers": writers, "curves": curves, "pages": page_ids or {}})
+    check = Check.of(network, writers, kept_back) if kept_back else None
+    settings = {"writers": writers, "curves": curves, "pages": page_ids or {}, "check": check}
+    save_model(run.out, KIND, network.state_dict(), settings)
     run.finish()
     places = [
         majority(logits_of(network, own))[1].index(writers.index(writer)) if len(own) else np.inf
