@@ -59,6 +59,10 @@ def changes(files: options.Files, as_json: options.Json = False, workspace: opti
     gallery = _gallery(workspace)
     with Batch() as batch:
         manuscript = read_manuscript(gallery, batch.pages(files, None, show_progress=not as_json))
+        written = {staff.page for staff in manuscript.staves}
+        for index, (title, answer) in enumerate(zip(manuscript.titles, manuscript.pages, strict=True)):
+            if index not in written:
+                complain(f"{title}, was left out: {answer.note}")
         starts = [*manuscript.staves[:1], *(after for _, after in manuscript.changes)]
         print_rows(
             [
@@ -101,7 +105,7 @@ def group(
     with Batch() as batch:
         grouping = group_pages(batch.pages(files, None, show_progress=not as_json), hands)
         for title in grouping.left_out:
-            complain(f"{title}, was left out: it has no music")
+            complain(f"{title}, was left out: no writing that could be judged was found")
         print_rows(
             [
                 {"page": grouping.titles[index], "group": number}

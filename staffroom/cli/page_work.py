@@ -12,7 +12,7 @@ from staffroom.core.batches.work import FILES, PageWork, Result
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import LABELS
-from staffroom.core.writers.attribution import Attribution
+from staffroom.core.writers.attribution import Attribution, per_cent
 from staffroom.core.writers.gallery import Gallery, Reference
 from staffroom.core.writers.model import SHIPPED_WEIGHTS as SHIPPED_ENCODER
 from staffroom.core.writers.model import Encoder
@@ -40,7 +40,7 @@ def identifying(
 
 def attributed(attribution: Attribution, reports: bool) -> Result:
     best = ", ".join(f"{rank.writer} ({rank.score:.2f}, {rank.votes})" for rank in attribution.ranking[:3])
-    sure = attribution.confidence and f"{min(attribution.confidence, 0.99):.0%}"
+    sure = per_cent(attribution.confidence) if attribution.confidence else None
     row = [
         attribution.writer or ("none of these" if sure else "-"),
         sure,

@@ -1,6 +1,5 @@
 """`staffroom writers`: keeping the gallery of hands."""
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from staffroom.cli import attributing, options
-from staffroom.cli.output import Batch, complain, print_json, print_lines, print_table
+from staffroom.cli.output import Batch, complain, page_progress, print_json, print_lines, print_table
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import is_hidden, subfolders
 from staffroom.core.text import clean_name
 
 if TYPE_CHECKING:
+    from staffroom.core.workspace.enrolment import Enrolment
     from staffroom.core.workspace.workspace import Workspace
+    from staffroom.core.writers.gallery import Gallery
 
 app = typer.Typer(help="Enrol hands, and see who wrote a page.", no_args_is_help=True)
 for command in (attributing.identify, attributing.changes, attributing.compare, attributing.group):
@@ -44,52 +45,51 @@ def enrol(
     from staffroom.core.workspace.workspace import Workspace
 
     opened = Workspace(workspace)
+    with page_progress("Describing the enrolled pages") as show:
+        gallery = opened.hands.gallery(on_progress=show)
     with Batch() as batch:
         for loose in sorted(folders.iterdir()) if folders else []:
             if loose.suffix.lower() in SCORE_SUFFIXES and loose.is_file() and not is_hidden(loose.name):
                 batch.fail(UnusableFileError(loose, "lies in no writer's subfolder"))
         rows = []
         for writer, paths in ((clean_name(writer), paths) for writer, paths in hands):
-            enrolled = list(batch.each(paths, SCORE_SUFFIXES, partial(_enrol_file, opened, writer)))
+            outcomes = list(batch.each(paths, SCORE_SUFFIXES, partial(_enrol_file, opened, gallery, writer)))
             if as_json:
-                for file, page in enrolled:
-                    print_json({"file": file, "page": page, "writer": writer})
-            elif enrolled:
-                rows.append([writer, len(enrolled)])
+                for file, enrolment in outcomes:
+                    for page in enrolment.added:
+                        print_json({"file": file, "page": page.number, "writer": writer})
+            elif outcomes:
+                rows.append([writer, sum(len(enrolment.added) for _, enrolment in outcomes)])
         print_table(["writer", "pages enrolled"], rows)
 
 
-def _enrol_file(workspace: "Workspace", writer: str, file: str) -> Iterator[tuple[str, int]]:
-    """A title page or a blank one among usable pages is only mentioned."""
-    pages, refusals = workspace.library.add(file, to_review=False), {}
-    for page in pages:
-        try:
-            workspace.hands.enrol(writer, page)
-            yield file, page.number
-        except UnusableFileError as error:
-            refusals[page.number] = error.cause
-    if len(refusals) == len(pages):
-        raise UnusableFileError(file, refusals[1])
-    for number, cause in refusals.items():
-        complain(f"{file}, page {number}, was left out: {cause}")
+def _enrol_file(workspace: "Workspace", gallery: "Gallery", writer: str, file: str) -> "list[tuple[str, Enrolment]]":
+    """A file fails if all of its pages are refused. A title page or a blank one among others is only mentioned."""
+    pages = workspace.library.add(file, to_review=False)
+    enrolment = workspace.hands.enrol_all(writer, pages, gallery)
+    if len(enrolment.refused) == len(pages):
+        raise UnusableFileError(file, enrolment.refused[pages[0]])
+    for page, cause in (enrolment.present | enrolment.refused).items():
+        complain(f"{file}, page {page.number}, was left out: {cause}")
+    return [(file, enrolment)]
 
 
 @app.command("list")
 def list_hands(workspace: options.Workspace = None) -> None:
-    """Show the enrolled hands, and any page that looks like another hand."""
+    """Show the enrolled hands, and any page that cannot be read or looks like another hand."""
     from staffroom.core.workspace.workspace import Workspace
 
     enrolled = Workspace(workspace).hands
     if not (hands := enrolled.pages()):
         complain("No hand is enrolled in this workspace.")
-    misfits = enrolled.misfits(enrolled.gallery())
-    doubts = {
-        name: "; ".join(f"{page.title} looks like {misfits[page.id]}" for page in pages if page.id in misfits)
-        for name, pages in hands.items()
-    }
-    print_table(
-        ["writer", "pages", "note"], [[name, len(pages), doubts[name] or None] for name, pages in hands.items()]
-    )
+    gallery = enrolled.gallery()
+    doubts = {key: f"looks like {other}" for key, other in enrolled.misfits(gallery).items()}
+    doubts.update(enrolled.faults(gallery).items())
+    unreadable, rows = enrolled.unreadable(gallery), []
+    for name, pages in hands.items():
+        note = "; ".join(f"{page.title} {doubts[page.id]}" for page in pages if page.id in doubts)
+        rows.append([name, sum(page.id not in unreadable for page in pages), note or None])
+    print_table(["writer", "pages", "note"], rows)
 
 
 @app.command()
@@ -119,12 +119,13 @@ def merge(name: str, into: str, workspace: options.Workspace = None) -> None:
 @app.command()
 def hattori(
     minutes: Annotated[float, typer.Option(min=0.001, help="The time budget.")] = 2.5,
+    replace: Annotated[bool, typer.Option("--replace", help="Even if the present network scores better.")] = False,
     seed: options.Seed = 0,
     device: options.Device = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Train Hattori's network on the enrolled hands, for `identify --method hattori`."""
+    """Train Hattori's network on the enrolled hands and check it, for `identify --method hattori`."""
     from staffroom.core.workspace.hattori import train_on_hands
     from staffroom.core.workspace.workspace import Workspace
 
-    print_lines([train_on_hands(Workspace(workspace), minutes, seed, device).message])
+    print_lines([train_on_hands(Workspace(workspace), minutes, seed, device, replace_better=replace).message])

@@ -5,13 +5,14 @@ from itertools import groupby
 
 import streamlit as st
 
-from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.text import counted
+from staffroom.core.workspace.enrolment import Enrolment
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.core.writers.gallery import Gallery
 from staffroom.core.writers.patches import Patches
+from staffroom.dashboard.choices import open_choices
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import page_progress, score_uploader, showing_samples, store_uploads
 
@@ -19,6 +20,11 @@ from staffroom.dashboard.widgets import page_progress, score_uploader, showing_s
 def open_gallery(workspace: Workspace) -> Gallery:
     with page_progress("Describing the enrolled pages again with the new model:") as show:
         return workspace.hands.gallery(on_progress=show)
+
+
+def mention_unreadable(workspace: Workspace, gallery: Gallery) -> None:
+    if unreadable := len(workspace.hands.unreadable(gallery)):
+        notice(f"The evidence lacks {counted(unreadable, 'enrolled page')} on which no writing is found. See Hands.")
 
 
 def read(workspace: Workspace, page: StoredPage) -> Page:
@@ -37,26 +43,23 @@ def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[
             yield page.numbered_title, workspace.hands.describe(page)
 
 
-def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: list[str]) -> None:
-    """The outcome is shown by `show_messages` on the next run."""
-    enrolled = 0
+def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: Sequence[str] = ()) -> Enrolment:
+    """The outcome is shown by `show_messages` on the next run, with the `problems` of files that gave no pages."""
+    gallery = open_gallery(workspace)
     with page_progress("Enrolling page") as show:
-        for done, page in enumerate(pages, 1):
-            show(done, len(pages))
-            try:
-                workspace.hands.enrol(name, page)
-                enrolled += 1
-            except UnusableFileError as error:
-                problems = [*problems, str(error)]
-    success = [(f"Enrolled {counted(enrolled, 'page')} as {name}.", "success")] if enrolled else []
-    if enrolled:
-        st.session_state["hand to show"] = name
-    twins = [
-        (f"{other} is a separate hand. If the two are one, merge them under Hands.", "info")
-        for other in workspace.hands.pages()
-        if enrolled and other != name and other.casefold() == name.casefold()
-    ]
-    st.session_state["messages"] = success + twins + [(problem, "error") for problem in problems]
+        enrolment = workspace.hands.enrol_all(name, pages, gallery, show)
+    messages = [(enrolment.summary(), "success" if enrolment.added else "info")]
+    if enrolment.added:
+        st.session_state["hand to show"] = enrolment.hand
+        messages += [
+            (f"{other} is a separate hand. If the two are one, merge them under Hands.", "info")
+            for other in workspace.hands.pages()
+            if other != enrolment.hand and other.casefold() == enrolment.hand.casefold()
+        ]
+    messages += [(f"{page.title}: {state}", "info") for page, state in enrolment.present.items()]
+    messages += [(f"{page.title}: {cause}", "error") for page, cause in enrolment.refused.items()]
+    st.session_state["messages"] = messages + [(problem, "error") for problem in problems]
+    return enrolment
 
 
 def show_messages() -> None:
@@ -64,13 +67,12 @@ def show_messages() -> None:
         notice(text, kind)
 
 
-def choose_files(workspace: Workspace, key: str, *, start_with: Sequence[StoredPage] = ()) -> list[StoredPage]:
-    """The pages of the files that the user picks or uploads, in that order."""
-    files = {file: list(own) for file, own in groupby(workspace.library.pages(removed=None), lambda page: page.file)}
-    key = f"{key} {workspace.folder}"
-    chosen = st.session_state.get(
-        key, st.session_state.get(f"kept {key}", list(dict.fromkeys(page.file for page in start_with)))
-    )
+def choose_files(workspace: Workspace, name: str, *, start_with: Sequence[StoredPage] = ()) -> list[StoredPage]:
+    """The pages of the files that the user picks or uploads, in that order. `name` is what the choice is kept under."""
+    by_file = (list(own) for _, own in groupby(workspace.library.pages(removed=None), lambda page: page.file))
+    # A file goes by the id of its first page.
+    files, choices = {own[0].id: own for own in by_file}, open_choices(workspace)
+    chosen = [file for file in dict.fromkeys(choices.get(name, (page.id for page in start_with))) if file in files]
     choice, uploader = st.container(), st.container()
     with uploader:
         with st.expander("Add files") if chosen and not showing_samples() else st.container():
@@ -78,24 +80,22 @@ def choose_files(workspace: Workspace, key: str, *, start_with: Sequence[StoredP
         if uploads:
             added, problems = store_uploads(workspace, uploads)
             st.session_state["messages"] = [(problem, "error") for problem in problems]
-            st.session_state[key] = list(dict.fromkeys([*chosen, *(page.file for page in added)]))
+            choices.keep(name, dict.fromkeys([*chosen, *(page.id for page in added if page.number == 1)]))
             st.rerun()
         show_messages()
     # Different files may share a name.
-    names = {
-        file: f"{own[0].id}. {own[0].name}" + (f" ({len(own)} pages)" if len(own) > 1 else "")
-        for file, own in files.items()
+    titles = {
+        file: f"{file}. {own[0].name}" + (f" ({len(own)} pages)" if len(own) > 1 else "") for file, own in files.items()
     }
-    st.session_state[key] = st.session_state[f"kept {key}"] = [file for file in chosen if file in files]
-    picked = (
+    if files:
+        st.session_state[key := f"{name} {workspace.folder}"] = chosen
         choice.multiselect(
             "Files",
-            list(names),
-            format_func=names.__getitem__,
+            list(titles),
+            format_func=titles.__getitem__,
             key=key,
+            on_change=choices.keep_widget,
+            args=(name, key),
             placeholder="Choose among your files, or add some below",
         )
-        if files
-        else []
-    )
-    return [page for file in picked for page in files[file]]
+    return [page for file in chosen for page in files[file]]

@@ -8,6 +8,7 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.text import clean_name, counted
 from staffroom.core.workspace.hands import MAX_NOTES_LENGTH, Entry
 from staffroom.core.workspace.library import StoredPage
+from staffroom.dashboard.choices import open_choices
 from staffroom.dashboard.musicology import enrol_all, open_gallery, show_messages
 from staffroom.dashboard.navigation import page as dashboard_page
 from staffroom.dashboard.text import name_line, notice
@@ -21,9 +22,10 @@ NOTES: dict[str, Any] = {
         for name in Entry._fields
     },
 }
-MISFITS_SHOWN = 5
+FLAGS_SHOWN = 5
 
 workspace = open_job("hands", add_hands)
+open_choices(workspace)
 
 
 def enrol_form() -> None:
@@ -62,7 +64,7 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
         for row, fields in st.session_state[key]["edited_rows"].items():
             workspace.hands.note(pages[row], **{field: text or "" for field, text in fields.items()})
 
-    st.caption("Double-click a cell to give a page's shelf mark, folio or notes.")
+    st.caption("Double-click a cell to give a page's shelf mark, folio or notes. Reports leave the notes out.")
     rows = [{"page": page.numbered_title, **entries.get(page.id, Entry())._asdict()} for page in pages]
     st.data_editor(rows, column_config=NOTES, hide_index=True, key=key, on_change=store_notes)
     with st.container(horizontal=True):
@@ -97,6 +99,15 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
                 st.rerun()
 
 
+def flag_faults(pages: list[StoredPage], faults: dict[int, str]) -> None:
+    if faulty := [page for page in pages if page.id in faults]:
+        st.subheader(f"{counted(len(faulty), 'page')} to check", anchor=False)
+    for page in faulty[:FLAGS_SHOWN]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            name_line(page.numbered_title, f"{faults[page.id]}.")
+            st.page_link(dashboard_page("writers"), label="Check its staff space", query_params=query(page=page.id))
+
+
 hands = workspace.hands.pages()
 with st.container():
     show_messages()
@@ -110,17 +121,24 @@ with form:
     else:
         enrol_form()
 with listing:
-    st.subheader(f"{counted(len(hands), 'hand')}, {counted(sum(map(len, hands.values())), 'page')}", anchor=False)
+    gallery = open_gallery(workspace)
+    counts = f"{counted(len(hands), 'hand')}, {counted(len(gallery.references), 'page')}"
+    unreadable = len(workspace.hands.unreadable(gallery))
+    st.subheader(f"{counts}, and {unreadable} unreadable" if unreadable else counts, anchor=False)
     if not hands:
         notice("No hand is enrolled yet. One page is enough to start; two or three of different pieces are better.")
         st.stop()
     name = st.selectbox("Hand", list(hands), key="hand")
     edit_hand(name, hands[name], [other for other in hands if other != name])
-    misfits = workspace.hands.misfits(open_gallery(workspace))
+    flag_faults(
+        [*hands[name], *(page for other in hands if other != name for page in hands[other])],
+        workspace.hands.faults(gallery),
+    )
+    misfits = workspace.hands.misfits(gallery)
     flagged = [(own, page, misfits[page.id]) for own, pages in hands.items() for page in pages if page.id in misfits]
     if flagged:
         st.subheader(f"{counted(len(flagged), 'page')} in another hand?", anchor=False)
-    for own, page, other in sorted(flagged, key=lambda each: each[0] != name)[:MISFITS_SHOWN]:
+    for own, page, other in sorted(flagged, key=lambda each: each[0] != name)[:FLAGS_SHOWN]:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             name_line(page.numbered_title, f"is enrolled as {own}, but looks like {other}.")
             st.page_link(dashboard_page("writers"), label="See why", query_params=query(page=page.id))

@@ -4,8 +4,10 @@ import streamlit as st
 
 from staffroom.core.text import counted
 from staffroom.core.writers.attribution import per_cent
+from staffroom.core.writers.figures import strip
 from staffroom.core.writers.manuscript import follow_hands
-from staffroom.dashboard.musicology import choose_files, describe_all, open_gallery
+from staffroom.dashboard.choices import open_choices
+from staffroom.dashboard.musicology import choose_files, describe_all, mention_unreadable, open_gallery
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import CHART, open_job, query, showing_samples
@@ -14,7 +16,9 @@ from staffroom.sample_data.workspaces import add_hands, sample_manuscript
 NONE = "None of these"
 
 workspace = open_job("manuscript", add_hands)
+open_choices(workspace)
 gallery = open_gallery(workspace)
+mention_unreadable(workspace, gallery)
 if not gallery.references:
     notice("Enrol the hands that you know first, under Hands. If you know none, sort the pages under Groups.")
     st.stop()
@@ -26,7 +30,8 @@ if not pages:
 manuscript = follow_hands(gallery, describe_all(workspace, pages))
 st.subheader(f"{counted(len(manuscript.changes), 'change')} of hand in {counted(len(pages), 'page')}", anchor=False)
 st.caption("A column is a page, and a cell one of its written staves. Click a cell or a page’s row for its evidence.")
-clicked = st.plotly_chart(manuscript.strip(), config=CHART, key="strip", on_select="rerun", selection_mode="points")
+figure = strip(manuscript, [reference.writer for reference in gallery.references])
+clicked = st.plotly_chart(figure, config=CHART, key="strip", on_select="rerun", selection_mode="points")
 if manuscript.changes:
     changes = [
         {

@@ -1,27 +1,31 @@
 """See who wrote a page, and check the evidence."""
 
-from typing import Any
-
 import streamlit as st
 
 from staffroom.core.workspace.hands import MAX_NOTES_LENGTH, Entry
 from staffroom.core.workspace.hattori import has_model, identify
-from staffroom.dashboard.evidence import INSPECT, TOOLS, closest_patches, focus_on, vote_histogram, vote_map
-from staffroom.dashboard.musicology import open_gallery, read
+from staffroom.dashboard.choices import open_choices
+from staffroom.dashboard.evidence import (
+    INSPECT,
+    ONLY,
+    TOOLS,
+    WITHOUT,
+    closest_patches,
+    focus_on,
+    ranking_table,
+    vote_histogram,
+    vote_map,
+)
+from staffroom.dashboard.musicology import mention_unreadable, open_gallery, read
 from staffroom.dashboard.navigation import page as dashboard_page
 from staffroom.dashboard.text import notice, verdict
 from staffroom.dashboard.widgets import choose_page, open_job, query, showing_samples
 from staffroom.sample_data.workspaces import add_hands
 
-COLUMNS: dict[str, Any] = {
-    "writer": st.column_config.TextColumn("Hand", width="medium"),
-    "votes": "Votes",
-    "score": st.column_config.NumberColumn("Score", format="%.2f", help="The sum of what the patches contribute."),
-    "probability": st.column_config.NumberColumn("Probability", format="%.2f"),
-}
+METHODS = ("Default", "Hattori's network")
 
 workspace = open_job("writers", add_hands)
-gallery = open_gallery(workspace)
+choices, gallery = open_choices(workspace), open_gallery(workspace)
 enrolled = {reference.key for reference in gallery.references}
 # Pages in doubt come first.
 page = choose_page(
@@ -29,6 +33,7 @@ page = choose_page(
     sorted(workspace.library.pages(removed=None), key=lambda each: each.id in enrolled),
     open_first=showing_samples(),
 )
+mention_unreadable(workspace, gallery)
 if not enrolled:
     notice("Enrol the hands that you know first. One page of each is enough to start.")
     st.page_link(dashboard_page("hands"), label="Enrol a hand", query_params=query())
@@ -38,15 +43,27 @@ if page is None:
     st.stop()
 
 focus, entry = focus_on(workspace, page), workspace.hands.entries().get(page.id, Entry())
+only, without = focus.regions(ONLY), focus.regions(WITHOUT)
 evidence, summary = st.columns([3, 2], gap="large")
-hattori = (
-    has_model(workspace) and summary.radio("Method", ["Default", "Hattori's network"], horizontal=True) != "Default"
-)
+hattori = False
+if has_model(workspace):
+    st.session_state["method"] = choices.one("method", range(len(METHODS))) or 0
+    hattori = bool(
+        summary.radio(
+            "Method",
+            range(len(METHODS)),
+            format_func=METHODS.__getitem__,
+            key="method",
+            on_change=choices.keep_widget,
+            args=("method", "method"),
+            horizontal=True,
+        )
+    )
 with st.spinner("Comparing the page with the enrolled hands…"):
     if hattori:
         attribution = identify(workspace, read(workspace, page))
     else:
-        attribution = gallery.identify(read(workspace, page), focus.only, focus.without, workspace.hands.describe(page))
+        attribution = gallery.identify(read(workspace, page), only, without, workspace.hands.describe(page))
 
 with evidence:
     with st.container(horizontal=True):
@@ -55,15 +72,14 @@ with evidence:
             if hattori
             else st.segmented_control("Tool", TOOLS, default=INSPECT, required=True, label_visibility="collapsed")
         )
-        if (focus.only or focus.without) and not hattori and st.button("Clear the regions"):
-            focus.only, focus.without = [], []
-            st.rerun()
+        if (only or without) and not hattori:
+            st.button("Clear the regions", on_click=focus.clear_regions)
     vote_map(attribution, focus, tool)
 with summary:
     if not attribution.ranking:
         notice(f"{page.title}: {attribution.reason}")
         st.stop()
-    verdict(" ".join(entry[:2]).strip() or "Answer", attribution.answer, attribution.summary())
+    verdict(entry.citation() or "Answer", attribution.answer, attribution.summary())
     for remark in attribution.remarks():
         notice(remark)
     if focus.patch and not hattori:
@@ -74,17 +90,12 @@ with summary:
         "Click a bar to light up its patches" + ("." if hattori else ", or a patch to see its closest relatives.")
     )
     vote_histogram(attribution, focus)
-    st.dataframe(
-        attribution.to_frame().dropna(axis=1),
-        hide_index=True,
-        column_config=COLUMNS,
-        height=min(213, 38 + 35 * len(attribution.ranking)),
-    )
+    ranking_table(attribution)
     with st.container(horizontal=True):
         stem = page.export_stem
         st.download_button(
             "Report",
-            lambda: attribution.report(" · ".join(filter(None, entry)), {} if hattori else workspace.hands.citations()),
+            lambda: attribution.report(entry.citation()),
             f"{stem}-report.html",
             "text/html",
             icon=":material/download:",
@@ -103,6 +114,7 @@ with summary:
                 name: st.text_input(name.replace("_", " ").capitalize(), text, MAX_NOTES_LENGTH)
                 for name, text in entry._asdict().items()
             }
+            st.caption("The report cites the shelf mark and the folio. The notes stay here.")
             if st.form_submit_button("Save"):
                 workspace.hands.note(page, **fields)
                 st.rerun()

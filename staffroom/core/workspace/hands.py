@@ -1,6 +1,7 @@
 """The enrolled hands, and what is noted about each page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import OnProgress
 from staffroom.core.text import clean_name
 from staffroom.core.workspace.database import Database
+from staffroom.core.workspace.enrolment import Enrolment
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.schema import catalogue, enrolments
 from staffroom.core.writers.comparison import Neighbour, closest_patches
-from staffroom.core.writers.gallery import SAME_PAGE, Gallery, Reference
+from staffroom.core.writers.gallery import Gallery, Reference
 from staffroom.core.writers.model import Encoder, shipped_encoder
 from staffroom.core.writers.patches import Patches
 
@@ -24,36 +26,85 @@ MAX_NOTES_LENGTH = 10_000
 _STORED_AS = np.dtype("<f4")
 _PAGES_REMEMBERED = 320
 _PAGES_SEARCHED = 4
+_SCALE_TOLERANCE = 1.25
 
 
 class Entry(NamedTuple):
+    """What the user has noted about a page."""
+
     shelf_mark: str = ""
     folio: str = ""
     notes: str = ""
+    """Private: never part of a citation."""
+
+    def citation(self, title: str = "") -> str:
+        return " · ".join(filter(None, (title, self.shelf_mark, self.folio)))
 
 
 class Hands:
+    """The hands that are enrolled in a workspace, each with its pages."""
+
     def __init__(self, database: Database, library: Library) -> None:
         self._database = database
         self._library = library
         self._described = lru_cache(_PAGES_REMEMBERED)(lambda page, encoder: encoder.describe(library.read(page)))
+        self._measured = lru_cache(_PAGES_REMEMBERED)(self._measure_staff_space)
 
     def describe(self, page: StoredPage, encoder: Encoder | None = None) -> Patches:
         patches: Patches = self._described(page, encoder or shipped_encoder())
         return patches
 
-    def enrol(self, name: str, page: StoredPage, encoder: Encoder | None = None) -> None:
-        """Make a page a reference for the named hand. A page without music, or of another hand, is refused."""
-        name, encoder = clean_name(name), encoder or shipped_encoder()
-        if reason := self.describe(page, encoder).reason:
-            raise UnusableFileError(page.title, reason)
-        encoder.require_one_hand(page.title, self.describe(page, encoder))
+    def enrol(self, name: str, page: StoredPage, encoder: Encoder | None = None) -> bool:
+        """Add one page to a hand, and say whether the hand lacked it. A page that is refused raises an error."""
+        enrolment = self.enrol_all(name, [page], self.gallery(encoder))
+        if page in enrolment.refused:
+            raise UnusableFileError(page.title, enrolment.refused[page])
+        return bool(enrolment.added)
+
+    def enrol_all(
+        self,
+        name: str,
+        pages: Sequence[StoredPage],
+        gallery: Gallery | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Enrolment:
+        """Add pages to a hand. Refused are those without music, in two hands, or enrolled under another name.
+
+        A copy of an enrolled page counts as that page. For many calls, pass this workspace's `gallery` to each: it
+        gains the pages, and need not be read again.
+        """
+        enrolment = Enrolment(clean_name(name))
+        gallery = self.gallery() if gallery is None else gallery
+        pages, entries = list(dict.fromkeys(pages)), self.entries()
+        for done, page in enumerate(pages, 1):
+            if on_progress:
+                on_progress(done, len(pages))
+            try:
+                self._offer(page, entries.get(page.id, Entry()), gallery, enrolment)
+            except UnusableFileError as error:
+                enrolment.refused[page] = error.cause
+        return enrolment
+
+    def _offer(self, page: StoredPage, entry: Entry, gallery: Gallery, enrolment: Enrolment) -> None:
+        patches = self.describe(page, gallery.encoder)
+        if not patches:
+            raise UnusableFileError(page.title, str(patches.reason))
+        gallery.require_one_hand(page.title, patches)
+        copies = [gallery.references[index] for index in gallery.copies_of(patches)]
         with self._database.writing() as connection:
             hand = connection.execute(select(enrolments.c.hand).where(enrolments.c.page == page.id)).scalar()
-            if hand not in (None, name):
-                raise UnusableFileError(page.title, f"already enrolled as '{hand}'; take it out of that hand first")
-            added = insert(enrolments).values(page=page.id, hand=name, **self._columns(page, encoder))
-            connection.execute(added.on_conflict_do_nothing())
+            if hand is None and not copies:
+                columns = self._columns(page, gallery.encoder)
+                connection.execute(insert(enrolments).values(page=page.id, hand=enrolment.hand, **columns))
+                gallery.add([Reference(enrolment.hand, patches.descriptor, page.id, entry.citation(page.title))])
+                enrolment.added.append(page)
+                return
+        state = f"already enrolled as '{hand or copies[0].writer}'"
+        if hand is None:
+            hand, state = copies[0].writer, f"the same picture as {copies[0].title}, which is {state}"
+        if hand != enrolment.hand:
+            raise UnusableFileError(page.title, f"{state}; take it out of that hand first")
+        enrolment.present[page] = state
 
     def pages(self) -> dict[str, list[StoredPage]]:
         """Each hand's pages, by name."""
@@ -97,11 +148,7 @@ class Hands:
 
     def citations(self) -> dict[str, list[str]]:
         """Each hand's pages, as a report names them."""
-        entries = self.entries()
-        return {
-            name: [" · ".join(filter(None, (page.title, *entries.get(page.id, Entry())[:2]))) for page in pages]
-            for name, pages in self.pages().items()
-        }
+        return self.gallery().citations()
 
     def note(self, page: StoredPage, **fields: str) -> None:
         """Set any of the page's `shelf_mark`, `folio` and `notes`."""
@@ -117,7 +164,8 @@ class Hands:
         with self._database.reading() as connection:
             rows = connection.execute(select(enrolments).order_by(enrolments.c.page)).all()
         descriptors = {row.page: row.descriptor for row in rows}
-        stale = [page for row in rows if row.model != encoder.name and (page := self._library.find(row.page))]
+        pages, entries = {page.id: page for page in self._library.pages(removed=None)}, self.entries()
+        stale = [pages[row.page] for row in rows if row.model != encoder.name]
         for done, page in enumerate(stale, 1):
             columns = self._columns(page, encoder)
             with self._database.writing() as connection:
@@ -125,10 +173,39 @@ class Hands:
             descriptors[page.id] = columns["descriptor"]
             if on_progress:
                 on_progress(done, len(stale))
-        usable = (row for row in rows if descriptors[row.page])
-        return Gallery(
-            encoder, (Reference(row.hand, np.frombuffer(descriptors[row.page], _STORED_AS), row.page) for row in usable)
+        references = (
+            Reference(
+                row.hand,
+                np.frombuffer(descriptors[row.page], _STORED_AS),
+                row.page,
+                entries.get(row.page, Entry()).citation(pages[row.page].title),
+            )
+            for row in rows
+            if descriptors[row.page]
         )
+        return Gallery(encoder, references)
+
+    def unreadable(self, gallery: Gallery) -> set[int]:
+        """The ids of the enrolled pages that count for nothing, since no writing is found on them any more."""
+        with self._database.reading() as connection:
+            enrolled = set(connection.execute(select(enrolments.c.page)).scalars())
+        return enrolled - {reference.key for reference in gallery.references}
+
+    def faults(self, gallery: Gallery) -> dict[int, str]:
+        """For the id of each enrolled page that is unreadable or may be misread, a phrase to follow its title."""
+        unreadable, faults = self.unreadable(gallery), {}
+        for page in (page for pages in self.pages().values() for page in pages):
+            given = page.given_staff_space
+            if page.id in unreadable:
+                scale = f" at the given staff space of {given:g} px" if given else ""
+                faults[page.id] = f"counts for nothing: no writing is found on it{scale}"
+            elif given and (found := self._measured(page)) and max(given / found, found / given) > _SCALE_TOLERANCE:
+                faults[page.id] = f"may be misread: its staff space is given as {given:g} px, and measures {found:.0f}"
+        return faults
+
+    def _measure_staff_space(self, page: StoredPage) -> float | None:
+        survey = replace(self._library.read(page), given_staff_space=None).survey
+        return survey.staff_space if survey.staves else None
 
     def misfits(self, gallery: Gallery) -> dict[int | None, str]:
         """For the id of each enrolled page that looks like another hand, that hand."""
@@ -136,16 +213,10 @@ class Hands:
 
     def closest(self, gallery: Gallery, patches: Patches, index: int, hand: str, count: int) -> list[Neighbour]:
         """The patches of a hand's nearest pages that are most like one patch."""
-        similar = sorted(
-            zip(
-                gallery.similarities(patches).tolist(),
-                (each.key or 0 for each in gallery.references),
-                (each.writer for each in gallery.references),
-                strict=True,
-            ),
-            reverse=True,
-        )
-        keys = [key for similarity, key, writer in similar if writer == hand and similarity < SAME_PAGE]
+        itself = gallery.copies_of(patches)
+        nearest = np.argsort(-gallery.similarities(patches)).tolist()
+        others = (gallery.references[each] for each in nearest if each not in itself)
+        keys = [reference.key for reference in others if reference.writer == hand and reference.key]
         pages: Iterable[StoredPage] = filter(None, map(self._library.find, keys[:_PAGES_SEARCHED]))
         return closest_patches(
             patches, index, ((page.id, self.describe(page, gallery.encoder)) for page in pages), count
