@@ -1,5 +1,6 @@
 """The enrolled hands, and what is noted about each page."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -11,6 +12,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import OnProgress
+from staffroom.core.scores.fingerprint import fingerprint, same_picture
 from staffroom.core.text import clean_name
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.enrolment import Enrolment
@@ -48,6 +50,7 @@ class Hands:
         self._database = database
         self._library = library
         self._described = lru_cache(_PAGES_REMEMBERED)(lambda page, encoder: encoder.describe(library.read(page)))
+        self._fingerprint = lru_cache(_PAGES_REMEMBERED)(lambda page: fingerprint(library.read(page).pixels))
         self._measured = lru_cache(_PAGES_REMEMBERED)(self._measure_staff_space)
 
     def describe(self, page: StoredPage, encoder: Encoder | None = None) -> Patches:
@@ -90,7 +93,7 @@ class Hands:
         if not patches:
             raise UnusableFileError(page.title, str(patches.reason))
         gallery.require_one_hand(page.title, patches)
-        copies = [gallery.references[index] for index in gallery.copies_of(patches)]
+        copies = self._copies_of(page, patches, gallery)
         with self._database.writing() as connection:
             hand = connection.execute(select(enrolments.c.hand).where(enrolments.c.page == page.id)).scalar()
             if hand is None and not copies:
@@ -105,6 +108,20 @@ class Hands:
         if hand != enrolment.hand:
             raise UnusableFileError(page.title, f"{state}; take it out of that hand first")
         enrolment.present[page] = state
+
+    def _copies_of(self, page: StoredPage, patches: Patches, gallery: Gallery) -> list[Reference]:
+        """Compressing or shrinking a page can change how it is read, so the nearest pages' pixels are compared too."""
+        if (indices := gallery.copies_of(patches)) or not gallery.references:
+            return [gallery.references[index] for index in indices]
+        nearest = np.argsort(-gallery.similarities(patches))[:_PAGES_SEARCHED].tolist()
+        return [
+            reference
+            for reference in map(gallery.references.__getitem__, nearest)
+            if reference.key
+            and (other := self._library.find(reference.key))
+            and math.isclose(page.width / page.height, other.width / other.height, rel_tol=0.02)
+            and same_picture(self._fingerprint(page), self._fingerprint(other))
+        ]
 
     def pages(self) -> dict[str, list[StoredPage]]:
         """Each hand's pages, by name."""
