@@ -3,6 +3,7 @@
 import base64
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import plotly.graph_objects as go
 
@@ -16,19 +17,29 @@ _LABEL_START, _LABEL_END = 14, 17
 
 def short_labels(names: Sequence[str]) -> list[str]:
     """Labels of about 32 characters at most. A long name keeps its start, and the part that sets it apart."""
+    # In alphabetical order, the name that starts most alike is a neighbour.
+    shared = dict.fromkeys(names, 0)
+    for pair in pairwise(sorted(shared)):
+        shared |= {name: max(shared[name], _shared_start(*pair)) for name in pair}
     labels, seen = [], Counter[str]()
     for name in names:
-        label = name
-        if len(name) > _LABEL_START + 1 + _LABEL_END:
-            shared = max((_shared_start(name, other) for other in names if other != name), default=0)
-            start = len(name) - _LABEL_END
-            if _LABEL_START <= shared < start:
-                start = max(name.rfind(" ", 0, shared) + 1, shared - _LABEL_END // 2, _LABEL_START)
-            end = start + _LABEL_END
-            label = f"{name[:_LABEL_START]}{'…' * (start > _LABEL_START)}{name[start:end]}{'…' * (end < len(name))}"
+        label = _shortened(name, shared[name])
         seen[label] += 1
         labels.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
     return labels
+
+
+def _shortened(name: str, shared: int) -> str:
+    """Its first `shared` characters are also another name's."""
+    if len(name) <= _LABEL_START + 1 + _LABEL_END:
+        return name
+    start = len(name) - _LABEL_END
+    if _LABEL_START <= shared < start:
+        start = max(name.rfind(" ", 0, shared) + 1, shared - _LABEL_END // 2, _LABEL_START)
+    elif (space := name.find(" ", start - 1, shared if shared >= start else -_LABEL_END // 2)) >= 0:
+        start = space + 1
+    end = start + _LABEL_END
+    return f"{name[:_LABEL_START]}{'…' * (start > _LABEL_START)}{name[start:end]}{'…' * (end < len(name))}"
 
 
 def _shared_start(first: str, second: str) -> int:

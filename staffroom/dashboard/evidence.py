@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from staffroom.core.charts import short_labels
 from staffroom.core.scores.symbols import Box
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace
@@ -107,10 +108,11 @@ def vote_histogram(attribution: Attribution, focus: Focus) -> None:
 
 def ranking_table(attribution: Attribution) -> None:
     """Without probabilities a score is only the share of the votes, and is left out: it could pass for one."""
+    labels = short_labels([rank.writer for rank in attribution.ranking])
     rows = [
-        {"Hand": rank.writer, "Votes": rank.votes}
+        {"Hand": label, "Votes": rank.votes}
         | ({} if rank.probability is None else {"Score": rank.score, "Probability": per_cent(rank.probability)})
-        for rank in attribution.ranking
+        for label, rank in zip(labels, attribution.ranking, strict=True)
     ]
     score = st.column_config.NumberColumn(format="%.2f", help="The sum of what the patches contribute.")
     columns = {"Hand": st.column_config.TextColumn(width="medium"), "Score": score}

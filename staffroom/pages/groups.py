@@ -1,5 +1,7 @@
 """Sort unlabelled pages by hand, and enrol a group under a name."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
@@ -8,6 +10,7 @@ from staffroom.core.workspace.library import StoredPage
 from staffroom.core.writers.figures import similarity_map
 from staffroom.core.writers.grouping import Grouping, group
 from staffroom.core.writers.model import shipped_encoder
+from staffroom.core.writers.patches import TOO_LITTLE, Patches
 from staffroom.dashboard.choices import open_choices
 from staffroom.dashboard.musicology import choose_files, describe_all, enrol_all, show_messages
 from staffroom.dashboard.text import listed, notice
@@ -20,6 +23,11 @@ workspace = open_job("groups", add_hands)
 choices = open_choices(workspace)
 
 
+def list_left_out(described: list[tuple[str, Patches]], titles: Sequence[str]) -> None:
+    reasons = {title: patches.reason for title, patches in described}
+    listed(f"{counted(len(titles), 'page')} left out", [(title, reasons.get(title) or TOO_LITTLE) for title in titles])
+
+
 def ticked_among(pages: list[StoredPage]) -> list[StoredPage]:
     """A table in which to untick pages. A page stays unticked in whichever group it comes to be."""
     key = f"ticks {workspace.folder} {[page.id for page in pages]}"
@@ -30,7 +38,8 @@ def ticked_among(pages: list[StoredPage]) -> list[StoredPage]:
 
     unticked = set(choices.get("unticked"))
     rows = [{"Enrol": page.id not in unticked, "Page": page.numbered_title} for page in pages]
-    st.data_editor(rows, hide_index=True, disabled=["Page"], key=key, on_change=store)
+    columns = {"Enrol": st.column_config.CheckboxColumn(width=70), "Page": st.column_config.TextColumn(width="large")}
+    st.data_editor(rows, hide_index=True, column_config=columns, disabled=["Page"], key=key, on_change=store)
     return [page for page in pages if page.id not in unticked]
 
 
@@ -76,25 +85,28 @@ def group_panel(grouping: Grouping, chosen: list[StoredPage]) -> None:
 
 chosen = choose_files(workspace, "groups", start_with=workspace.library.pages() if showing_samples() else ())
 described = list(describe_all(workspace, chosen))
-left_out = [(title, str(patches.reason)) for title, patches in described if not patches]
-listed(f"{counted(len(left_out), 'page')} left out", left_out)
-if len(described) - len(left_out) < 2:
+# A spread can hold two hands.
+most_hands = 2 * len(described)
+st.session_state["hands"] = hands = choices.one("hands", range(1, most_hands + 1))
+try:
+    grouping = group(described, shipped_encoder(), hands)
+except StaffroomError:
+    list_left_out(described, [title for title, patches in described if not patches])
     notice("Choose or add at least two pages of music. They are sorted by hand, and no hand needs to be known.")
     st.stop()
+list_left_out(described, grouping.left_out)
 
 picture, listing = st.columns(2, gap="large")
-st.session_state["hands"] = choices.one("hands", range(1, len(described) + 1))
-hands = listing.number_input(
+listing.number_input(
     "Number of hands",
     1,
-    len(described),
+    most_hands,
     None,
     placeholder="As many as there seem to be",
     key="hands",
     on_change=choices.keep_widget,
     args=("hands", "hands"),
 )
-grouping = group(described, shipped_encoder(), hands)
 with picture:
     st.subheader(
         f"{counted(len(grouping.groups), 'group')} in {counted(len(set(grouping.sources)), 'page')}", anchor=False

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 MARKUP = "![Bo](bo.png) <i>$x$</i>"
@@ -11,6 +13,16 @@ def click(tab, locator):
     tab.wait_for_timeout(300)
     tab.mouse.down()
     tab.mouse.up()
+
+
+def visit(tab, name):
+    tab.locator(".st-key-job_tabs").get_by_role("link", name=name).click()
+    expect(tab.locator(".st-key-current_tab")).to_contain_text(name)
+
+
+def choose(tab, label, option):
+    tab.get_by_role("combobox", name=label).click()
+    tab.get_by_role("option", name=option).click()
 
 
 def test_two_hands_are_enrolled_and_a_page_is_attributed_with_its_evidence(tab, server, hands_folder):
@@ -61,6 +73,31 @@ def test_a_manuscript_shows_its_change_of_hand_and_a_bar_and_a_region_narrow_the
     tab.mouse.up()
     expect(tab.locator(".staffroom-verdict strong")).to_have_text("Synthetic hand A (round)")
 
+    visit(tab, "Hands")
+    expect(tab).to_have_url(re.compile(r"/hands.*my\.only"))
+    visit(tab, "Identify")
+    expect(tab.get_by_text("Only part of the page is judged")).to_be_visible()
+    tab.reload()
+    expect(tab.get_by_text("Only part of the page is judged")).to_be_visible()
+    expect(tab.locator(".staffroom-verdict strong")).to_have_text("Synthetic hand A (round)")
+    tab.get_by_role("button", name="Clear the regions").click()
+    expect(tab.get_by_text("Only part of the page is judged")).to_have_count(0)
+
+
+def test_compare_and_manuscript_keep_their_choices(tab):
+    tab.goto("/compare?samples=1")
+    expect(tab.get_by_text("Which symbols agree")).to_be_visible()
+    choose(tab, "Second page", "page in doubt 2")
+    expect(tab).to_have_url(re.compile(r"my\.second"))
+    visit(tab, "Manuscript")
+    expect(tab.get_by_text("of hand in 5 pages")).to_be_visible()
+    choose(tab, "Files", "page in doubt 1")
+    expect(tab.get_by_text("of hand in 6 pages")).to_be_visible()
+    tab.reload()
+    expect(tab.get_by_text("of hand in 6 pages")).to_be_visible()
+    visit(tab, "Compare")
+    expect(tab.get_by_role("combobox", name="Second page")).to_have_value(re.compile("page in doubt 2"))
+
 
 def test_hattoris_network_is_trained_and_chosen(tab, server, hands_folder):
     for name in ("Anna", "Cy"):
@@ -69,9 +106,11 @@ def test_hattoris_network_is_trained_and_chosen(tab, server, hands_folder):
     tab.goto("/hattori")
     tab.get_by_label("Minutes").fill("0.1")
     tab.get_by_role("button", name="Train").click()
-    expect(tab.get_by_text("Hattori's network has learnt")).to_be_visible()
+    expect(tab.get_by_text("The network in use", exact=True)).to_be_visible()
+    expect(tab.get_by_text(re.compile(r"patches kept out of training it names .*% rightly")).first).to_be_visible()
     tab.goto(f"/writers?page={page.id}")
     expect(tab.locator(".staffroom-verdict")).to_contain_text("Confidence")
-    tab.get_by_text("Hattori's network").click()
+    tab.get_by_text("Hattori's network", exact=True).click()
     expect(tab.locator(".staffroom-verdict")).not_to_contain_text("Confidence")
     expect(tab.locator(".staffroom-verdict")).to_contain_text("patches vote for this hand")
+    expect(tab.get_by_text("kept out of training")).to_be_visible()
