@@ -21,6 +21,7 @@ from staffroom.core.training.model_files import load_model
 KIND = "pages"
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "gauge.safetensors"
 STRIDE = 16
+SURE = 0.95
 
 
 class GaugeNetwork(nn.Sequential):
@@ -49,7 +50,7 @@ class Reading:
 
     @property
     def sure(self) -> NDArray[np.bool_]:
-        return self.notes > 0.95
+        return self.notes > SURE
 
     @property
     def staff_space(self) -> float:
