@@ -55,6 +55,14 @@ def blank_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def sideways_file(pixels, tmp_path_factory):
+    """Music that is called empty."""
+    path = tmp_path_factory.mktemp("scores") / "sideways.png"
+    Image.fromarray(np.rot90(pixels)).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
 def hands_folder(tmp_path_factory):
     """known/{Anna,Bo,Cy}/ hold two pages each, and doubt/{name}.png is a third."""
     folder = tmp_path_factory.mktemp("hands")

@@ -17,6 +17,7 @@ def detect(
     files: options.Files,
     as_json: options.Json = False,
     staff_space: options.StaffSpace = None,
+    has_music: options.HasMusic = False,
     model: options.Model = None,
     device: options.Device = None,
     scheduler: options.Scheduler = None,
@@ -30,9 +31,9 @@ def detect(
 
     own = None if model else Models(workspace_folder(workspace)).current_file()
     finder = stored_finder(own, "cpu") if own else Finder(model or SHIPPED_WEIGHTS, "cpu")
-    work = detecting(finder, device, staff_space)
+    work = detecting(finder, device, staff_space, has_music)
     with Batch() as batch:
-        columns = ["heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys", "note"]
+        columns = ["heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys"]
         print_pages(batch.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
 
 

@@ -27,6 +27,7 @@ def identify(
         Path | None, typer.Option(file_okay=False, help="A folder for each page's HTML report and CSV of votes.")
     ] = None,
     staff_space: options.StaffSpace = None,
+    has_music: options.HasMusic = False,
     model: options.Model = None,
     device: options.Device = None,
     scheduler: options.Scheduler = None,
@@ -39,26 +40,33 @@ def identify(
 
     if method == "default":
         work = identifying(
-            _gallery(workspace, model, "cpu" if scheduler else device), model, device, staff_space, reports
+            _gallery(workspace, model, "cpu" if scheduler else device), model, device, staff_space, has_music, reports
         )
     elif scheduler or resume:
         raise typer.BadParameter("--scheduler and --resume are for the default method")
     else:
         judge = _hattori(workspace, model, device)
-        work = PageWork(uuid.uuid4().hex, lambda: lambda page: attributed(judge(page), bool(reports)), staff_space)
+        work = PageWork(
+            uuid.uuid4().hex, lambda: lambda page: attributed(judge(page), bool(reports)), staff_space, has_music
+        )
     with Batch() as batch:
         results = batch.results(files, work, scheduler, resume, show_progress=not as_json)
-        columns = ["writer", "confidence", "closest (score, votes)", "note"]
+        columns = ["writer", "confidence", "closest (score, votes)"]
         print_pages((_write_reports(each, reports) if reports else each for each in results), columns, as_json)
 
 
-def changes(files: options.Files, as_json: options.Json = False, workspace: options.Workspace = None) -> None:
+def changes(
+    files: options.Files,
+    as_json: options.Json = False,
+    has_music: options.HasMusic = False,
+    workspace: options.Workspace = None,
+) -> None:
     """Follow the hands through the pages of a manuscript, and list the staff at which each takes over."""
     from staffroom.core.writers.manuscript import read_manuscript
 
     gallery = _gallery(workspace)
     with Batch() as batch:
-        manuscript = read_manuscript(gallery, batch.pages(files, None, show_progress=not as_json))
+        manuscript = read_manuscript(gallery, batch.pages(files, None, has_music, show_progress=not as_json))
         written = {staff.page for staff in manuscript.staves}
         for index, (title, answer) in enumerate(zip(manuscript.titles, manuscript.pages, strict=True)):
             if index not in written:
@@ -78,13 +86,17 @@ def changes(files: options.Files, as_json: options.Json = False, workspace: opti
 
 
 def compare(
-    first: Path, second: Path, as_json: options.Json = False, workspace: options.IgnoredWorkspace = None
+    first: Path,
+    second: Path,
+    as_json: options.Json = False,
+    has_music: options.HasMusic = False,
+    workspace: options.IgnoredWorkspace = None,
 ) -> None:
     """Say how likely it is that one hand wrote the first pages of two files."""
     from staffroom.core.scores.reader import read_page
     from staffroom.core.writers.comparison import compare_pages
 
-    comparison = compare_pages(read_page(first), read_page(second))
+    comparison = compare_pages(read_page(first, has_music=has_music), read_page(second, has_music=has_music))
     figures = {"similarity": comparison.similarity, "probability": comparison.probability, **comparison.families}
     if as_json:
         print_json({**figures, "same_music": comparison.same_music})
@@ -97,13 +109,14 @@ def group(
     files: options.Files,
     hands: Annotated[int | None, typer.Option(min=1, help="By default as many as there seem to be.")] = None,
     as_json: options.Json = False,
+    has_music: options.HasMusic = False,
     workspace: options.IgnoredWorkspace = None,
 ) -> None:
     """Sort pages by hand, without any being enrolled."""
     from staffroom.core.writers.grouping import group_pages
 
     with Batch() as batch:
-        grouping = group_pages(batch.pages(files, None, show_progress=not as_json), hands)
+        grouping = group_pages(batch.pages(files, None, has_music, show_progress=not as_json), hands)
         for title in grouping.left_out:
             complain(f"{title}, was left out: no writing that could be judged was found")
         print_rows(

@@ -31,6 +31,7 @@ Resume = Annotated[
 StaffSpace = Annotated[
     float | None, typer.Option(help="Pixels from one staff line to the next. By default measured on each page.")
 ]
+HasMusic = Annotated[bool, typer.Option("--has-music", help="Read every page as music, even one that seems empty.")]
 
 Workspace = Annotated[
     Path | None,

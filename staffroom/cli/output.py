@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -52,14 +53,17 @@ def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
 
 
 def print_pages(results: Iterable[Mapping[str, Any]], columns: Sequence[str], as_json: bool) -> None:
-    """Each page's object as it comes, or at the end a table of their rows."""
+    """Each page's object as it comes, or at the end a table of their rows: the `columns`, then a note."""
     rows = []
     for result in results:
         if as_json:
             print_json(result["json"])
         else:
-            rows.append([result["json"]["file"], result["json"]["page"], *result["row"]])
-    print_table(["file", "page", *columns], rows)
+            page, (*cells, note) = result["json"], result["row"]
+            rows.append(
+                [page["file"], page["page"], *cells, page["staff_space"] and f"{page['staff_space']:.1f}", note]
+            )
+    print_table(["file", "page", *columns, "staff space", "note"], rows)
 
 
 def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
@@ -132,14 +136,15 @@ class Batch:
             except UnusableFileError as error:
                 self.fail(error)
 
-    def pages(self, paths: Iterable[str], staff_space: float | None, *, show_progress: bool) -> Iterator["Page"]:
+    def pages(
+        self, paths: Iterable[str], staff_space: float | None, has_music: bool = False, *, show_progress: bool
+    ) -> Iterator["Page"]:
         """Every page that can be read."""
         from staffroom.core.scores.reader import SCORE_SUFFIXES, read_pages
 
+        read = partial(read_pages, staff_space=staff_space, has_music=has_music, on_error=self.fail)
         with _spinner(show_progress) as show:
-            for page in self.each(
-                paths, SCORE_SUFFIXES, lambda file: read_pages(file, staff_space=staff_space, on_error=self.fail)
-            ):
+            for page in self.each(paths, SCORE_SUFFIXES, read):
                 show(page.file, page.number)
                 yield page
 

@@ -18,14 +18,19 @@ from staffroom.core.writers.model import SHIPPED_WEIGHTS as SHIPPED_ENCODER
 from staffroom.core.writers.model import Encoder
 
 
-def detecting(finder: Finder, device: str | None, staff_space: float | None) -> PageWork:
+def detecting(finder: Finder, device: str | None, staff_space: float | None, has_music: bool) -> PageWork:
     # A worker has the shipped model wherever its own Staffroom lies.
     own = None if finder.file.path == SHIPPED_FINDER else finder.file.path.absolute()
-    return PageWork(f"{finder.name} {device}", partial(_detector, own, finder.name, device), staff_space)
+    return PageWork(f"{finder.name} {device}", partial(_detector, own, finder.name, device), staff_space, has_music)
 
 
 def identifying(
-    gallery: Gallery, model: Path | None, device: str | None, staff_space: float | None, reports: Path | None
+    gallery: Gallery,
+    model: Path | None,
+    device: str | None,
+    staff_space: float | None,
+    has_music: bool,
+    reports: Path | None,
 ) -> PageWork:
     hands = hashlib.sha256(repr([(each.writer, each.descriptor[:8].tobytes()) for each in gallery.references]).encode())
     prepare = partial(
@@ -35,6 +40,7 @@ def identifying(
         f"{gallery.encoder.name} {hands.hexdigest()[:16]} {reports and reports.resolve()} {device}",
         prepare,
         staff_space,
+        has_music,
     )
 
 
@@ -42,7 +48,8 @@ def attributed(attribution: Attribution, reports: bool) -> Result:
     best = ", ".join(f"{rank.writer} ({rank.score:.2f}, {rank.votes})" for rank in attribution.ranking[:3])
     sure = per_cent(attribution.confidence) if attribution.confidence else None
     row = [
-        attribution.writer or ("none of these" if sure else "-"),
+        attribution.writer
+        or (attribution.answer.lower() if attribution.is_mixed else "none of these" if sure else "-"),
         sure,
         best,
         " ".join(attribution.remarks()) or attribution.reason,

@@ -27,6 +27,7 @@ def enrol(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="The writer.")] = None,
     files: Annotated[list[str] | None, typer.Argument(metavar="FILE...", help="Files, or folders of them.")] = None,
     folders: options.Folders = None,
+    has_music: options.HasMusic = False,
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
@@ -53,7 +54,7 @@ def enrol(
                 batch.fail(UnusableFileError(loose, "lies in no writer's subfolder"))
         rows = []
         for writer, paths in ((clean_name(writer), paths) for writer, paths in hands):
-            outcomes = list(batch.each(paths, SCORE_SUFFIXES, partial(_enrol_file, opened, gallery, writer)))
+            outcomes = list(batch.each(paths, SCORE_SUFFIXES, partial(_enrol_file, opened, gallery, writer, has_music)))
             if as_json:
                 for file, enrolment in outcomes:
                     for page in enrolment.added:
@@ -63,9 +64,13 @@ def enrol(
         print_table(["writer", "pages enrolled"], rows)
 
 
-def _enrol_file(workspace: "Workspace", gallery: "Gallery", writer: str, file: str) -> "list[tuple[str, Enrolment]]":
+def _enrol_file(
+    workspace: "Workspace", gallery: "Gallery", writer: str, has_music: bool, file: str
+) -> "list[tuple[str, Enrolment]]":
     """A file fails if all of its pages are refused. A title page or a blank one among others is only mentioned."""
     pages = workspace.library.add(file, to_review=False)
+    if has_music:
+        pages = workspace.overrule_empty(pages)
     enrolment = workspace.hands.enrol_all(writer, pages, gallery)
     if len(enrolment.refused) == len(pages):
         raise UnusableFileError(file, enrolment.refused[pages[0]])

@@ -30,10 +30,12 @@ def _pages(call: Call) -> list[dict[str, Any]]:
 
 
 def _labels(call: Call) -> dict[str, Any]:
+    from staffroom.core.scores.survey import can_be_overruled
+
     page, blind = call.page, call.request.query_params.get("blind")
-    call.workspace.prepare(page)
+    run = call.workspace.prepare(page)
     changes = call.workspace.labels.changes(page, call.numbers("since"), clean_name(blind) if blind else "")
-    return {**changes, "page": {**vars(page), "title": page.title}}
+    return {**changes, "page": {**vars(page), "title": page.title, "seems_empty": can_be_overruled(run.reason)}}
 
 
 def _image(call: Call) -> bytes:
@@ -55,6 +57,14 @@ def _accidental(call: Call) -> dict[str, Any] | None:
 def _staff_space(call: Call) -> None:
     given = json.loads(call.body)
     call.workspace.find_symbols(call.workspace.library.set_staff_space(call.page, given and float(given)))
+
+
+def _measured_staff_space(call: Call) -> float | None:
+    return call.workspace.library.measure(call.page).staff_space
+
+
+def _has_music(call: Call) -> None:
+    call.workspace.find_symbols(call.workspace.set_has_music(call.page, json.loads(call.body) is True))
 
 
 def _queue(call: Call) -> list[dict[str, Any]]:
@@ -118,6 +128,8 @@ ROUTES = [
     route("/pages/{page:int}/crop", _crop),
     route("/pages/{page:int}/accidental", _accidental),
     route("/pages/{page:int}/staff-space", _staff_space, "POST"),
+    route("/pages/{page:int}/measured-staff-space", _measured_staff_space),
+    route("/pages/{page:int}/has-music", _has_music, "POST"),
     route("/queue", _queue),
     route("/sheet", _sheet),
     route("/edits", _edits, "POST"),

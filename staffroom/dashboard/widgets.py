@@ -156,7 +156,10 @@ def _staff_space_setting(workspace: Workspace, page: StoredPage) -> None:
 
     least, most = STAFF_SPACE_RANGE
     st.session_state[key] = given
-    with st.popover(f"Staff space: {f'{given:g} px' if given else 'automatic'}", icon=":material/straighten:"):
+    measured = workspace.library.measure(page).staff_space
+    in_use = f"{given:g} px (set)" if given else f"{measured:.1f} px" if measured else "not found"
+    with st.popover(f"Staff space: {in_use}", icon=":material/straighten:"):
         label = "Pixels from one staff line to the next"
         st.number_input(label, least, most, None, 0.5, key=key, placeholder="Measured on the page", on_change=store)
+        st.caption(f"It measures {measured:.1f} px on this page." if measured else "None was found on this page.")
         st.button("Measure it again", disabled=not given, on_click=store, kwargs={"measure": True})

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.writers.comparison import compare_pages
 from staffroom.dashboard.choices import open_choices
 from staffroom.dashboard.musicology import read, show_messages
+from staffroom.dashboard.overruling import offer_overruling
 from staffroom.dashboard.text import notice, verdict
 from staffroom.dashboard.widgets import CHART, PLAIN_CHART, open_job, score_uploader, showing_samples, store_uploads
 from staffroom.sample_data.workspaces import add_hands
@@ -44,6 +46,11 @@ if len(set(pages)) < 2:
     notice("Choose or add two different pages, to see whether one hand wrote both. Neither needs to be enrolled.")
     st.stop()
 
+with st.spinner("Reading the pages…"):
+    reasons = [read(workspace, page).survey.reason for page in pages]
+offer_overruling(workspace, zip(pages, reasons, strict=True))
+if any(map(can_be_overruled, reasons)):
+    st.stop()
 with st.spinner("Comparing…"):
     comparison = compare_pages(read(workspace, pages[0]), read(workspace, pages[1]))
 verdict("Answer", comparison.answer, comparison.summary())

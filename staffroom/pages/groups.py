@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.text import counted
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.writers.figures import similarity_map
@@ -13,6 +14,7 @@ from staffroom.core.writers.model import shipped_encoder
 from staffroom.core.writers.patches import TOO_LITTLE, Patches
 from staffroom.dashboard.choices import open_choices
 from staffroom.dashboard.musicology import choose_files, describe_all, enrol_all, show_messages
+from staffroom.dashboard.overruling import offer_overruling
 from staffroom.dashboard.text import listed, notice
 from staffroom.dashboard.widgets import CHART, open_job, showing_samples
 from staffroom.sample_data.workspaces import add_hands
@@ -24,8 +26,10 @@ choices = open_choices(workspace)
 
 
 def list_left_out(described: list[tuple[str, Patches]], titles: Sequence[str]) -> None:
+    """Those that are called empty have rows of their own."""
     reasons = {title: patches.reason for title, patches in described}
-    listed(f"{counted(len(titles), 'page')} left out", [(title, reasons.get(title) or TOO_LITTLE) for title in titles])
+    others = [(title, reasons.get(title) or TOO_LITTLE) for title in titles if not can_be_overruled(reasons.get(title))]
+    listed(f"{counted(len(others), 'page')} left out", others)
 
 
 def ticked_among(pages: list[StoredPage]) -> list[StoredPage]:
@@ -85,6 +89,7 @@ def group_panel(grouping: Grouping, chosen: list[StoredPage]) -> None:
 
 chosen = choose_files(workspace, "groups", start_with=workspace.library.pages() if showing_samples() else ())
 described = list(describe_all(workspace, chosen))
+offer_overruling(workspace, zip(chosen, (patches.reason for _, patches in described), strict=True))
 # A spread can hold two hands.
 most_hands = 2 * len(described)
 st.session_state["hands"] = hands = choices.one("hands", range(1, most_hands + 1))

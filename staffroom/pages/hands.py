@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.text import clean_name, counted
 from staffroom.core.workspace.hands import MAX_NOTES_LENGTH, Entry
 from staffroom.core.workspace.library import StoredPage
@@ -23,6 +24,7 @@ NOTES: dict[str, Any] = {
     },
 }
 FLAGS_SHOWN = 5
+CALLED_EMPTY = "refused as empty"
 
 workspace = open_job("hands", add_hands)
 open_choices(workspace)
@@ -38,9 +40,23 @@ def enrol_form() -> None:
     if submitted and not (name.strip() and uploads):
         notice("Give a name, and at least one page in this hand.", "error")
     elif submitted:
-        enrol_all(workspace, clean_name(name), *store_uploads(workspace, uploads))
+        enrolment = enrol_all(workspace, clean_name(name), *store_uploads(workspace, uploads))
+        empty = [page for page, cause in enrolment.refused.items() if can_be_overruled(cause)]
+        st.session_state[CALLED_EMPTY] = dict.fromkeys(empty, enrolment.hand)
         st.session_state["enrol_round"] += 1
         st.rerun()
+
+
+def offer_to_enrol_anyway() -> None:
+    """For the pages of the last enrolment that were refused as empty."""
+    called_empty: dict[StoredPage, str] = st.session_state.get(CALLED_EMPTY, {})
+    for page, name in called_empty.items():
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            name_line(page.numbered_title, f"seems empty, and was not enrolled as {name}.")
+            if st.button("This page has music: enrol it", key=f"has music {page.id}"):
+                del called_empty[page]
+                enrol_all(workspace, name, [workspace.set_has_music(page)])
+                st.rerun()
 
 
 def rename(name: str, key: str, *, merge: bool) -> None:
@@ -105,7 +121,7 @@ def flag_faults(pages: list[StoredPage], faults: dict[int, str]) -> None:
     for page in faulty[:FLAGS_SHOWN]:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             name_line(page.numbered_title, f"{faults[page.id]}.")
-            st.page_link(dashboard_page("writers"), label="Check its staff space", query_params=query(page=page.id))
+            st.page_link(dashboard_page("writers"), label="Check it", query_params=query(page=page.id))
 
 
 hands = workspace.hands.pages()
@@ -120,6 +136,7 @@ with form:
         notice("These hands are drawn by a program. Choose “Use my own” to enrol real ones.")
     else:
         enrol_form()
+        offer_to_enrol_anyway()
 with listing:
     gallery = open_gallery(workspace)
     counts = f"{counted(len(hands), 'hand')}, {counted(len(gallery.references), 'page')}"

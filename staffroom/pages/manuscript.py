@@ -3,12 +3,14 @@
 import streamlit as st
 
 from staffroom.core.text import counted
+from staffroom.core.workspace.library import StoredPage
 from staffroom.core.writers.attribution import per_cent
 from staffroom.core.writers.figures import strip
 from staffroom.core.writers.manuscript import follow_hands
 from staffroom.dashboard.choices import open_choices
 from staffroom.dashboard.musicology import choose_files, describe_all, mention_unreadable, open_gallery
 from staffroom.dashboard.navigation import page
+from staffroom.dashboard.overruling import offer_overruling
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import CHART, open_job, query, showing_samples
 from staffroom.sample_data.workspaces import add_hands, sample_manuscript
@@ -27,7 +29,15 @@ if not pages:
     notice("Add a PDF, or the images of a manuscript's pages, to see which hand wrote each staff.")
     st.stop()
 
+
+def unnamed(stored: StoredPage) -> str:
+    """A page without a writer or a confidence is in several hands, or cannot be judged."""
+    verdict = gallery.judge(workspace.hands.describe(stored))[0]
+    return verdict.answer if verdict.is_mixed else ""
+
+
 manuscript = follow_hands(gallery, describe_all(workspace, pages))
+offer_overruling(workspace, zip(pages, (answer.note for answer in manuscript.pages), strict=True))
 st.subheader(f"{counted(len(manuscript.changes), 'change')} of hand in {counted(len(pages), 'page')}", anchor=False)
 st.caption("A column is a page, and a cell one of its written staves. Click a cell or a page’s row for its evidence.")
 figure = strip(manuscript, [reference.writer for reference in gallery.references])
@@ -43,15 +53,15 @@ if manuscript.changes:
         for before, after in manuscript.changes
     ]
     st.dataframe(changes, hide_index=True)
-st.subheader("Each page judged alone", anchor=False)
+st.subheader("Page by page", anchor=False)
 answers = [
     {
-        "Page": title,
-        "Hand": writer or (NONE if confidence else ""),
+        "Page": stored.numbered_title,
+        "Hand": writer or (NONE if confidence else unnamed(stored)),
         "Confidence": per_cent(confidence) if confidence else "",
         "Note": note,
     }
-    for title, (writer, confidence, note) in zip(manuscript.titles, manuscript.pages, strict=True)
+    for stored, (writer, confidence, note) in zip(pages, manuscript.pages, strict=True)
 ]
 table = st.dataframe(answers, hide_index=True, on_select="rerun", selection_mode="single-cell")
 chosen = [int(point["x"]) - 1 for point in clicked["selection"]["points"]]

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.workspace.hands import MAX_NOTES_LENGTH, Entry
 from staffroom.core.workspace.hattori import has_model, identify
 from staffroom.dashboard.choices import open_choices
@@ -18,6 +19,7 @@ from staffroom.dashboard.evidence import (
 )
 from staffroom.dashboard.musicology import mention_unreadable, open_gallery, read
 from staffroom.dashboard.navigation import page as dashboard_page
+from staffroom.dashboard.overruling import offer_overruling
 from staffroom.dashboard.text import notice, verdict
 from staffroom.dashboard.widgets import choose_page, open_job, query, showing_samples
 from staffroom.sample_data.workspaces import add_hands
@@ -43,6 +45,8 @@ if page is None:
     st.stop()
 
 focus, entry = focus_on(workspace, page), workspace.hands.entries().get(page.id, Entry())
+reason = workspace.hands.describe(page).reason
+offer_overruling(workspace, [(page, reason)])
 only, without = focus.regions(ONLY), focus.regions(WITHOUT)
 evidence, summary = st.columns([3, 2], gap="large")
 hattori = False
@@ -77,7 +81,8 @@ with evidence:
     vote_map(attribution, focus, tool)
 with summary:
     if not attribution.ranking:
-        notice(f"{page.title}: {attribution.reason}")
+        if not can_be_overruled(reason):
+            notice(f"{page.title}: {attribution.reason}")
         st.stop()
     verdict(entry.citation() or "Answer", attribution.answer, attribution.summary())
     for remark in attribution.remarks():

@@ -47,4 +47,4 @@ class Journal:
     def _key(self, place: Place) -> bytes:
         status = place.path.stat()
         what = [self._work.name, self._work.staff_space, place.file, place.number, status.st_size, status.st_mtime_ns]
-        return json.dumps(what).encode()
+        return json.dumps([*what, "has music"] if self._work.has_music else what).encode()

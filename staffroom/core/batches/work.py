@@ -31,11 +31,12 @@ class PageWork:
     prepare: Callable[[], Callable[[Page], Result]] = field(compare=False)
     """Loads the models, once in each process. For a cluster it must pickle."""
     staff_space: float | None = None
+    has_music: bool = False
 
     def read(self, file: str, path: Path, numbers: Collection[int]) -> Iterator[Page | UnusableFileError]:
         """One outcome for each of the `numbers`, in order."""
         try:
-            for page in pages_or_errors(path, self.staff_space, numbers):
+            for page in pages_or_errors(path, self.staff_space, numbers, self.has_music):
                 yield replace(page, file=file) if isinstance(page, Page) else UnusableFileError(file, page.cause)
         except UnusableFileError as error:
             yield from [UnusableFileError(file, error.cause)] * len(numbers)

@@ -36,6 +36,8 @@ class Page:
     dpi: float | None = None
     """The resolution at which a PDF page was read."""
     given_staff_space: float | None = None
+    has_music: bool = False
+    """A person's word that the page holds music. It is then read even if it seems to hold none."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.pixels, np.ndarray) and self.pixels.dtype == np.uint8 and self.pixels.ndim == 2):
@@ -54,7 +56,8 @@ class Page:
     def survey(self) -> Survey:
         # Python 3.11's cached_property would make all pages wait for each other.
         if not (survey := vars(self).get("_survey")):
-            survey = vars(self)["_survey"] = survey_page(self.pixels, shipped_gauge(), self.given_staff_space)
+            survey = survey_page(self.pixels, shipped_gauge(), self.given_staff_space, self.has_music)
+            vars(self)["_survey"] = survey
         return survey
 
     def preview(self, longest_side: int) -> bytes:

@@ -17,15 +17,17 @@ def read_pages(
     path: FilePath,
     *,
     staff_space: float | None = None,
+    has_music: bool = False,
     on_error: OnError = raise_error,
     numbers: Iterable[int] | None = None,
 ) -> Iterator[Page]:
     """Each page of an image file or PDF, decoded only when it is asked for.
 
-    `staff_space` overrides the measured distance between staff lines, in pixels. `on_error` hears of a page that cannot
-    be read; if it returns, the next page follows. `numbers` picks pages, counted from 1.
+    `staff_space` overrides the measured distance between staff lines, in pixels. With `has_music`, no page is taken for
+    empty. `on_error` hears of a page that cannot be read; if it returns, the next page follows. `numbers` picks pages,
+    counted from 1.
     """
-    for page in pages_or_errors(path, staff_space, numbers):
+    for page in pages_or_errors(path, staff_space, numbers, has_music):
         if isinstance(page, Page):
             yield page
         else:
@@ -33,7 +35,7 @@ def read_pages(
 
 
 def pages_or_errors(
-    path: FilePath, staff_space: float | None, numbers: Iterable[int] | None
+    path: FilePath, staff_space: float | None, numbers: Iterable[int] | None, has_music: bool = False
 ) -> Iterator[Page | UnusableFileError]:
     """It raises only if the file cannot be opened."""
     with _open(path) as file:
@@ -46,12 +48,12 @@ def pages_or_errors(
             except UnusableFileError as error:
                 yield error
             else:
-                yield Page(pixels, os.fspath(path), number, dpi, staff_space)
+                yield Page(pixels, os.fspath(path), number, dpi, staff_space, has_music)
 
 
-def read_page(path: FilePath, number: int = 1, *, staff_space: float | None = None) -> Page:
+def read_page(path: FilePath, number: int = 1, *, staff_space: float | None = None, has_music: bool = False) -> Page:
     """One page, counted from 1."""
-    [page] = read_pages(path, staff_space=staff_space, numbers=[number])
+    [page] = read_pages(path, staff_space=staff_space, has_music=has_music, numbers=[number])
     return page
 
 

@@ -50,6 +50,11 @@ class Survey:
     reason: str | None = None
 
 
+def can_be_overruled(reason: str | None) -> bool:
+    """Whether the reason for an empty result is one that `has_music` sets aside."""
+    return reason in (BLANK, NO_MUSIC, EMPTY_STAVES, SIDEWAYS)
+
+
 def survey_page(pixels: Grey, gauge: Gauge, staff_space: float | None = None, has_music: bool = False) -> Survey:
     """With `has_music`, a page that seems to hold none is given its notation all the same."""
     grey = dark_on_light(pixels)
@@ -72,7 +77,7 @@ def _survey(grey: Grey, ruling: Ruling | None, gauge: Gauge, given: float | None
         return Survey(space, skew, staves, reason=TOO_FINE)
     view = View.of(grey, space, skew)
     notation = Notation(view, gauge.read(view.ink).notes)
-    if has_music or _shows_music(notation, staves):
+    if has_music or shows_music(notation, staves):
         return Survey(space, skew, staves, notation)
     if ruling:
         return Survey(space, skew, staves, reason=EMPTY_STAVES)
@@ -90,7 +95,7 @@ def _is_sideways(grey: Grey) -> bool:
     )
 
 
-def _shows_music(notation: Notation, staves: tuple[Box, ...]) -> bool:
+def shows_music(notation: Notation, staves: tuple[Box, ...]) -> bool:
     share, sure = _share_of_notes(notation), int((notation.notes > SURE).sum())
     if not staves:
         return share >= _LEAST_SHARE_WITHOUT_STAVES or (share >= _LEAST_SHARE_OF_MANY and sure >= _MANY)

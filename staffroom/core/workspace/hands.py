@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,9 +48,8 @@ class Hands:
     def __init__(self, database: Database, library: Library) -> None:
         self._database = database
         self._library = library
-        self._described = lru_cache(_PAGES_REMEMBERED)(lambda page, encoder: encoder.describe(library.read(page)))
+        self._described = lru_cache(_PAGES_REMEMBERED)(lambda page, encoder: encoder.describe(library.recall(page)))
         self._fingerprint = lru_cache(_PAGES_REMEMBERED)(lambda page: fingerprint(library.read(page).pixels))
-        self._measured = lru_cache(_PAGES_REMEMBERED)(self._measure_staff_space)
 
     def describe(self, page: StoredPage, encoder: Encoder | None = None) -> Patches:
         patches: Patches = self._described(page, encoder or shipped_encoder())
@@ -145,7 +143,7 @@ class Hands:
         name, new_name = clean_name(name), clean_name(new_name)
         with self._database.writing() as connection:
             known = set(connection.execute(select(enrolments.c.hand).distinct()).scalars())
-            if missing := {name, *[new_name] * merge} - known:
+            if missing := ({name, new_name} if merge else {name}) - known:
                 raise StaffroomError(f"No hand '{missing.pop()}' is enrolled.")
             if new_name in known - {name} and not merge:
                 raise StaffroomError(f"A hand '{new_name}' is already enrolled. Merge the two, or choose another name.")
@@ -216,13 +214,13 @@ class Hands:
             if page.id in unreadable:
                 scale = f" at the given staff space of {given:g} px" if given else ""
                 faults[page.id] = f"counts for nothing: no writing is found on it{scale}"
-            elif given and (found := self._measured(page)) and max(given / found, found / given) > _SCALE_TOLERANCE:
+            elif given and (found := self._ruled_space(page)) and max(given / found, found / given) > _SCALE_TOLERANCE:
                 faults[page.id] = f"may be misread: its staff space is given as {given:g} px, and measures {found:.0f}"
         return faults
 
-    def _measure_staff_space(self, page: StoredPage) -> float | None:
-        survey = replace(self._library.read(page), given_staff_space=None).survey
-        return survey.staff_space if survey.staves else None
+    def _ruled_space(self, page: StoredPage) -> float | None:
+        measure = self._library.measure(page)
+        return measure.staff_space if measure.staves else None
 
     def misfits(self, gallery: Gallery) -> dict[int | None, str]:
         """For the id of each enrolled page that looks like another hand, that hand."""

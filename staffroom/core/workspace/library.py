@@ -5,8 +5,9 @@ import os
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -19,8 +20,11 @@ from staffroom.core.scores.images import file_start
 from staffroom.core.scores.page import Page, check_staff_space
 from staffroom.core.scores.reader import SCORE_SUFFIXES, measure_pages, read_page
 from staffroom.core.text import file_stem
+from staffroom.core.workspace import overruling
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.schema import enrolments, files, pages
+
+_MEASURES_REMEMBERED = 1000
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class StoredPage:
     given_staff_space: float | None
     removed: bool
     name: str
+    has_music: bool = False
+    """A person has said so, against the verdict that the page is empty."""
 
     @property
     def title(self) -> str:
@@ -64,10 +70,19 @@ class Arrival:
     """Empty if the workspace has the file."""
 
 
+class Measure(NamedTuple):
+    """What a page shows of its size, whatever staff space was given for it."""
+
+    staff_space: float | None
+    staves: int
+
+
 class Library:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
         self._folder = folder
+        self._last_read = lru_cache(1)(self.read)
+        self._measures = lru_cache(_MEASURES_REMEMBERED)(self._measure)
 
     def add(self, path: FilePath, *, name: str | None = None, to_review: bool = True) -> list[StoredPage]:
         """Copy a file in and return its pages. A file that is already there adds nothing.
@@ -159,16 +174,33 @@ class Library:
         if pixels.shape != (stored.height, stored.width):
             # Labels refer to the size at import, whatever a later PDF library makes of the file.
             pixels = np.asarray(cv2.resize(pixels, (stored.width, stored.height), interpolation=cv2.INTER_AREA))
-        return Page(pixels, stored.name, stored.number, stored.dpi, stored.given_staff_space)
+        return Page(pixels, stored.name, stored.number, stored.dpi, stored.given_staff_space, stored.has_music)
+
+    def recall(self, stored: StoredPage) -> Page:
+        """As `read`, but two calls in a row share one page, and so one survey of it."""
+        return self._last_read(stored)
+
+    def measure(self, stored: StoredPage) -> Measure:
+        return self._measures(replace(stored, given_staff_space=None))
 
     def set_staff_space(self, stored: StoredPage, staff_space: float | None) -> StoredPage:
         """Override the measured staff space of a page; None goes back to measuring."""
         check_staff_space(staff_space)
         with self._database.writing() as connection:
             connection.execute(update(pages).where(pages.c.id == stored.id).values(given_staff_space=staff_space))
-            # An enrolled page is described again at its new size.
-            connection.execute(update(enrolments).where(enrolments.c.page == stored.id).values(model=None))
+            _forget_descriptor(connection, stored)
         return replace(stored, given_staff_space=staff_space)
+
+    def store_has_music(self, stored: StoredPage, has_music: bool) -> StoredPage:
+        """For `Workspace.set_has_music`, which keeps a model from looking at the page meanwhile."""
+        with self._database.writing() as connection:
+            overruling.record_has_music(connection, stored.id, has_music)
+            _forget_descriptor(connection, stored)
+        return replace(stored, has_music=has_music)
+
+    def _measure(self, stored: StoredPage) -> Measure:
+        survey = self.recall(stored).survey
+        return Measure(survey.staff_space, len(survey.staves))
 
     def _set_removed(self, chosen: Iterable[StoredPage], removed: bool) -> None:
         with self._database.writing() as connection:
@@ -180,6 +212,12 @@ class Library:
             return _pages(connection, condition)
 
 
+def _forget_descriptor(connection: Connection, stored: StoredPage) -> None:
+    """An enrolled page that is read differently is described again."""
+    connection.execute(update(enrolments).where(enrolments.c.page == stored.id).values(model=None))
+
+
 def _pages(connection: Connection, condition: ColumnElement[bool]) -> list[StoredPage]:
-    query = select(pages, files.c.name).join(files).where(condition).order_by(pages.c.id)
+    has_music = overruling.has_music().label("has_music")
+    query = select(pages, files.c.name, has_music).select_from(pages.join(files)).where(condition).order_by(pages.c.id)
     return [StoredPage(**row) for row in connection.execute(query).mappings()]

@@ -13,6 +13,7 @@ from staffroom.core.accidentals.review.labels import check_symbol
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress
 from staffroom.core.scores.page import STAFF_SPACE_RANGE
+from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.hands import Hands
@@ -22,6 +23,7 @@ from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.location import DATABASE_FILE, workspace_folder
 from staffroom.core.workspace.merging import IMPORTED
 from staffroom.core.workspace.models import Models
+from staffroom.core.workspace.overruling import outdated_run
 from staffroom.core.workspace.overview import Overview
 from staffroom.core.workspace.page_log import ModelRun
 from staffroom.core.workspace.previews import Previews
@@ -83,20 +85,39 @@ class Workspace:
         return export_labels(self.library, self.labels, target, format, proposals=proposals, on_progress=on_progress)
 
     def find_symbols(self, page: StoredPage, finder: Finder | None = None) -> ModelRun:
-        """Store the current model's proposals for a page, unless it has already seen the page at this staff space."""
+        """Store the current model's proposals for a page, unless it has already seen the page as it is read now."""
         finder = finder or self.models.finder()
         with self._finding[page.id]:
             run = self.labels.last_run(page)
-            if run is None or (run.model, run.given_staff_space) != (finder.name, page.given_staff_space):
-                read = self.library.read(page)
+            seen = run and (run.model, run.given_staff_space) == (finder.name, page.given_staff_space)
+            if run is None or not seen or self._is_outdated(run):
+                # A person may have overruled the page since the caller looked it up.
+                has_music = (self.library.find(page.id) or page).has_music
+                read = self.library.read(replace(page, has_music=has_music))
                 run = self.labels.propose(page, finder.propose(read))
                 self.previews.jpeg(page, run.staff_space, read)
         return run
 
+    def set_has_music(self, page: StoredPage, has_music: bool = True) -> StoredPage:
+        """Overrule the verdict that a page is empty, in every job, or with False take that back. Decisions stay."""
+        with self._finding[page.id]:
+            return self.library.store_has_music(page, has_music)
+
+    def overrule_empty(self, chosen: Iterable[StoredPage]) -> list[StoredPage]:
+        """All the pages, after `set_has_music` for those that are called empty."""
+        return [
+            self.set_has_music(page) if can_be_overruled(self.hands.describe(page).reason) else page for page in chosen
+        ]
+
+    def _is_outdated(self, run: ModelRun) -> bool:
+        with self.database.reading() as connection:
+            query = select(outdated_run()).select_from(pages).where(pages.c.id == run.page)
+            return connection.execute(query).scalar() == run.id
+
     def prepare(self, page: StoredPage) -> ModelRun:
         """A run to review. That of an earlier model will do until the background gets to the page."""
         run = self.labels.last_run(page)
-        return run if run and run.model != IMPORTED else self.find_symbols(page)
+        return run if run and run.model != IMPORTED and not self._is_outdated(run) else self.find_symbols(page)
 
     def accidental_of(self, page: StoredPage, head: Box) -> Symbol | None:
         """The anchored detector's proposal for a note head. It is not stored."""
@@ -117,6 +138,7 @@ class Workspace:
         )
         seen = runs.c.model.is_not_distinct_from(self.models.finder().name)
         same_space = runs.c.given_staff_space.is_not_distinct_from(pages.c.given_staff_space)
-        query = select(pages.c.id).outerjoin(runs, last).where(~pages.c.removed, ~(seen & same_space))
+        current = seen & same_space & runs.c.id.is_distinct_from(outdated_run())
+        query = select(pages.c.id).outerjoin(runs, last).where(~pages.c.removed, ~current)
         with self.database.reading() as connection:
             return list(connection.execute(query.order_by(runs.c.id.is_not(None), pages.c.id)).scalars())

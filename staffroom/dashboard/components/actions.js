@@ -49,6 +49,8 @@ export function actionsOf(review) {
     zoomOut: [onPage, () => zoom(1 / 1.5)],
     fit: [onPage, () => view.viewport.zoom(0)],
     staffSpace: [onPage, () => view.setStaffSpace()],
+    hasMusic: [onPage, () => view.setHasMusic(true)],
+    undoHasMusic: [onPage, () => view.setHasMusic(false)],
     page: [always, () => review.showPage(view.page?.id ?? review.data.page)],
     sheet: [() => !review.pages.blind, () => ((review.mode = "sheet"), sheet.open())],
     help: [always, () => review.part(".help").showModal()],

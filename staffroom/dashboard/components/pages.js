@@ -46,6 +46,12 @@ export class Page {
     return next;
   }
 
+  /** Change how the page is read. The model then looks again. @param {string} setting @param {unknown} value */
+  async set(setting, value) {
+    await ask(`${this.url}/${setting}`, {}, { method: "POST", body: JSON.stringify(value) });
+    await this.sync();
+  }
+
   /** Show an edit at once. @param {object} edit @param {string} author */
   stage(edit, author) {
     this.#pending.set(edit.key, { edit, author, stored: false });

@@ -257,17 +257,23 @@ export class PageView {
 
   async setStaffSpace() {
     const { page, review } = this;
-    const text = `Pixels from one staff line to the next. Leave it empty to have it measured. The model then looks again, and decisions stay.`;
+    const measured = page.given_staff_space
+      ? await review.whileLoading(ask(`${page.url}/measured-staff-space`))
+      : page.run?.staff_space;
+    const found = measured ? `It measures ${measured.toFixed(1)} on this page.` : "None was found on this page.";
+    const text = `Pixels from one staff line to the next. ${found} Leave it empty to have it measured. The model then looks again, and decisions stay.`;
     const value = await review.prompt("Staff space", {
       text,
       label: "Pixels",
       type: "number",
       value: page.given_staff_space ?? "",
     });
-    if (value === null) return;
-    await review.whileLoading(
-      ask(`${page.url}/staff-space`, {}, { method: "POST", body: value || "null" }).then(() => page.sync()),
-    );
+    if (value !== null) await review.whileLoading(page.set("staff-space", value ? Number(value) : null));
+  }
+
+  /** Overrule the verdict that the page is empty, or take that back. @param {boolean} hasMusic */
+  setHasMusic(hasMusic) {
+    return this.review.whileLoading(this.page.set("has-music", hasMusic));
   }
 
   repaint() {

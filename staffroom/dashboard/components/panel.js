@@ -68,6 +68,9 @@ export function showState(review) {
   ];
   write(".questions", open.filter(Boolean).join(" · "));
   write(".reason", page.run?.reason ?? "");
+  review.part(".no-result").hidden = !page.run?.reason;
+  review.part(".overrule").hidden = !page.seems_empty;
+  review.part(".overruled").hidden = !page.has_music;
   write(
     ".geometry",
     page.run?.staff_space

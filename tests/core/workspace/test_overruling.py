@@ -1,0 +1,54 @@
+import cv2
+import numpy as np
+
+from staffroom import Page, Workspace, read_page, read_pages
+from staffroom.core.scores.survey import BLANK, SIDEWAYS
+from staffroom.core.writers.writing import find_writing
+
+
+def test_a_page_that_is_said_to_have_music_is_read(blank_file):
+    assert read_page(blank_file).survey.reason == BLANK
+    for page in (read_page(blank_file, has_music=True), *read_pages(blank_file, has_music=True)):
+        assert (page.survey.reason, page.survey.notation is None) == (None, False)
+
+
+def test_all_writing_counts_where_only_a_person_sees_music():
+    pixels = np.full((600, 900), 255, np.uint8)
+    for x in range(60, 860, 40):
+        cv2.line(pixels, (x, 200), (x + 12, 260), 0, 2)
+    assert Page(pixels, given_staff_space=12).survey.reason
+    survey = Page(pixels, given_staff_space=12, has_music=True).survey
+    writing = find_writing(survey.notation, survey.staves)
+    assert (survey.staves, np.ptp(writing.columns) > 45) == ((), True)
+
+
+def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, sideways_file):
+    [page] = workspace.library.add(sideways_file)
+    assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (SIDEWAYS, [])
+    workspace.set_has_music(page)
+
+    reopened = Workspace(workspace.folder)
+    [overruled] = reopened.library.pages()
+    assert (overruled.has_music is True, reopened.stale_pages()) == (True, [page.id])
+    # The caller's copy of the page is out of date, as the background's may be.
+    run = reopened.prepare(page)
+    assert run.reason != SIDEWAYS
+    assert (reopened.find_symbols(overruled), reopened.stale_pages()) == (run, [])
+    assert reopened.labels.changes(overruled, None)["marked"] == reopened.labels.blind_reviewers() == []
+
+    assert reopened.set_has_music(overruled, False) == reopened.library.first() == page
+    assert reopened.prepare(page).reason == SIDEWAYS
+
+
+def test_an_overruled_page_can_be_enrolled_and_counts_until_that_is_undone(workspace, sideways_file, score_file):
+    pages = [workspace.library.add(file)[0] for file in (sideways_file, score_file)]
+    assert workspace.hands.enrol_all("Anna", pages[:1]).refused == {pages[0]: SIDEWAYS}
+    overruled, untouched = workspace.overrule_empty(pages)
+    assert (workspace.hands.enrol("Anna", overruled), untouched) == (True, pages[1])
+    workspace.set_has_music(overruled, False)
+    assert workspace.hands.unreadable(workspace.hands.gallery()) == {overruled.id}
+
+
+def test_the_staff_space_is_measured_whatever_was_given(workspace, score_file, detection):
+    page = workspace.library.set_staff_space(workspace.library.add(score_file)[0], 99)
+    assert workspace.library.measure(page).staff_space == detection.page.survey.staff_space
