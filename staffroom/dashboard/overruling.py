@@ -18,6 +18,10 @@ def offer_overruling(workspace: Workspace, pages: Iterable[tuple[StoredPage, str
     rows = [(page, reason) for page, reason in pages if page.has_music or can_be_overruled(reason)]
     if not rows:
         return
+
+    def toggle(page: StoredPage) -> None:
+        workspace.set_has_music(page, not page.has_music)
+
     heading = f"{counted(len(rows), 'page')} on which no music was found"
     with st.expander(heading) if len(rows) > _SHOWN_AT_ONCE else st.container():
         for page, reason in rows:
@@ -27,6 +31,6 @@ def offer_overruling(workspace: Workspace, pages: Iterable[tuple[StoredPage, str
                     "Undo" if page.has_music else "This page has music",
                     # With this key, a double click cannot take itself back.
                     key=f"has music {page.id} {page.has_music}",
-                    on_click=workspace.set_has_music,
-                    args=(page, not page.has_music),
+                    on_click=toggle,
+                    args=(page,),
                 )

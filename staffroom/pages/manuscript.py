@@ -63,7 +63,8 @@ answers = [
     }
     for stored, (writer, confidence, note) in zip(pages, manuscript.pages, strict=True)
 ]
-table = st.dataframe(answers, hide_index=True, on_select="rerun", selection_mode="single-cell")
+columns = {"Note": st.column_config.TextColumn(width="large")}
+table = st.dataframe(answers, hide_index=True, column_config=columns, on_select="rerun", selection_mode="single-cell")
 chosen = [int(point["x"]) - 1 for point in clicked["selection"]["points"]]
 for index in [*chosen, *(row for row, _ in table["selection"]["cells"])]:
     st.switch_page(page("writers"), query_params=query(page=pages[index].id))

@@ -84,6 +84,12 @@ def test_a_manuscript_shows_its_change_of_hand_and_a_bar_and_a_region_narrow_the
     expect(tab.get_by_text("Only part of the page is judged")).to_have_count(0)
 
 
+def test_a_manuscripts_table_says_on_which_page_two_hands_write(tab):
+    tab.goto("/manuscript?samples=1")
+    tab.get_by_text("Page by page").scroll_into_view_if_needed()
+    expect(tab.locator("[data-testid^=glide-cell-1-]").filter(has_text="Two hands")).to_have_count(1)
+
+
 def test_compare_and_manuscript_keep_their_choices(tab):
     tab.goto("/compare?samples=1")
     expect(tab.get_by_text("Which symbols agree")).to_be_visible()

@@ -22,6 +22,15 @@ def test_all_writing_counts_where_only_a_person_sees_music():
     assert (survey.staves, np.ptp(writing.columns) > 45) == ((), True)
 
 
+def test_a_footer_does_not_vote_on_overruled_staves():
+    pixels = np.full((600, 900), 255, np.uint8)
+    pixels[100:160:12, 50:850] = 0
+    pixels[100:150, 400:403] = pixels[520:560, 60:860:40] = 0
+    survey = Page(pixels, has_music=True).survey
+    writing = find_writing(survey.notation, survey.staves)
+    assert 0 < writing.rows.max() < 15
+
+
 def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, sideways_file):
     [page] = workspace.library.add(sideways_file)
     assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (SIDEWAYS, [])
