@@ -95,7 +95,7 @@ def evaluate(
 
 def _examples(
     muscima: Path | None, images: Path | None, choi: Path | None, workspace: Path | None, seed: int
-) -> "Examples":
+) -> Examples:
     from staffroom.core.accidentals.anchored.examples import read_choi_files, read_muscima
     from staffroom.core.workspace.training_set import anchored_examples
     from staffroom.core.workspace.workspace import Workspace

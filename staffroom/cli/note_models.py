@@ -132,7 +132,7 @@ def evaluate(
 
 
 def _measure_reading(
-    experiment: str, homus: Path, split: str, heads: Path | None, recogniser: "Recogniser", seed: int
+    experiment: str, homus: Path, split: str, heads: Path | None, recogniser: Recogniser, seed: int
 ) -> Iterator[dict[str, Any]]:
     from staffroom.core.notes.datasets import HOMUS_WRITERS, read_homus
     from staffroom.core.notes.reading import MelodyReader
@@ -148,7 +148,7 @@ def _measure_reading(
         yield pitch_row(MelodyReader(recogniser=recogniser), symbols, heads or Path())
 
 
-def _design(backbone: str, photos: bool = False, flows: int = 4) -> "Design":
+def _design(backbone: str, photos: bool = False, flows: int = 4) -> Design:
     from staffroom.core.notes.dgpmn import Design
 
     return Design(backbone, channels=3, views=1, flows=flows) if photos else Design(backbone, flows=flows)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich import box
@@ -21,8 +21,6 @@ from staffroom.core.files import OnProgress, files_under
 if TYPE_CHECKING:
     from staffroom.core.batches.work import PageWork
     from staffroom.core.scores.page import Page
-
-Item = TypeVar("Item")
 
 
 def print_json(value: Mapping[str, Any]) -> None:
@@ -107,7 +105,7 @@ class Batch:
         self.failed = False
         self._running = ExitStack()
 
-    def __enter__(self) -> "Batch":
+    def __enter__(self) -> Batch:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
@@ -126,7 +124,7 @@ class Batch:
                 self.fail(UnusableFileError(path, f"the folder has no file ending in {', '.join(sorted(suffixes))}"))
             yield from files
 
-    def each(
+    def each[Item](
         self, paths: Iterable[str], suffixes: Collection[str], work: Callable[[str], Iterable[Item]]
     ) -> Iterator[Item]:
         """All that `work` yields for each file."""
@@ -138,7 +136,7 @@ class Batch:
 
     def pages(
         self, paths: Iterable[str], staff_space: float | None, has_music: bool = False, *, show_progress: bool
-    ) -> Iterator["Page"]:
+    ) -> Iterator[Page]:
         """Every page that can be read."""
         from staffroom.core.scores.reader import SCORE_SUFFIXES, read_pages
 
@@ -149,7 +147,7 @@ class Batch:
                 yield page
 
     def results(
-        self, paths: Iterable[str], work: "PageWork", scheduler: str | None, resume: Path | None, *, show_progress: bool
+        self, paths: Iterable[str], work: PageWork, scheduler: str | None, resume: Path | None, *, show_progress: bool
     ) -> Iterator[dict[str, Any]]:
         """What `work` makes of every page that can be read. It must give the page's object under "json"."""
         from staffroom.core.batches.running import run_batch

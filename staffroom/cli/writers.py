@@ -65,8 +65,8 @@ def enrol(
 
 
 def _enrol_file(
-    workspace: "Workspace", gallery: "Gallery", writer: str, has_music: bool, file: str
-) -> "list[tuple[str, Enrolment]]":
+    workspace: Workspace, gallery: Gallery, writer: str, has_music: bool, file: str
+) -> list[tuple[str, Enrolment]]:
     """A file fails if all of its pages are refused. A title page or a blank one among others is only mentioned."""
     pages = workspace.library.add(file, to_review=False)
     if has_music:

@@ -3,12 +3,9 @@
 import threading
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import TypeVar
-
-Made = TypeVar("Made")
 
 
-def once(make: Callable[[], Made]) -> Callable[[], Made]:
+def once[Made](make: Callable[[], Made]) -> Callable[[], Made]:
     """Unlike with `cache`, thirty students who arrive together do not load thirty models."""
     made, lock = cache(make), threading.Lock()
 

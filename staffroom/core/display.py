@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 class Pictured:
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         raise NotImplementedError
 
     def _ipython_display_(self) -> None:

@@ -19,7 +19,7 @@ class UnusableFileError(StaffroomError):
     def __reduce__(self) -> tuple[type, tuple[str, str]]:
         return UnusableFileError, (self.file, self.cause)
 
-    def renamed(self, names: Mapping[str, str]) -> "UnusableFileError":
+    def renamed(self, names: Mapping[str, str]) -> UnusableFileError:
         """The same error, with temporary paths replaced by the names that the user knows."""
         file, cause = self.file, self.cause
         for path, name in names.items():

@@ -23,11 +23,11 @@ MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, Rec
 @dataclass(frozen=True)
 class Call:
     request: Request
-    workspace: "Workspace"
+    workspace: Workspace
     body: bytes
 
     @property
-    def page(self) -> "StoredPage":
+    def page(self) -> StoredPage:
         if page := self.workspace.library.find(self.request.path_params["page"]):
             return page
         raise StaffroomError("The workspace has no such page.")
@@ -38,7 +38,7 @@ class Call:
     def numbers(self, name: str) -> list[int]:
         return [int(word) for word in self.words(name)]
 
-    def box(self, name: str) -> "Box":
+    def box(self, name: str) -> Box:
         from staffroom.core.scores.symbols import Box
 
         box = Box(*self.numbers(name))

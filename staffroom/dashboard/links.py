@@ -21,7 +21,7 @@ class Links:
     """Its name. Browsers share cookies between ports, so each workspace has its own."""
 
     @classmethod
-    def of_workspace(cls, folder: Path, *, renew: bool = False) -> "Links":
+    def of_workspace(cls, folder: Path, *, renew: bool = False) -> Links:
         """They outlast a restart, so that nobody's waiting edits are locked out."""
         file = folder / LINKS_FILE
         if renew or not file.exists():

@@ -16,17 +16,17 @@ if TYPE_CHECKING:
 _MAX_BYTES = 5_000_000
 
 
-def _sketchbook(call: Call) -> "Sketchbook":
+def _sketchbook(call: Call) -> Sketchbook:
     return call.workspace.sketchbook(browser_of(call.request.cookies))
 
 
-def _read(sketchbook: "Sketchbook", sheet: Any) -> "Melody":
+def _read(sketchbook: Sketchbook, sheet: Any) -> Melody:
     from staffroom.core.workspace.manuscript_paper import read_sheet
 
     return read_sheet(sketchbook, sheet)
 
 
-def _reading(sketchbook: "Sketchbook", sheet: Any) -> dict[str, Any]:
+def _reading(sketchbook: Sketchbook, sheet: Any) -> dict[str, Any]:
     from staffroom.core.workspace.sketchbook import revision
 
     melody = _read(sketchbook, sheet)

@@ -101,7 +101,7 @@ def _edits(call: Call) -> dict[str, list[str]]:
     return {"refused": refused}
 
 
-def _store(workspace: "Workspace", messages: list[dict[str, Any]]) -> str | None:
+def _store(workspace: Workspace, messages: list[dict[str, Any]]) -> str | None:
     from staffroom.core.workspace.edits import from_json
 
     first = messages[0]

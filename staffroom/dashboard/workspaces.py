@@ -37,14 +37,14 @@ async def samples_lifespan(_: object) -> AsyncIterator[None]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_workspace(folder: Path) -> "Workspace":
+def open_workspace(folder: Path) -> Workspace:
     """One for each folder, however many threads ask at once."""
     with _OPENING:
         return _open(folder)
 
 
 @cache
-def _open(folder: Path) -> "Workspace":
+def _open(folder: Path) -> Workspace:
     # Imported late, so that the home page does not wait for torch.
     from staffroom.core.workspace.workspace import Workspace
 
@@ -56,7 +56,7 @@ def base_url(folder: Path) -> str:
     return f"staffroom/{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"
 
 
-def workspace_at(address: str) -> "Workspace | None":
+def workspace_at(address: str) -> Workspace | None:
     for folder in (workspace_folder(), *_sample_folders):
         if base_url(folder) == f"staffroom/{address}":
             return open_workspace(folder)

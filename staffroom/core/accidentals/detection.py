@@ -23,7 +23,7 @@ COLOURS = dict(
 )
 
 
-def symbols_frame(symbols: Iterable[Symbol]) -> "pd.DataFrame":
+def symbols_frame(symbols: Iterable[Symbol]) -> pd.DataFrame:
     import pandas as pd
 
     columns = ["id", "label", "x", "y", "width", "height", "score", "note_head", "key_signature"]
@@ -52,10 +52,10 @@ class Detection(Pictured):
         reason = {"reason": self.reason} if self.reason else {}
         return {**self.page.to_json(), "model": self.model, "symbols": symbols, **reason}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         return symbols_frame(self.symbols)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The boxes over the page."""
         from staffroom.core.charts import outlines, page_figure
 
@@ -68,5 +68,5 @@ class Detection(Pictured):
                 )
         return figure
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.figure()] if self.symbols else []

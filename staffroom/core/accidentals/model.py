@@ -18,7 +18,7 @@ class Networks:
     anchored: Classifier | None = None
 
     @classmethod
-    def of(cls, file: ModelFile) -> "Networks":
+    def of(cls, file: ModelFile) -> Networks:
         own = {name: tensor for name, tensor in file.tensors.items() if not name.startswith(_ANCHORED)}
         others = {name.removeprefix(_ANCHORED): tensor for name, tensor in file.tensors.items() if name not in own}
         anchored = replace(file, tensors=others).fill(Classifier(refine=True)) if others else None

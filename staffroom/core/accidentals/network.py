@@ -27,7 +27,7 @@ class Maps(NamedTuple):
     """The way to an accidental's note head."""
 
     @classmethod
-    def split(cls, output: Tensor) -> "Maps":
+    def split(cls, output: Tensor) -> Maps:
         return cls(*output.float().split(_CHANNELS, dim=1))
 
 

@@ -33,12 +33,12 @@ class Answer(Pictured):
         reason = {"reason": self.reason} if self.reason else {}
         return {"label": self.label, "ranking": ranking, "model": self.model, **reason}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.ranking, columns=["label", "probability"])
 
-    def figure(self, most: int = 8) -> "Figure":
+    def figure(self, most: int = 8) -> Figure:
         """The likeliest classes as bars."""
         from staffroom.core.charts import ranked_bars
 
@@ -47,5 +47,5 @@ class Answer(Pictured):
         figure = ranked_bars(shown, colours, self.reason or "Probability", ".0%")
         return figure.update_xaxes(range=[0, 1.12], tickvals=[0, 0.25, 0.5, 0.75, 1])
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.figure()] if self.ranking else []

@@ -27,7 +27,7 @@ class Contest:
 
     def answers(self, support: Indices, queries: Indices) -> dict[str, Tensor]:
         """By method, the row of the `(ways, shots)` support that each query is given to."""
-        classes, shown = torch.arange(len(support)).repeat_interleave(support.shape[1]), support.ravel()
+        classes, shown = torch.arange(len(support)).repeat_interleave(support.shape[1]), support.ravel().tolist()
         network = self.recogniser.network
         cosines = {
             "dgpmn": self.queries[queries] @ self.support[shown].T,

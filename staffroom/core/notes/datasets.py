@@ -46,19 +46,19 @@ class DrawingSet:
             queries.append(query)
         return np.array(support), np.array(queries)
 
-    def enough_for(self, ways: int, shots: int) -> "DrawingSet | None":
+    def enough_for(self, ways: int, shots: int) -> DrawingSet | None:
         """The classes that have a query beside so many examples, if there are so many. The indices stay as they are."""
         members = {name: members for name, members in self.members.items() if len(members) > shots}
         return replace(self, members=members) if len(members) >= ways else None
 
-    def select(self, wanted: Callable[[int], bool]) -> "DrawingSet":
+    def select(self, wanted: Callable[[int], bool]) -> DrawingSet:
         """The classes whose number is `wanted`."""
         chosen = {name: members for number, (name, members) in enumerate(self.members.items()) if wanted(number)}
         kept = np.sort(np.concatenate([np.zeros(0, np.int64), *chosen.values()]))
         members = {name: np.searchsorted(kept, members) for name, members in chosen.items()}
         return replace(self, inks=self.inks[kept], members=members, writers=self.writers[kept])
 
-    def within_groups(self) -> list["DrawingSet"]:
+    def within_groups(self) -> list[DrawingSet]:
         """The classes of each parent folder, which in Omniglot is an alphabet. The indices stay as they are."""
         groups: dict[Path, dict[str, Indices]] = defaultdict(dict)
         for name, members in self.members.items():

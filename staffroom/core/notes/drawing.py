@@ -61,7 +61,7 @@ class Drawing:
         return self.png
 
     @classmethod
-    def from_png(cls, png: bytes) -> "Drawing":
+    def from_png(cls, png: bytes) -> Drawing:
         """The drawing whose `png` this is."""
         try:
             with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
@@ -72,7 +72,7 @@ class Drawing:
             raise StaffroomError("a stored picture is damaged") from error
 
     @classmethod
-    def from_strokes(cls, strokes: Iterable[ArrayLike]) -> "Drawing":
+    def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Drawing:
         """From strokes that are each a sequence of (x, y) points."""
         lines = [line for stroke in strokes if len(line := np.asarray(stroke, np.float32).reshape(-1, 2))]
         ink = np.zeros((2 * SIDE, 2 * SIDE), np.uint8)
@@ -87,7 +87,7 @@ class Drawing:
         return cls(np.asarray(cv2.resize(ink, (SIDE, SIDE), interpolation=cv2.INTER_AREA)), tuple(lines))
 
     @classmethod
-    def from_image(cls, grey: Grey) -> "Drawing":
+    def from_image(cls, grey: Grey) -> Drawing:
         """From a grey picture of one symbol, dark on light or light on dark."""
         mask = _ink_mask(grey)
         x, y, width, height = cv2.boundingRect(mask)
@@ -147,7 +147,7 @@ def _strokes_of(grey: Grey, border: int) -> Grey:
     areas = stats[:, cv2.CC_STAT_AREA]
     keep = (areas >= 0.005 * areas[1:].sum()).astype(np.uint8) * 255
     keep[0] = 0
-    return np.asarray(keep[parts], np.uint8)
+    return np.asarray(keep[np.asarray(parts, np.int32)], np.uint8)
 
 
 def _with_standard_pen(mask: Grey, pen: float) -> Grey:

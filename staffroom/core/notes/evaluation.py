@@ -47,7 +47,7 @@ def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: in
     found = [
         margins(
             contest.queries[asked],
-            contest.support[shown[:ways].ravel()],
+            contest.support[shown[:ways].ravel().tolist()],
             classes,
             thresholds,
             rivals[asked],
@@ -85,7 +85,7 @@ def _tuned_answers(contest: Contest, support: Indices, queries: Indices) -> torc
     trained = contest.recogniser.network
     network = copy.deepcopy(trained, {id(trained.backbone): trained.backbone})
     gps = torch.nn.ModuleList([network.query_gp, network.support_gp]).requires_grad_().train()
-    answers, shown = torch.arange(len(support)), contest.features[support.ravel()]
+    answers, shown = torch.arange(len(support)), contest.features[support.ravel().tolist()]
     classes = answers.repeat_interleave(support.shape[1])
     optimiser = torch.optim.Adam(gps.parameters(), 0.02)
     for step in range(_TUNING_STEPS if network.design.layers else 0):

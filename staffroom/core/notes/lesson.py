@@ -56,7 +56,7 @@ class Lesson(Pictured):
     @classmethod
     def from_folder(
         cls, folder: FilePath, recogniser: Recogniser | None = None, on_error: OnError = raise_error
-    ) -> "Lesson":
+    ) -> Lesson:
         """A subfolder per class, holding images or HOMUS stroke files. `on_error` hears of each unusable one."""
         recogniser = recogniser or shipped_recogniser()
         examples: dict[str, list[Drawing]] = {}
@@ -74,11 +74,11 @@ class Lesson(Pictured):
         return cls(examples, recogniser)
 
     @classmethod
-    def load(cls, file: FilePath, recogniser: Recogniser | None = None) -> "Lesson":
+    def load(cls, file: FilePath, recogniser: Recogniser | None = None) -> Lesson:
         return cls(read_lesson(file), recogniser)
 
     @classmethod
-    def built_in(cls, name: str) -> "Lesson":
+    def built_in(cls, name: str) -> Lesson:
         return cls(built_in_examples(name))
 
     def save(self, file: FilePath) -> None:
@@ -111,7 +111,7 @@ class Lesson(Pictured):
             answers[name] = self.labels[int(self._classes[nearest])]
         return answers
 
-    def map(self, answer: Answer | None = None) -> "Figure":
+    def map(self, answer: Answer | None = None) -> Figure:
         """The examples as the network sees them, and an answered drawing among those that it attends to."""
         from staffroom.core.notes.figures import drawing_map
 
@@ -142,5 +142,5 @@ class Lesson(Pictured):
     def _places(self) -> NDArray[np.float64]:
         return places((1 - self._support @ self._support.T).numpy())
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.map()]

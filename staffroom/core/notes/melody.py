@@ -55,7 +55,7 @@ class Melody:
         heard = [each._asdict() for each in sounds(self.bars)]
         return {"signs": signs, "sounds": heard, "remarks": list(remarks(self.bars)), "model": self.model}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.to_json()["signs"], columns=["staff", "name", "pitch", "confidence", "strokes"])

@@ -98,7 +98,7 @@ class Recogniser:
         random = np.random.default_rng(0)
         tangles = [STAFF_SPACE * Scribe(random).write("scribble")[0] for _ in range(_SCRIBBLES)]
         walks = [random.normal(0, STAFF_SPACE, (random.integers(25, 90), 2)).cumsum(0) for _ in range(_SCRIBBLES)]
-        vectors = self.support([Drawing.from_strokes([stroke]) for stroke in (*tangles, *walks)])
+        vectors = self.support([Drawing.from_strokes([stroke]) for kind in (tangles, walks) for stroke in kind])
         return functional.normalize(vectors.view(2, _SCRIBBLES, -1).sum(1))
 
     def rivals(self, features: Tensor, queries: Tensor) -> Tensor:

@@ -42,7 +42,9 @@ def calibrate(network: DGPMN, drawings: DrawingSet, seed: int) -> list[float]:
     for shots, share in enumerate(_WRONGLY_REFUSED, 1):
         classes = torch.arange(ways).repeat_interleave(shots)
         episodes = [drawings.episode(random, ways, shots) for _ in range(_EPISODES)]
-        own = [closeness(queries[asked], support[shown.ravel()], classes).diagonal() for shown, asked in episodes]
+        own = [
+            closeness(queries[asked], support[shown.ravel().tolist()], classes).diagonal() for shown, asked in episodes
+        ]
         thresholds.append(round(float(torch.cat(own).quantile(share)), 4))
         if shots == 1:
             _fit_sharpness(network, torch.cat([queries[asked] @ support[shown[:, 0]].T for shown, asked in episodes]))

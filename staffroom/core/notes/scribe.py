@@ -1,7 +1,6 @@
 """Generated handwriting: each music symbol in a made-up hand. Lengths are in staff spaces."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,6 @@ from staffroom.core.notes.signs import BLOCK_REST, FLAGGED
 from staffroom.core.notes.strokes import Stroke
 
 Line = NDArray[np.floating]
-Choice = TypeVar("Choice")
 
 
 def trace(shape: str, random: np.random.Generator, unsteadiness: float = 0.06) -> list[Stroke]:
@@ -119,7 +117,8 @@ class Scribe:
         if self._pick((False, False, True)):
             block = np.column_stack([np.linspace(-across, across, 24), down * (-1) ** np.arange(24)])
         ledge = np.array([[-1.5 * across, down], [1.5 * across, down]]) * (1, self._pick((1, -1)))
-        return [block + self._random.normal(0, 0.05, block.shape), ledge][: self._pick((1, 1, 1, 2))]
+        lines: list[Line] = [block + self._random.normal(0, 0.05, block.shape), ledge]
+        return lines[: self._pick((1, 1, 1, 2))]
 
     def _metre(self, upper: str, lower: str) -> list[Line]:
         strokes: list[Line] = []
@@ -143,7 +142,7 @@ class Scribe:
     def _trace(self, shapes: Sequence[str]) -> list[Line]:
         return list(trace(self._pick(shapes), self._random, 0.05 if self._tidy else self._random.uniform(0.04, 0.13)))
 
-    def _pick(self, choices: Sequence[Choice]) -> Choice:
+    def _pick[Choice](self, choices: Sequence[Choice]) -> Choice:
         return choices[0 if self._tidy else int(self._random.integers(len(choices)))]
 
     def _between(self, low: float, high: float) -> float:

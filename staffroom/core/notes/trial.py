@@ -63,9 +63,9 @@ class Trial:
         marks = [each.answers[method] == each.truth for each in self.played if method in each.answers]
         return sum(marks), len(marks)
 
-    def confusion(self, method: str) -> "Figure":
+    def confusion(self, method: str) -> Figure:
         return confusion_matrix([(each.truth, each.answers[method]) for each in self.played if method in each.answers])
 
-    def accuracy_against_shots(self, ways: int) -> "Figure":
+    def accuracy_against_shots(self, ways: int) -> Figure:
         shots = range(1, self.most_shots(ways) + 1)
         return accuracy_by_shots({count: self._contest.accuracies(ways, count, _EPISODES) for count in shots})

@@ -94,7 +94,7 @@ class ImageFile:
             self._frames = self._page_frames()
             self._resources = stack.pop_all()
 
-    def __enter__(self) -> "ImageFile":
+    def __enter__(self) -> ImageFile:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -40,7 +40,7 @@ def lift_ink(grey: Grey, widest_stroke: int) -> Grey:
     ink = np.asarray(cv2.divide(cv2.subtract(closed, grey), lit, scale=255), np.uint8)
     counts, values = _counts(ink[::3, ::3]), np.arange(256)
     # Dark patterns around the paper can cover most of a photo.
-    grain = _quantile(counts * (values <= max(_DARKEST_GRAIN, np.flatnonzero(counts)[0])), 0.5)
+    grain = _quantile(counts * (values <= max(_DARKEST_GRAIN, int(np.flatnonzero(counts)[0]))), 0.5)
     inked = counts * (values > grain + 25)
     full = max(_quantile(inked, 0.95) - grain if inked.any() else 0, 255 * _FAINTEST_INK)
     levels = ((values - grain) * 255 / full).clip(0, 255).astype(np.uint8)

@@ -52,13 +52,9 @@ class Page:
     def height(self) -> int:
         return int(self.pixels.shape[0])
 
-    @property
+    @cached_property
     def survey(self) -> Survey:
-        # Python 3.11's cached_property would make all pages wait for each other.
-        if not (survey := vars(self).get("_survey")):
-            survey = survey_page(self.pixels, shipped_gauge(), self.given_staff_space, self.has_music)
-            vars(self)["_survey"] = survey
-        return survey
+        return survey_page(self.pixels, shipped_gauge(), self.given_staff_space, self.has_music)
 
     def preview(self, longest_side: int) -> bytes:
         """A JPEG for the screen. A negative is shown as a positive, on which coloured marks stand out."""

@@ -39,7 +39,7 @@ class PdfFile:
             self._document = pdfium.PdfDocument(Path(path))
             self._length = len(self._document)
 
-    def __enter__(self) -> "PdfFile":
+    def __enter__(self) -> PdfFile:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -29,7 +29,7 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
-    def within(self, width: int, height: int) -> "Box":
+    def within(self, width: int, height: int) -> Box:
         """The part on a page of that size, in whole pixels. It may have no area."""
         left, right = (round(min(max(x, 0), width)) for x in (self.x, self.x + self.width))
         top, bottom = (round(min(max(y, 0), height)) for y in (self.y, self.y + self.height))

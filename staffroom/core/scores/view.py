@@ -28,7 +28,7 @@ class View:
     page_size: tuple[int, int]
 
     @classmethod
-    def of(cls, grey: Grey, staff_space: float, skew: float = 0.0, pixels_per_space: int = STAFF_SPACE) -> "View":
+    def of(cls, grey: Grey, staff_space: float, skew: float = 0.0, pixels_per_space: int = STAFF_SPACE) -> View:
         """From a page of dark ink."""
         ink = lift_ink(rescale(grey, pixels_per_space / staff_space), _WIDEST_STROKE * pixels_per_space)
         (height, width), page_size = ink.shape, (grey.shape[1], grey.shape[0])

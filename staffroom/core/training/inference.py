@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from staffroom.core.training.devices import device_of, mixed_precision, pick_device, taking_turns
 from staffroom.core.training.layers import channels_last, fold_batch_norms, image_batch
-from staffroom.core.training.model_files import Network
 
 _MULTIPLE = 16
 _MARGIN = 128
@@ -15,7 +14,7 @@ _BAND_PIXELS = 5_000_000
 
 
 @taking_turns()
-def make_ready(network: Network, device: str | None = None) -> Network:
+def make_ready[Network: torch.nn.Module](network: Network, device: str | None = None) -> Network:
     """Set a network up to answer quickly. It can no longer train."""
     fold_batch_norms(network)
     channels_last(network, pick_device(device))

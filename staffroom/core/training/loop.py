@@ -35,14 +35,14 @@ class Run:
     """A time budget. The learning rate anneals toward whichever of `steps` and `minutes` ends first."""
     seed: int = 0
     device: str | None = None
-    watch: "Callable[[Run, History], None] | None" = None
+    watch: Callable[[Run, History], None] | None = None
     """Hears of each step. It may raise to cancel the run."""
 
     def __post_init__(self) -> None:
         # Before any data is loaded, a wrong name should fail, and each process must have its GPU.
         processes.join(pick_device(self.device))
 
-    def part(self, name: str, share: float = 1.0) -> "Run":
+    def part(self, name: str, share: float = 1.0) -> Run:
         """A stage or fold of this run, with its own checkpoint and its share of the budget."""
         return replace(
             self,

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import safetensors
 import safetensors.torch
@@ -17,8 +17,6 @@ from staffroom.core.training import processes
 
 FORMAT_VERSION = 1
 
-Network = TypeVar("Network", bound=torch.nn.Module)
-
 
 @dataclass(frozen=True)
 class ModelFile:
@@ -28,7 +26,7 @@ class ModelFile:
     tensors: dict[str, torch.Tensor]
     settings: dict[str, Any]
 
-    def fill(self, network: Network) -> Network:
+    def fill[Network: torch.nn.Module](self, network: Network) -> Network:
         """Load the weights into `network`, and return it in evaluation mode."""
         try:
             network.load_state_dict(self.tensors)

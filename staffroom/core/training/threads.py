@@ -5,19 +5,15 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import islice
-from typing import TypeVar
 
 import torch
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _AT_ONCE = 2
 """Each holds a page and its maps in memory."""
 _STARTING = threading.Lock()
 
 
-def map_overlapping(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Generator[Outcome]:
+def map_overlapping[Item, Outcome](work: Callable[[Item], Outcome], items: Iterable[Item]) -> Generator[Outcome]:
     """Like `map`. Much of a page's work uses one core, so meanwhile the next is read and another is in the network."""
     items, waiting = iter(items), deque[Future[Outcome]]()
     # The first has every core: it loads the models, somebody waits for it, and it is often the only one.
@@ -36,7 +32,9 @@ def map_overlapping(work: Callable[[Item], Outcome], items: Iterable[Item]) -> G
         pool.shutdown(cancel_futures=True)
 
 
-def _submitted(pool: Executor, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Future[Outcome]]:
+def _submitted[Item, Outcome](
+    pool: Executor, work: Callable[[Item], Outcome], items: Iterable[Item]
+) -> Iterator[Future[Outcome]]:
     """An item that cannot be read fails in its turn, after the results before it."""
     try:
         yield from (pool.submit(work, item) for item in items)

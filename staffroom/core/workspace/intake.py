@@ -33,7 +33,7 @@ class Backlog:
 class Intake:
     """Uploads wait on disk, so a restart or a closed tab loses none."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._folder = workspace.folder / "incoming"
         self._wake = threading.Event()

@@ -85,7 +85,7 @@ class Job:
         write_atomically(self._state, json.dumps(asdict(replace(state, updated=time.time()))).encode())
 
     @contextmanager
-    def running(self) -> Iterator["Reporter"]:
+    def running(self) -> Iterator[Reporter]:
         self._lock.parent.mkdir(exist_ok=True)
         try:
             lock = FileLock(self._lock).acquire(timeout=1)
@@ -98,7 +98,7 @@ class Job:
             try:
                 reporter.stage("Choosing the pages", 0)
                 yield reporter
-            except (CancelledError, KeyboardInterrupt):
+            except CancelledError, KeyboardInterrupt:
                 reporter.finish(CANCELLED, "The training was cancelled. The current model is unchanged.")
             except (StaffroomError, OSError) as error:
                 reporter.finish(FAILED, str(error))
@@ -134,7 +134,7 @@ class Reporter:
             self._job.write(self._state)
         self._reported = time.monotonic()
 
-    def step(self, run: "Run", history: "History") -> None:
+    def step(self, run: Run, history: History) -> None:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
             network = _NETWORKS.get(run.out.stem.rpartition("-")[2], "network")
             self._state.curves[network] = history.curve()

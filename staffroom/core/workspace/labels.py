@@ -124,7 +124,7 @@ class Labels:
                 "run": run and vars(run),
             }
 
-    def to_frame(self, page: StoredPage) -> "pd.DataFrame":
+    def to_frame(self, page: StoredPage) -> pd.DataFrame:
         """The symbols that were not rejected, each with its state and who last decided on it, and when."""
         labels = standing_labels(self.current(page))
         last = [label.standing[-1] if label.standing else None for label in labels]

@@ -82,7 +82,7 @@ class Overview:
                     total[label, state] += number
         return total
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each page."""
         return as_frame(self.progress())
 
@@ -109,7 +109,7 @@ class Overview:
         return sheet
 
 
-def as_frame(progress: Iterable[Progress]) -> "pd.DataFrame":
+def as_frame(progress: Iterable[Progress]) -> pd.DataFrame:
     import pandas as pd
 
     columns = ["id", "page", "status", "checked", "verified", "proposed", "unsure", "disputed"]

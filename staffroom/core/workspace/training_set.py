@@ -69,7 +69,7 @@ class VerifiedPage:
     review: Review
 
     @classmethod
-    def load(cls, workspace: Workspace, progress: Progress) -> "VerifiedPage":
+    def load(cls, workspace: Workspace, progress: Progress) -> VerifiedPage:
         page, review = workspace.library.read(progress.page), workspace.labels.review(progress.page)
         if not page.survey.staff_space:
             heights = [each.symbol.box.height / _TYPICAL_HEIGHT[each.symbol.is_accidental] for each in review.labels]

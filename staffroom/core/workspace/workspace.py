@@ -63,13 +63,13 @@ class Workspace:
         images: FilePath | None = None,
         complete: Sequence[str] = (),
         on_progress: OnProgress | None = None,
-    ) -> "ImportReport":
+    ) -> ImportReport:
         """From files, folders or zips in any of the formats. `complete` names the kinds that they list in full."""
         from staffroom.core.workspace.importing import import_labels
 
         return import_labels(self.database, self.library, paths, images, complete, on_progress)
 
-    def import_uploads(self, files: Iterable[tuple[str, bytes]], **options: Any) -> "ImportReport":
+    def import_uploads(self, files: Iterable[tuple[str, bytes]], **options: Any) -> ImportReport:
         """`import_labels` for named files that exist only in memory."""
         from staffroom.core.workspace.importing import uploaded
 
@@ -78,7 +78,7 @@ class Workspace:
 
     def export_labels(
         self, target: FilePath, format: str, *, proposals: bool = False, on_progress: OnProgress | None = None
-    ) -> "list[ExportedSet]":
+    ) -> list[ExportedSet]:
         """The verified boxes and their images, to a folder or a zip. `proposals` adds the model's unchecked ones."""
         from staffroom.core.workspace.exporting import export_labels
 

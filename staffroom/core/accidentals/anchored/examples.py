@@ -47,10 +47,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.classes)
 
-    def __getitem__(self, chosen: Tensor) -> "Examples":
+    def __getitem__(self, chosen: Tensor) -> Examples:
         return Examples(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
-    def to(self, device: torch.device) -> "Examples":
+    def to(self, device: torch.device) -> Examples:
         return Examples(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 

@@ -6,15 +6,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from staffroom.core.accidentals.formats.document import Draft
 from staffroom.core.accidentals.formats.mung import cvc_muscima_images
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
 from staffroom.core.scores.reader import SCORE_SUFFIXES
-
-Item = TypeVar("Item")
 
 _UPLOAD_PREFIX = re.compile(r"^(?![12]\d{3}[01]\d[0-3]\d)[0-9a-f]{8}(-|__)")
 """Label Studio puts this before the name of each uploaded file. A date is no such prefix."""
@@ -31,7 +28,7 @@ def _as_uploaded(stem: str) -> str:
     return re.sub(r"[^-\w.]", "", stem.replace(" ", "_"))
 
 
-class NameIndex(Generic[Item]):
+class NameIndex[Item]:
     """By stem. Failing that, as Label Studio respells it, with the prefix taken off one side: two prefixes differ."""
 
     def __init__(self, named: Iterable[tuple[str, Item]]) -> None:

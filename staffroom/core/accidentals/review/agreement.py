@@ -87,7 +87,7 @@ class Agreement:
         by_chance = float(table.sum(0) @ table.sum(1))
         return (float(table.trace()) - by_chance) / (1 - by_chance) if self.pairs and by_chance < 1 else None
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Counts, with the first review's answers as rows and the second's as columns."""
         import pandas as pd
 

@@ -24,7 +24,7 @@ class Crop(NamedTuple):
     """`(2, 3)`, from the page's coordinates to the crop's."""
 
     def place(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        return points @ self.matrix[:, :2].T + self.matrix[:, 2]
+        return np.asarray(points @ self.matrix[:, :2].T + self.matrix[:, 2])
 
 
 def place_of_interest(page: LabelledPage, random: np.random.Generator) -> NDArray[np.float64]:

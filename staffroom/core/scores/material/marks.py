@@ -136,7 +136,7 @@ class _Editor:
 
     def _text(self, text: str) -> Grey:
         ink = np.zeros((110, 60 * len(text) + 70), np.uint8)
-        write(ink, text, (5, 0), 60, any_font(self._random, self._fonts), self._random.choice([0, 1, 2]))
+        write(ink, text, (5, 0), 60, any_font(self._random, self._fonts), int(self._random.choice([0, 1, 2])))
         x, y, width, height = cv2.boundingRect(ink)
         return ink[y : y + max(height, 1), x : x + max(width, 1)]
 
