@@ -14,7 +14,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 
 from staffroom.core.scores.material.muscima import find_sheets
-from staffroom.core.writers.training import FOLDS
+from staffroom.core.writers.archive import FOLDS
 
 CENTRES = 64
 POINTS = 3000

@@ -82,13 +82,19 @@ def backup(
     print_lines([f"Copied to {folder}. Open it with: staffroom --workspace {folder}"])
 
 
+def _skip_last_collection() -> None:
+    # Training imports Triton, which would report all that is not collected as a leak.
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name in any script must not stop a console that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
     # The collector would go through torch's objects again and again while they load, and once more at the end.
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     try:
         app()
     except (StaffroomError, OSError) as error:

@@ -99,7 +99,7 @@ def compare(
     comparison = compare_pages(read_page(first, has_music=has_music), read_page(second, has_music=has_music))
     figures = {"similarity": comparison.similarity, "probability": comparison.probability, **comparison.families}
     if as_json:
-        print_json({**figures, "same_music": comparison.same_music})
+        print_json({**figures, "likelihood_ratio": comparison.likelihood_ratio, "same_music": comparison.same_music})
     else:
         print_lines([f"{comparison.answer}. {comparison.summary()}", ""])
         print_rows([{"symbols": name, "similarity": value} for name, value in comparison.families.items()], False)
@@ -129,7 +129,7 @@ def group(
         )
 
 
-def _gallery(workspace: Path | None, model: Path | None = None, device: str | None = None) -> "Gallery":
+def _gallery(workspace: Path | None, model: Path | None = None, device: str | None = None) -> Gallery:
     from staffroom.core.workspace.workspace import Workspace
     from staffroom.core.writers.model import SHIPPED_WEIGHTS, Encoder
 
@@ -142,7 +142,7 @@ def _gallery(workspace: Path | None, model: Path | None = None, device: str | No
     return gallery
 
 
-def _hattori(workspace: Path | None, model: Path | None, device: str | None) -> "Callable[[Page], Attribution]":
+def _hattori(workspace: Path | None, model: Path | None, device: str | None) -> Callable[[Page], Attribution]:
     from staffroom.core.workspace.hattori import identify, trained_model
     from staffroom.core.workspace.workspace import Workspace
     from staffroom.core.writers.hattori import HattoriModel

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 TWO_HANDS = "The two halves of this spread are in different hands."
+HAND_CHANGES = "The hand changes on this page, so no one name fits it."
 
 _HANDS_IN_CSV = 10
 _CLEAR = 0.8
@@ -34,6 +35,13 @@ class Vote(NamedTuple):
     box: Box
     writer: str
     staff: int | None = None
+
+
+class Stretch(NamedTuple):
+    writer: str | None
+    """None for a hand that is not enrolled."""
+    staves: tuple[int, ...]
+    """The written ones, numbered from 1."""
 
 
 def per_cent(probability: float) -> str:
@@ -54,11 +62,22 @@ class Verdict:
     )
     """`(n_patches, n_hands)`, in the ranking's order. Each column adds up to its hand's score."""
     reason: str | None = None
+    stretches: tuple[Stretch, ...] = ()
+    """Only where the hand changes."""
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.reason in (TWO_HANDS, HAND_CHANGES)
 
     @property
     def answer(self) -> str:
-        unnamed = "None of these hands" if self.confidence else "Two hands" if self.reason == TWO_HANDS else "No answer"
-        return self.writer or unnamed
+        if self.is_mixed:
+            return "Several hands" if len({stretch.writer for stretch in self.stretches}) > 2 else "Two hands"
+        return self.writer or ("None of these hands" if self.confidence else "No answer")
+
+    def changes(self) -> str:
+        """Who writes from which staff."""
+        return ", ".join(f"{writer or 'none of these'} from staff {staves[0]}" for writer, staves in self.stretches)
 
     def summary(self) -> str:
         sure = f"Confidence {per_cent(self.confidence)}. " if self.confidence else ""
@@ -74,20 +93,22 @@ class Verdict:
         return sure + f"{first.votes} of {len(self.patches)} patches vote for this hand." * bool(others)
 
     def to_json(self) -> dict[str, Any]:
+        stretches = [{"writer": writer, "staves": list(staves)} for writer, staves in self.stretches]
         return {
             "writer": self.writer,
             "confidence": self.confidence and round(self.confidence, 4),
             "ranking": [rank._asdict() for rank in self.ranking],
             "patches": [{**vote._asdict(), "box": list(vote.box)} for vote in self.patches],
             **({"reason": self.reason} if self.reason else {}),
+            **({"stretches": stretches} if stretches else {}),
         }
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.ranking, columns=Rank._fields)
 
-    def votes_frame(self) -> "pd.DataFrame":
+    def votes_frame(self) -> pd.DataFrame:
         """A row for each patch, with what it contributes to each of the ten leading hands."""
         import pandas as pd
 
@@ -106,7 +127,7 @@ class Verdict:
             .encode("utf-8-sig")
         )
 
-    def vote_histogram(self, most: int = 10) -> "Figure":
+    def vote_histogram(self, most: int = 10) -> Figure:
         """The votes of the leading hands, in the ranking's order and the map's colours."""
         from staffroom.core.writers.figures import vote_histogram
 
@@ -143,11 +164,13 @@ class Attribution(Verdict, Pictured):
         remarks = [f"{side} half: {half.answer}." for side, half in zip(("Left", "Right"), self.halves, strict=False)]
         if self.enrolled_as:
             remarks.append(f"This page is enrolled as {self.enrolled_as}, and is left out of its own evidence.")
+        if self.page.has_music:
+            remarks.append("This page is read as music because you said so. Marks that are not music can vote.")
         if self.only or self.without:
             remarks.append("Only part of the page is judged: the patches that the map shows.")
         return [*remarks, *self.notes]
 
-    def vote_map(self, hand: str | None = None) -> "Figure":
+    def vote_map(self, hand: str | None = None) -> Figure:
         """Each patch over the page, in the colour of the hand that it votes for. With `hand`, that one's are lit."""
         from staffroom.core.writers.figures import vote_map
 
@@ -159,5 +182,5 @@ class Attribution(Verdict, Pictured):
 
         return html_report(self, source, self.known if known is None else known)
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.vote_histogram(), self.vote_map()] if self.ranking else []

@@ -12,10 +12,11 @@ from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.writers.attribution import Attribution, Rank, Vote, per_cent
+from staffroom.core.writers.confidence import LEAST_STRANGERS
 from staffroom.core.writers.content import FAMILIES
 from staffroom.core.writers.model import Encoder, shipped_encoder
-from staffroom.core.writers.music import music_likeness
 from staffroom.core.writers.patches import Patches
+from staffroom.core.writers.tune import is_same_music
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,48 +24,55 @@ if TYPE_CHECKING:
 
 _ALIKE, _UNLIKE = "Like the other page", "Unlike it"
 _LEAST_CELLS = 1.0
-_SAME_MUSIC = 0.6
-_COPIES_MAY_SHARE = 0.25
-"""Two hands' copies of one piece can be this much more alike than their other pages, even after the discount."""
+_LIKELY = 0.8
+_EVIDENCE_OF_TWO = 0.2
+"""A likelihood ratio below this speaks for two hands."""
+
+ONE_HAND = ("Likely one hand", "Perhaps one hand")
+TWO_HANDS_LIKELY = "Likely two hands"
 
 
 @dataclass(frozen=True)
-class Comparison(Pictured):
+class Weighing:
     similarity: float
     probability: float
-    """That one hand wrote both, if beforehand that was as likely as not."""
+    """That one hand wrote both: what `identify` gives one page if only the other is enrolled."""
+    likelihood_ratio: float
+    """How many times likelier this similarity is for one hand than for two."""
+    same_music: bool
+
+    @property
+    def answer(self) -> str:
+        if self.probability > 0.5:
+            return ONE_HAND[self.probability < _LIKELY]
+        return TWO_HANDS_LIKELY if self.likelihood_ratio < _EVIDENCE_OF_TWO else "Undecided"
+
+    def summary(self) -> str:
+        copies = " The pages seem to hold the same music, which makes any two hands look alike. That is allowed for."
+        chance = (
+            f"The chance of one hand is {per_cent(self.probability)}, from odds of 1 to {LEAST_STRANGERS} beforehand."
+        )
+        return f"Similarity {self.similarity:.2f}. {chance}{copies * self.same_music}"
+
+
+@dataclass(frozen=True)
+class Comparison(Weighing, Pictured):
     families: dict[str, float]
     """The similarity of each kind of symbol that both pages have."""
     sides: tuple[Attribution, Attribution]
     """Each page, with its patches voting for or against the other."""
-    same_music: bool = False
 
-    @property
-    def answer(self) -> str:
-        return (
-            "Likely one hand"
-            if self.probability > 0.95
-            else "Likely two hands"
-            if self.probability < 0.2
-            else "Undecided"
-        )
-
-    def summary(self) -> str:
-        copies = " That allows for the pages seeming to hold the same music, which makes any two hands look alike."
-        chance = f"Starting from even odds, the chance of one hand is {per_cent(self.probability)}."
-        return f"Similarity {self.similarity:.2f}. {chance}{copies * self.same_music}"
-
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.families.items(), columns=["symbols", "similarity"])
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         from staffroom.core.charts import ranked_bars
 
         return ranked_bars(list(self.families.items()), [palette.BLUE] * len(self.families), "Similarity", ".2f")
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.figure()]
 
 
@@ -75,19 +83,21 @@ def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> 
         if not patches:
             raise UnusableFileError(page.file, str(patches.reason))
         encoder.require_one_hand(page.file, patches)
-    similarity = float(ours.probe @ theirs.descriptor)
-    same_music = music_likeness(ours.descriptor, theirs.descriptor) >= _SAME_MUSIC
-    [most], [least] = (
-        encoder.calibration.log_ratios(np.array([similarity - allowance]), min(ours.amount, theirs.amount))
-        for allowance in (0, _COPIES_MAY_SHARE * same_music)
-    )
-    # Where the music could explain the likeness, it speaks for neither answer.
-    log_ratio = np.clip(0, least, most)
     shared = np.minimum(ours.amounts.sum(0), theirs.amounts.sum(0)) >= _LEAST_CELLS
     cosines = (_unit(ours.sums.sum(0)) * _unit(theirs.sums.sum(0))).sum(1)
     families = {name: float(cosine) for name, cosine, both in zip(FAMILIES, cosines, shared, strict=True) if both}
     sides = _side(first, ours, theirs, encoder), _side(second, theirs, ours, encoder)
-    return Comparison(similarity, float(np.exp(-np.logaddexp(0, -log_ratio))), families, sides, same_music)
+    return Comparison(**vars(weigh(ours, theirs, encoder)), families=families, sides=sides)
+
+
+def weigh(ours: Patches, theirs: Patches, encoder: Encoder) -> Weighing:
+    likeness, amount = float(ours.likeness_to(theirs.descriptor)), min(ours.amount, theirs.amount)
+    return Weighing(
+        float(ours.probe @ theirs.descriptor),
+        encoder.calibration.chance_of_one_hand(likeness, amount),
+        float(np.exp(encoder.calibration.log_ratios(likeness, amount))),
+        is_same_music(ours.course, theirs.course),
+    )
 
 
 def _side(page: Page, patches: Patches, other: Patches, encoder: Encoder) -> Attribution:

@@ -1,9 +1,9 @@
-"""From similarities to probabilities."""
+"""From similarities to probabilities. Identifying, comparing, grouping and enrolling all judge by this."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from staffroom.core.writers.music import Vectors, similarity_to_itself
 
@@ -14,40 +14,43 @@ _WITHIN_A_HAND = 0.35
 """The usual similarity of two pages by one writer."""
 _A_PAGE = 700.0
 """Cells of writing. More than a page's worth does not make the hand much clearer."""
-
-
-def trial_features(similarities: NDArray[np.floating], amount: float) -> NDArray[np.float64]:
-    """`(n_hands, 3)`, from a query's similarity to each hand and its amount of writing.
-
-    A hand's number of pages is no feature: in trials that leave one page out, it would give the true hand away.
-    """
-    ones = np.ones(len(similarities))
-    return np.column_stack([_above_the_others(similarities), ones * np.log(min(1, (amount + 20) / _A_PAGE)), ones])
+_A_FEW_BARS = 30.0
 
 
 class Calibration(NamedTuple):
-    """Weights of `trial_features` that give the log-likelihood ratio of "this hand" against "another"."""
+    """Gives the log-likelihood ratio of "this hand" against "another". It does not depend on who else is enrolled."""
 
     similarity: float
     amount: float
     constant: float
+    """The weights of the similarity, of the logarithm of the share of a page that is written, and of 1."""
     evening: float = 0.0
     """The mean of many pages is expected to be nearer to a new page than one page is. How much of that is taken off."""
+    disguise: float = 0.0
+    """The chance that a hand's page looks no more like it than a stranger's does: years later, or in haste."""
 
     def directions(self, sums: Vectors, pages: NDArray[np.int64]) -> Vectors:
         """What stands for each hand, from the sum and the number of its descriptors."""
-        expected = (1 + (pages - 1) * _WITHIN_A_HAND) / pages
-        return np.asarray(sums * np.sqrt(expected**self.evening / similarity_to_itself(sums))[:, None], np.float32)
+        return np.asarray(sums * self.scales(similarity_to_itself(sums), pages)[:, None], np.float32)
 
-    def log_ratios(self, similarities: NDArray[np.floating], amount: float) -> NDArray[np.float64]:
-        return np.asarray(trial_features(similarities, amount) @ np.array(self[:3]), np.float64)
+    def scales(self, own_similarities: ArrayLike, pages: ArrayLike) -> NDArray[np.float64]:
+        """What turns sums of descriptors into directions."""
+        expected = _WITHIN_A_HAND + (1 - _WITHIN_A_HAND) / np.asarray(pages)
+        return np.asarray(np.sqrt(expected**self.evening / np.maximum(own_similarities, 1e-6)))
 
+    def likeness(self, similarities: ArrayLike, amount: ArrayLike) -> NDArray[np.float64]:
+        """The log-likelihood ratio if hands never changed."""
+        written = np.log(np.minimum(1, np.add(amount, 20) / _A_PAGE))
+        return np.asarray(self.similarity * np.asarray(similarities, float) + self.amount * written + self.constant)
 
-def _above_the_others(similarities: NDArray[np.floating]) -> NDArray[np.float64]:
-    """Pages of one archive and age all look somewhat alike. What a page shares with most hands speaks for none."""
-    # The zeros keep a lone runner-up, which may be the true hand's twin, from passing for "most".
-    common = max(0.0, float(np.median([0, 0, *np.sort(similarities)[:-1]])))
-    return np.asarray((similarities - common) / max(1e-3, 1 - common), np.float64)
+    def log_ratios(self, similarities: ArrayLike, amount: ArrayLike) -> NDArray[np.float64]:
+        """Unlike pages are only weak evidence of two hands, and the less writing they hold, the weaker."""
+        least = self.disguise + (1 - self.disguise) * _A_FEW_BARS / np.add(amount, _A_FEW_BARS)
+        return np.asarray(np.logaddexp(self.likeness(similarities, amount), np.log(least + 1e-9)))
+
+    def chance_of_one_hand(self, similarity: float, amount: float) -> float:
+        """As for a page against a gallery of one hand."""
+        return float(probabilities(self.log_ratios([similarity], amount))[0])
 
 
 def strangers(hands: int) -> int:

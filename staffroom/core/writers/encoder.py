@@ -27,6 +27,7 @@ class EncoderNetwork(nn.Module):
 
     def __init__(self, *, smooth: bool) -> None:
         super().__init__()
+        self.smooth = smooth
         early = ConvBlock(1, 32, kernel=5, stride=2), ConvBlock(32, 64, stride=2)
         if smooth:
             self.trunk = nn.Sequential(*early, ConvBlock(64, 128), _Average(3, 2, 1), ConvBlock(128, width := 192))

@@ -1,24 +1,23 @@
 """Measuring identification: each page is a query once, against a gallery of all the other pages."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
-from staffroom.core.files import files_under, subfolders
+from staffroom.core.files import files_under
 from staffroom.core.scores.material.muscima import Sheet
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.reader import SCORE_SUFFIXES, read_page, read_pages
-from staffroom.core.text import clean_name
+from staffroom.core.scores.reader import SCORE_SUFFIXES, read_page
+from staffroom.core.writers.archive import FOLDS, find_sources, pages_of
 from staffroom.core.writers.attribution import Verdict
 from staffroom.core.writers.gallery import Gallery, Reference
 from staffroom.core.writers.hattori_training import hold_out
 from staffroom.core.writers.model import Encoder
 from staffroom.core.writers.patches import Patches
-from staffroom.core.writers.training import FOLDS
 
 
 class Outcome(NamedTuple):
@@ -117,18 +116,19 @@ def evaluate_folds(encoders: Sequence[Encoder], sheets: Sequence[Sheet], scans: 
 
 def folder_pages(folder: Path) -> Iterator[tuple[str, Page]]:
     """A subfolder per writer."""
-    for sub in subfolders(folder):
-        for file in files_under(sub, SCORE_SUFFIXES):
-            yield from ((clean_name(sub.name), page) for page in read_pages(file))
+    return ((source.hand, page) for source, page in pages_of(find_sources(folder)))
 
 
-def evaluate_folders(encoder: Encoder, folder: Path) -> dict[str, float]:
-    pages = Pages(
-        encoder, [(writer, patches) for writer, page in folder_pages(folder) if (patches := encoder.describe(page))]
-    )
-    if not (outcomes := list(pages.outcomes({writer for writer, _ in pages.pages}))):
-        raise UnusableFileError(folder, "expected a subfolder per writer, and two pages in at least one")
-    return summarise(outcomes)
+def each_against_all(folds: Iterable[tuple[Encoder, Sequence[tuple[str, Patches]]]]) -> dict[str, float]:
+    """The pages of each fold, with their writers, meet only each other."""
+    written = (Pages(encoder, [page for page in pages if page[1]]) for encoder, pages in folds)
+    return summarise([each for pages in written for each in pages.outcomes({writer for writer, _ in pages.pages})])
+
+
+def calibration_error(trials: Sequence[tuple[float, bool]]) -> float:
+    """The mean gap between confidence and accuracy, in ten bins."""
+    bins = groupby(sorted(trials), lambda trial: min(9, int(10 * trial[0])))
+    return sum(abs(sum(sure - right for sure, right in own)) for _, own in bins) / len(trials)
 
 
 def summarise(outcomes: Sequence[Outcome]) -> dict[str, float]:
@@ -146,12 +146,10 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, float]:
             for each in outcomes
             for verdict, right in each.answers[size]
         ]
-        bins = groupby(sorted(trials), lambda trial: min(9, int(10 * trial[0])))
         figures |= {
             f"{size}_named_rightly": fmean(right for _, right in trials[::2]),
             f"{size}_refused_without_their_hand": fmean(right for _, right in trials[1::2]),
             f"{size}_confidence": fmean(confidence for confidence, _ in trials),
-            f"{size}_calibration_error": sum(abs(sum(sure - right for sure, right in own)) for _, own in bins)
-            / len(trials),
+            f"{size}_calibration_error": calibration_error(trials),
         }
     return figures

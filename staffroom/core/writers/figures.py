@@ -31,7 +31,7 @@ _MAP_GRID = 11, 10
 _LABELLED_ON_A_MAP = 50
 
 
-def vote_histogram(verdict: "Verdict", most: int) -> go.Figure:
+def vote_histogram(verdict: Verdict, most: int) -> go.Figure:
     """A bar for each of the `most` leading hands, and one for all others, so that the bars add up to the patches."""
     leading, others = verdict.ranking[:most], verdict.ranking[most:]
     look_of = _looks_in(verdict, [rank.writer for rank in leading])
@@ -44,7 +44,7 @@ def vote_histogram(verdict: "Verdict", most: int) -> go.Figure:
     return figure.update_traces(marker_pattern=_pattern([look.pattern for look in shown]))
 
 
-def _looks_in(verdict: "Verdict", shown: Sequence[str]) -> dict[str, Look]:
+def _looks_in(verdict: Verdict, shown: Sequence[str]) -> dict[str, Look]:
     """By the gallery's order, which no page changes. A verdict that lacks it goes by the alphabet."""
     return looks(shown, [*getattr(verdict, "known", ()), *sorted(rank.writer for rank in verdict.ranking)])
 
@@ -53,7 +53,7 @@ def _pattern(shape: str | list[str]) -> dict[str, Any]:
     return {"shape": shape, "fillmode": "overlay", "solidity": 0.15}
 
 
-def vote_map(attribution: "Attribution", hand: str | None) -> go.Figure:
+def vote_map(attribution: Attribution, hand: str | None) -> go.Figure:
     """A patch is the darker the more it adds to its hand's score. The last trace has a point for each, to click."""
     figure, votes = page_figure(attribution.page), attribution.patches
     rank_of = {rank.writer: place for place, rank in enumerate(attribution.ranking)}
@@ -97,7 +97,7 @@ def vote_map(attribution: "Attribution", hand: str | None) -> go.Figure:
 
 
 def _keys(
-    attribution: "Attribution", places: NDArray[np.int64], lit: NDArray[np.bool_]
+    attribution: Attribution, places: NDArray[np.int64], lit: NDArray[np.bool_]
 ) -> list[tuple[str, Look, NDArray[np.bool_]]]:
     """A map's legend: each entry's name, look and patches. `places` is the rank of the hand that each votes for."""
     leading = [rank.writer for rank in attribution.ranking[:_COLOURED]]
@@ -121,7 +121,7 @@ def framed(figure: go.Figure, boxes: Sequence[Box], colour: str = _INK, dash: st
     return figure
 
 
-def strip(manuscript: "Manuscript", hands: Sequence[str] = ()) -> go.Figure:
+def strip(manuscript: Manuscript, hands: Sequence[str] = ()) -> go.Figure:
     """A column for each page and a cell for each of its staves. The gallery's `hands`, in order, fix the colours."""
     figure, staves, titles = go.Figure(), manuscript.staves, _without_folders(manuscript.titles)
     writers = [writer for writer in dict.fromkeys(staff.writer for staff in staves) if writer]
@@ -157,7 +157,7 @@ def strip(manuscript: "Manuscript", hands: Sequence[str] = ()) -> go.Figure:
     )
 
 
-def similarity_map(grouping: "Grouping", labels: Sequence[str] | None = None) -> go.Figure:
+def similarity_map(grouping: Grouping, labels: Sequence[str] | None = None) -> go.Figure:
     """Up to fifty pages stand apart, each under a short label: by default the page's number in the order given."""
     figure, places, titles = go.Figure(), grouping.places(), _without_folders(grouping.titles)
     labels = labels or [str(source + 1) for source in grouping.sources]

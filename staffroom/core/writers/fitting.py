@@ -1,111 +1,115 @@
-"""What follows the network's training: the whitening, and the calibration of similarities."""
+"""What follows the network's training: the whitening, and the trials that calibrate its similarities."""
 
+import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
+import torch
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.ink import rescale
 from staffroom.core.scores.material.corpus import engraved_exercises
-from staffroom.core.scores.material.labelled import STAFF_SPACE, LabelledPage
 from staffroom.core.scores.page import Page
-from staffroom.core.writers.confidence import Calibration, trial_features
-from staffroom.core.writers.encoder import EncoderNetwork
-from staffroom.core.writers.patches import Patches, read_patches
-from staffroom.core.writers.whitening import Whitening, fit_whitening
+from staffroom.core.writers.archive import Source
+from staffroom.core.writers.calibrating import UNFITTED, Kind, Trial, calibrate
+from staffroom.core.writers.confidence import Calibration
+from staffroom.core.writers.encoder import STRIDE, EncoderNetwork
+from staffroom.core.writers.patches import Patches, read_writing
+from staffroom.core.writers.reproduction import reproduced
+from staffroom.core.writers.specimens import Specimen, writing_of
+from staffroom.core.writers.whitening import Material, Whitening, fit_whitening
+from staffroom.core.writers.writing import Writing
 
-_RESCANS = 2
-_PRINTED_PAGES = 30
-_PARTS = 4
-_MOST_REFERENCES = 3
-_UNFITTED = Calibration(0, 0, 0, evening=0.5)
+_PRINTED_PAGES = 20
+_PAGES_OF_A_MANUSCRIPT = 5
+_ENROLLED_PAGES = 2
+_EVENNESS = 0.6
+"""At 1, each manuscript would count alike in the whitening, and at 0 each page."""
 
 
-def fit_back_end(
-    network: EncoderNetwork,
-    pages: Sequence[Sequence[LabelledPage]],
-    hands: NDArray[np.int64],
-    random: np.random.Generator,
-) -> tuple[Whitening, Calibration]:
-    """`pages` has each sheet with its staves and, if there is one, without."""
-    scans = [
-        (sheet, copy, patches)
-        for sheet, versions in enumerate(pages)
-        for copy, scan in enumerate(_scans(versions, random))
-        if (patches := read_patches(network, scan))
+class Scan(NamedTuple):
+    source: Source
+    is_archive: bool
+    page: int
+    """Its place in the manuscript."""
+    is_original: bool
+    patches: Patches
+
+
+def fit_back_end(network: EncoderNetwork, specimens: Sequence[Specimen], seed: int) -> tuple[Whitening, Calibration]:
+    scans = [scan for scan in _read_scans(network, specimens, seed) if scan.patches]
+    if len(folds := sorted({scan.source.fold for scan in scans})) < 2:
+        raise StaffroomError("Training needs pages with notes on them, by writers of at least two folds.")
+    exercises = engraved_exercises(min(_PRINTED_PAGES, len(specimens)), np.random.default_rng(seed))
+    engraved = (writing_of(Page(255 - next(pages).ink)) for pages in exercises)
+    printed = [patches for writing in engraved if writing and (patches := read_writing(network, writing))]
+    # A whitening flatters the hands that it was fitted on, so each is tried under one that never saw them.
+    trials = [
+        trial
+        for fold in folds
+        for trial in _trials(scans, fold, _whitening([scan for scan in scans if scan.source.fold != fold], printed))
     ]
-    owners = hands[[sheet for sheet, _, _ in scans]]
-    if len(set(owners)) < 2:
-        raise StaffroomError("Fewer than two writers have a page on which notes were found.")
-    engraved = (next(own) for own in engraved_exercises(min(_PRINTED_PAGES, len(pages)), random))
-    printed = [patches for page in engraved if (patches := read_patches(network, _rescanned(page.ink, None, random)))]
-
-    def whitening_without(left_out: NDArray[np.int64]) -> Whitening:
-        kept = ~np.isin(owners, left_out)
-        return fit_whitening([scan[2] for scan, keep in zip(scans, kept, strict=True) if keep], owners[kept], printed)
-
-    # A whitening flatters the writers that it was fitted on, so each is tried with one that never saw them.
-    parts = np.array_split(random.permutation(np.unique(owners)), min(_PARTS, len(set(owners))))
-    trials = [trial for part in parts for trial in _trials(scans, owners, whitening_without(part), part)]
-    return whitening_without(np.zeros(0, np.int64)), _calibrate(*map(np.concatenate, zip(*trials, strict=True)))
+    return _whitening(scans, printed), calibrate(trials)
 
 
-def _trials(
-    scans: Sequence[tuple[int, int, Patches]],
-    owners: NDArray[np.int64],
-    whitening: Whitening,
-    queried: NDArray[np.int64],
-) -> Iterator[tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.float64]]]:
-    """Rescanned pages, whole and staff by staff, against each hand's other pages: features, truth and weight."""
-    clean = [index for index, (_, copy, _) in enumerate(scans) if copy == 0]
-    descriptors = np.array([whitening.apply(scans[index][2]).descriptor for index in clean])
-    sheets, writers = np.array([scans[index][0] for index in clean]), np.unique(owners[clean])
-    for (sheet, copy, raw), owner in zip(scans, owners, strict=True):
-        if copy and owner in queried:
-            members = (owners[clean] == writers[:, None]) & (sheets != sheet)
-            members &= members.cumsum(1) <= _MOST_REFERENCES
-            known = members.any(1)
-            hands = _UNFITTED.directions(members[known].astype(np.float32) @ descriptors, members[known].sum(1))
-            staves = (page := whitening.apply(raw)).by_staff()
-            for query, weight in [(page, 1.0), *((staff, 1 / len(staves)) for staff in staves)]:
-                features = trial_features(hands @ query.probe, query.amount)
-                yield features, writers[known] == owner, np.full(len(features), weight)
+def _read_scans(network: EncoderNetwork, specimens: Sequence[Specimen], seed: int) -> Iterator[Scan]:
+    """Some pages of each manuscript: as they are, and as other papers, pens and scanners would have left them."""
+    manuscripts: dict[str, list[Specimen]] = {}
+    for specimen in specimens:
+        manuscripts.setdefault(f"{specimen.source.hand}/{specimen.source.manuscript}", []).append(specimen)
+    for name, pages in manuscripts.items():
+        random = np.random.default_rng([seed, zlib.crc32(name.encode())])
+        for place, page in enumerate(pages[:: -(-len(pages) // _PAGES_OF_A_MANUSCRIPT)]):
+            yield Scan(page.source, page.is_archive, place, True, read_writing(network, page.writing))
+            for ink in (page.writing.view.ink, page.without_staves):
+                if ink is not None:
+                    copy = _reproduction(page.writing, ink, random)
+                    yield Scan(page.source, page.is_archive, place, False, read_writing(network, copy))
 
 
-def _calibrate(features: NDArray[np.float64], same: NDArray[np.bool_], weights: NDArray[np.float64]) -> Calibration:
-    if len(set(same)) < 2:
-        raise StaffroomError("Training needs a writer with two pages.")
-    fit = LogisticRegression(C=100, max_iter=1000).fit(features[:, :-1], same, weights)
-    # The fit gives odds in this mixture of trials. Without their prior odds, they are a likelihood ratio.
-    prior = np.log(weights[same].sum() / weights[~same].sum())
-    similarity, amount, constant = (round(float(weight), 3) for weight in (*fit.coef_[0], fit.intercept_[0] - prior))
-    return _UNFITTED._replace(similarity=similarity, amount=amount, constant=constant)
+def _reproduction(writing: Writing, ink: Grey, random: np.random.Generator) -> Writing:
+    written = torch.from_numpy(ink[: (writing.rows.max() + 4) * STRIDE])
+    changed = reproduced(written[None, None] / 255, random)[0, 0]
+    return replace(writing, view=replace(writing.view, ink=(255 * changed).byte().numpy()))
 
 
-def _scans(versions: Sequence[LabelledPage], random: np.random.Generator) -> Iterator[Page]:
-    """The page as it is, then as other papers, pens and scanners would have left it."""
-    yield Page(255 - versions[0].ink)
-    whole, writing = (rescale(page.ink, STAFF_SPACE / page.staff_space) for page in (versions[0], versions[-1]))
-    for _ in range(_RESCANS):
-        yield _rescanned(writing, np.asarray(cv2.subtract(whole, writing), np.uint8), random)
-
-
-def _rescanned(writing: Grey, lines: Grey | None, random: np.random.Generator) -> Page:
-    def blurred(ink: Grey) -> NDArray[np.float32]:
-        return np.asarray(cv2.GaussianBlur(ink.astype(np.float32) / 255, (0, 0), random.uniform(0.4, 1.1)), np.float32)
-
-    soft = blurred(writing)
-    fading = cv2.resize(
-        random.uniform(0.7, 1.1, [1 + side // 12 for side in soft.shape]).astype(np.float32), soft.shape[::-1]
+def _whitening(scans: Sequence[Scan], printed: Sequence[Patches]) -> Whitening:
+    manuscripts = [(scan.source.hand, scan.source.manuscript) for scan in scans]
+    pages = Counter(manuscripts)
+    material = Material(
+        [scan.patches for scan in scans],
+        np.unique([scan.source.hand for scan in scans], return_inverse=True)[1],
+        np.array([pages[manuscript] ** -_EVENNESS for manuscript in manuscripts]),
+        np.array([scan.is_archive for scan in scans]),
     )
-    ink = ((soft - random.uniform(0.25, 0.55)) * random.uniform(1.5, 5) + 0.5).clip(0, 1) * (soft > 0.02) * fading
-    if lines is not None and random.random() < 0.8:
-        ink = np.maximum(ink, blurred(lines) * random.uniform(0.3, 1.5))
-    grey = 235 - 200 * (ink.clip(0, 1) + random.uniform(0, 0.04) * random.standard_normal(ink.shape, np.float32))
-    return Page(
-        grey.clip(0, 255).astype(np.uint8), given_staff_space=STAFF_SPACE * float(np.exp(random.normal(0, 0.05)))
-    )
+    return fit_whitening(material, printed)
+
+
+def _trials(scans: Sequence[Scan], fold: int, whitening: Whitening) -> Iterator[Trial]:
+    """Each scan in the fold against up to two other pages of each of the fold's manuscripts.
+
+    A hand that is alone in its fold meets the other folds' hands.
+    """
+    is_alone = len({scan.source.kin for scan in scans if scan.source.fold == fold}) < 2
+    scans = [
+        scan._replace(patches=whitening.apply(scan.patches)) for scan in scans if is_alone or scan.source.fold == fold
+    ]
+    manuscripts: dict[tuple[str, str], list[Scan]] = {}
+    for scan in scans:
+        if scan.is_original:
+            manuscripts.setdefault((scan.source.hand, scan.source.manuscript), []).append(scan)
+    for query in (scan for scan in scans if scan.source.fold == fold):
+        for (hand, manuscript), pages in manuscripts.items():
+            kind: Kind = "stranger" if hand != query.source.hand else "other manuscript"
+            if kind == "other manuscript" and manuscript == query.source.manuscript:
+                kind, pages = "same manuscript", [page for page in pages if page.page != query.page]
+            if not (enrolled := pages[:_ENROLLED_PAGES]) or enrolled[0].is_archive != query.is_archive:
+                continue
+            if kind != "stranger" or enrolled[0].source.kin != query.source.kin:
+                sums = np.sum([page.patches.descriptor for page in enrolled], 0)
+                [direction] = UNFITTED.directions(sums[None], np.array([len(enrolled)]))
+                similarity = float(direction @ query.patches.probe)
+                yield Trial(similarity, query.patches.amount, kind, (query.source.hand, hand), query.is_archive)

@@ -14,23 +14,21 @@ from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.text import clean_name
 from staffroom.core.training.threads import map_overlapping
-from staffroom.core.writers.attribution import TWO_HANDS, Attribution, Rank, Verdict, Vote
+from staffroom.core.writers.attribution import HAND_CHANGES, TWO_HANDS, Attribution, Verdict
 from staffroom.core.writers.confidence import probabilities
 from staffroom.core.writers.model import Encoder, shipped_encoder
 from staffroom.core.writers.music import Vectors, opposed
-from staffroom.core.writers.patches import TOO_LITTLE, Patches
-from staffroom.core.writers.sequence import chances_of_change, likeliest_hands
+from staffroom.core.writers.panel import NONE_OF_THESE, Panel
+from staffroom.core.writers.patches import Patches
+from staffroom.core.writers.sequence import find_stretches
 
 NO_HANDS = "No hand is enrolled."
 ONLY_ITSELF = "This is the only page of its hand, so there is nothing to check it against."
-NONE_OF_THESE = "No enrolled hand is close enough. More pages of a hand make it easier to find."
 SAME_PAGE = 0.96
 """A similarity that only another copy of the same picture reaches."""
 
 _NEARLY_THE_SAME = 0.9
-_ABOVE_UNRELATED = 0.15
-_LEAST_PATCHES = 3
-_SURE = 0.8
+_NOTABLE = 0.05
 
 
 class Reference(NamedTuple):
@@ -42,45 +40,8 @@ class Reference(NamedTuple):
     """How a report cites the page."""
 
 
-class Panel:
-    """Each hand as the mean direction of its pages, ready to judge."""
-
-    def __init__(self, encoder: Encoder, names: Sequence[str], sums: Vectors, pages: NDArray[np.int64]) -> None:
-        self.names = [name for name, count in zip(names, pages, strict=True) if count]
-        self._calibration = encoder.calibration
-        self.directions = encoder.calibration.directions(sums[pages > 0], pages[pages > 0])
-
-    def log_ratios(self, patches: Patches) -> NDArray[np.float64]:
-        return self._calibration.log_ratios(self.directions @ patches.probe, patches.amount)
-
-    def judge(self, patches: Patches) -> Verdict:
-        """Each patch votes for the hand to which it contributes most. The summed contributions rank the hands."""
-        if len(patches) < _LEAST_PATCHES:
-            return Verdict(reason=patches.reason or TOO_LITTLE)
-        contributions = patches.vectors @ self.directions.T
-        choices, scores = contributions.argmax(1), contributions.sum(0)
-        chances = probabilities(self.log_ratios(patches))
-        votes, order = np.bincount(choices, minlength=len(self.names)), np.argsort(-scores)
-        ranking = tuple(
-            Rank(self.names[hand], int(votes[hand]), round(float(scores[hand]), 4), round(float(chances[hand]), 4))
-            for hand in order.tolist()
-        )
-        cast = zip(patches.boxes, choices.tolist(), patches.staves.tolist(), strict=True)
-        ballots = tuple(Vote(box, self.names[hand], staff + 1) for box, hand, staff in cast)
-        named = chances.sum() > 0.5
-        writer, reason = (ranking[0].writer, None) if named else (None, NONE_OF_THESE)
-        return Verdict(
-            writer,
-            float(chances[order[0]] if named else 1 - chances.sum()),
-            ranking,
-            ballots,
-            contributions[:, order],
-            reason,
-        )
-
-
 class Gallery:
-    """Enrolling needs no training."""
+    """The known hands, each enrolled from a few pages, against which a new page is identified."""
 
     def __init__(self, encoder: Encoder | None = None, references: Iterable[Reference] = ()) -> None:
         self.encoder = encoder or shipped_encoder()
@@ -107,7 +68,12 @@ class Gallery:
         vars(self).pop("_table", None)
 
     def require_one_hand(self, name: str, patches: Patches) -> None:
+        """Refuse a page that `identify` would find to be in more than one hand."""
         self.encoder.require_one_hand(name, patches)
+        if (verdict := self.judge(patches)[0]).is_mixed:
+            raise UnusableFileError(
+                name, f"the hand changes on this page ({verdict.changes()}); save each part as a file of its own"
+            )
 
     def copies_of(self, patches: Patches) -> list[int]:
         """The indices of the references that are the same picture as this page, or as a half of this spread."""
@@ -143,20 +109,18 @@ class Gallery:
         )
 
     def _cautions(self, verdict: Verdict, page: Patches, judged: Patches, itself: str | None) -> Iterator[str]:
-        if not verdict.ranking or verdict.reason == TWO_HANDS:
+        if verdict.stretches:
+            yield f"Staff by staff, the hand changes: {verdict.changes()}. Judge each part alone."
+        if not verdict.ranking or verdict.is_mixed:
             return
         if not itself and self.similarities(page).max() >= _NEARLY_THE_SAME:
             yield "An enrolled page is very like this one. If it is the same page, that proves nothing."
-        hands, staves = self.hands_for(page)[0], judged.by_staff()
-        evidence = [hands.log_ratios(staff).tolist() for staff in staves]
-        starts: dict[str | None, int] = {}
-        for writer, staff in zip(
-            likeliest_hands(hands.names, evidence, chances_of_change(staves)), staves, strict=True
-        ):
-            starts.setdefault(writer, int(staff.staves[0]) + 1)
-        if len(named := [f"{writer} from staff {staff}" for writer, staff in starts.items() if writer]) > 1:
-            yield f"Staff by staff, the hand changes: {', '.join(named)}. Judge each part alone."
-        elif verdict.reason == NONE_OF_THESE and (closest := verdict.ranking[0]).score >= _ABOVE_UNRELATED:
+        if verdict.reason != NONE_OF_THESE:
+            return
+        closest, hands = verdict.ranking[0], self.hands_for(page)[0]
+        if closest.score - judged.likeness_to(hands.directions[hands.names.index(closest.writer)]) > _NOTABLE:
+            yield f"A page of {closest.writer} seems to hold the same music, which could explain the high score."
+        elif self.encoder.calibration.log_ratios(closest.score, judged.amount) > 0:
             yield (
                 f"{closest.writer} is closer than unrelated hands usually are. "
                 "The same hand can score this low with another pen, or years apart."
@@ -174,8 +138,11 @@ class Gallery:
         chosen = patches.within(only, without)
         whole, halves = hands.judge(chosen), chosen.by_half()
         verdicts = tuple(map(hands.judge, halves)) if len(halves) > 1 else ()
-        if len({half.writer for half in verdicts if half.writer or (half.confidence or 0) >= _SURE}) > 1:
-            whole = replace(whole, writer=None, confidence=None, reason=TWO_HANDS)
+        stretches = find_stretches(hands, chosen) if whole.ranking else ()
+        if (apart := len(self.encoder.hands_on(chosen)) > 1) or stretches:
+            at_the_gutter = [stretch.staves for stretch in stretches] == [half.staff_numbers for half in halves]
+            reason = TWO_HANDS if apart or at_the_gutter else HAND_CHANGES
+            whole = replace(whole, writer=None, confidence=None, reason=reason, stretches=stretches)
         elif itself and itself not in hands.names and not whole.writer:
             whole = replace(whole, confidence=None, reason=ONLY_ITSELF)
         return whole, verdicts, itself
@@ -194,7 +161,7 @@ class Gallery:
         descriptors, owners, names, sums = self._table
         sums, pages = sums.copy(), np.bincount(np.delete(owners, without), minlength=len(names))
         np.subtract.at(sums, owners[list(without)], descriptors[list(without)])
-        return Panel(self.encoder, names, sums, pages)
+        return Panel(self.encoder.calibration, names, sums, pages)
 
     def misfits(self) -> dict[int, str]:
         """For the index of each reference that looks like another hand than its own, that hand."""

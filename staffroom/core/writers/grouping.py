@@ -11,8 +11,9 @@ from staffroom.core.display import Pictured
 from staffroom.core.errors import StaffroomError
 from staffroom.core.layout import places
 from staffroom.core.scores.page import Page
+from staffroom.core.writers.confidence import LEAST_STRANGERS, Calibration
 from staffroom.core.writers.model import Encoder, shipped_encoder
-from staffroom.core.writers.music import Vectors, opposed
+from staffroom.core.writers.music import Vectors
 from staffroom.core.writers.patches import Patches
 
 if TYPE_CHECKING:
@@ -35,18 +36,18 @@ class Grouping(Pictured):
         """`(n, 2)`, with similar pages near each other."""
         return places(self.distances)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         rows = [(self.titles[index], number) for number, members in enumerate(self.groups, 1) for index in members]
         return pd.DataFrame(rows, columns=["page", "group"])
 
-    def similarity_map(self) -> "Figure":
+    def similarity_map(self) -> Figure:
         from staffroom.core.writers.figures import similarity_map
 
         return similarity_map(self)
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.similarity_map()]
 
 
@@ -57,8 +58,6 @@ def group_pages(pages: Iterable[Page], hands: int | None = None, encoder: Encode
 
 
 def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int | None = None) -> Grouping:
-    from scipy.cluster.hierarchy import average, cut_tree
-
     pages, sources, left_out = [], [], []
     for index, (title, patches) in enumerate(described):
         parts = encoder.hands_on(patches) if patches else []
@@ -68,14 +67,42 @@ def group(described: Iterable[tuple[str, Patches]], encoder: Encoder, hands: int
         left_out += [title] * (not parts)
     if len(pages) < 2:
         raise StaffroomError("Grouping needs at least two pages with music.")
-    descriptors, weights = np.stack([descriptor for _, descriptor in pages]), encoder.calibration
-    distances = (1 - opposed(descriptors) @ descriptors.T).clip(0)
-    # Groups join while their pages are, on average, likelier to be in one hand than in two.
-    least = -weights.constant / weights.similarity
-    cut = {"n_clusters": min(hands, len(pages))} if hands else {"height": float(np.clip(1 - least, 0, 2))}
-    numbers = cut_tree(average(distances[np.triu_indices(len(pages), 1)]), **cut).ravel()
-    groups = sorted(
-        (np.flatnonzero(numbers == number).tolist() for number in set(numbers)),
-        key=lambda members: (-len(members), members),
-    )
-    return Grouping(tuple(title for title, _ in pages), tuple(sources), tuple(groups), distances, tuple(left_out))
+    descriptors = np.stack([descriptor for _, descriptor in pages])
+    similarities = np.stack([encoder.emphasis.likeness(descriptor, descriptors) for descriptor in descriptors])
+    np.fill_diagonal(similarities, 1)
+    groups = sorted(_join(similarities, encoder.calibration, hands), key=lambda members: (-len(members), members))
+    titles = tuple(title for title, _ in pages)
+    return Grouping(titles, tuple(sources), tuple(groups), (1 - similarities).clip(0), tuple(left_out))
+
+
+def _join(similarities: Vectors, calibration: Calibration, hands: int | None) -> list[list[int]]:
+    """The likeliest two groups join, until there are that many `hands`, or else until no two are likely one hand.
+
+    Two single pages start from the odds of Compare. Larger groups start from better ones, and at best from even odds.
+    """
+    sums, sizes = similarities.astype(float), np.ones(len(similarities))
+    groups = {index: [index] for index in range(len(sums))}
+    scales = calibration.scales(sums.diagonal(), sizes)
+
+    def nearest(index: int) -> tuple[float, int]:
+        odds = np.minimum(sizes, sizes[index]).clip(1, LEAST_STRANGERS) / LEAST_STRANGERS
+        scores = calibration.likeness(sums[index] * scales * scales[index], np.inf) + np.log(odds)
+        scores[sizes == 0] = -np.inf
+        scores[index] = -np.inf
+        return float(scores.max()), int(scores.argmax())
+
+    neighbours = {index: nearest(index) for index in groups}
+    while len(groups) > (hands or 1):
+        kept = max(neighbours, key=neighbours.__getitem__)
+        score, joined = neighbours[kept]
+        if not hands and score <= 0:
+            break
+        groups[kept] += groups.pop(joined)
+        sums[kept] += sums[joined]
+        sums[:, kept] += sums[:, joined]
+        sizes[kept], sizes[joined] = len(groups[kept]), 0
+        scales[kept] = calibration.scales(sums[kept, kept], sizes[kept])
+        del neighbours[joined]
+        stale = [index for index, (_, other) in neighbours.items() if other in (kept, joined)]
+        neighbours |= {index: nearest(index) for index in (kept, *stale)}
+    return [sorted(members) for members in groups.values()]

@@ -148,7 +148,7 @@ class Check(NamedTuple):
     """The hands that win the vote of their own patches."""
 
     @classmethod
-    def of(cls, network: nn.Module, writers: Sequence[str], pages: Sequence[WriterPatches]) -> "Check":
+    def of(cls, network: nn.Module, writers: Sequence[str], pages: Sequence[WriterPatches]) -> Check:
         """`writers` are the network's. The patches of any other hand count as wrong."""
         logits: dict[str, list[Tensor]] = {}
         for writer, patches in pages:

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from staffroom.core.display import Pictured
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.page import Page
-from staffroom.core.writers.gallery import NO_HANDS, Gallery
+from staffroom.core.writers.attribution import Stretch
+from staffroom.core.writers.gallery import NO_HANDS, ONLY_ITSELF, Gallery
 from staffroom.core.writers.patches import Patches
-from staffroom.core.writers.sequence import chances_of_change, likeliest_hands
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
-
-_AT_ITS_WORD = 8.0
 
 
 class Staff(NamedTuple):
@@ -36,16 +34,15 @@ class PageAnswer(NamedTuple):
 class Manuscript(Pictured):
     titles: tuple[str, ...]
     pages: tuple[PageAnswer, ...]
-    """Each page judged alone."""
     staves: tuple[Staff, ...]
-    """The written staves, judged as a sequence."""
+    """The written staves. Each has its page's hand, unless the hand changes on that page."""
 
     @property
     def changes(self) -> list[tuple[Staff, Staff]]:
         """The last staff of each hand's stretch, and the first of the next."""
         return [(before, after) for before, after in pairwise(self.staves) if before.writer != after.writer]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(
@@ -53,12 +50,12 @@ class Manuscript(Pictured):
             columns=["page", *PageAnswer._fields],
         )
 
-    def strip(self) -> "Figure":
+    def strip(self) -> Figure:
         from staffroom.core.writers.figures import strip
 
         return strip(self)
 
-    def _pictures(self) -> "list[Figure]":
+    def _pictures(self) -> list[Figure]:
         return [self.strip()]
 
 
@@ -70,29 +67,21 @@ def read_manuscript(gallery: Gallery, pages: Iterable[Page]) -> Manuscript:
 def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manuscript:
     if not gallery.references:
         raise StaffroomError(NO_HANDS)
-    names = gallery.hands().names
-    titles, answers, places, evidence, chances = [], [], [], [], []
+    titles, answers, staves = [], [], []
     for index, (title, patches) in enumerate(pages):
-        titles.append(title)
         verdict, halves, itself = gallery.judge(patches)
-        sides = "; ".join(f"{side}: {half.answer}" for side, half in zip(("left", "right"), halves, strict=False))
-        note = sides or (f"enrolled as {itself}" if itself else "" if verdict.ranking else verdict.reason or "")
-        answers.append(PageAnswer(verdict.writer, verdict.confidence, note))
-        if not patches:
-            continue
-        hands, written = gallery.hands_for(patches)[0], patches.by_staff()
-        chances += chances_of_change(written)
-        for staff in written:
-            ratios = dict(zip(hands.names, hands.log_ratios(staff), strict=True))
-            # A hand's only page has nothing to be checked against, and is taken at its word.
-            evidence.append([ratios.get(name, _AT_ITS_WORD) for name in names])
-            places.append((index, int(staff.staves[0]) + 1))
-    path = likeliest_hands(names, evidence, chances)
-    staves = tuple(Staff(*place, writer) for place, writer in zip(places, path, strict=True))
-    for index, own in groupby(staves, lambda staff: staff.page):
-        if (hands_there := list(dict.fromkeys(staff.writer for staff in own))) != [answers[index].writer]:
-            words = ", then ".join(name or "none of these" for name in hands_there)
-            answers[index] = answers[index]._replace(
-                note=answers[index].note or f"staff by staff, with its neighbours: {words}"
-            )
-    return Manuscript(tuple(titles), tuple(answers), staves)
+        # A hand's only page has nothing to be checked against, and is taken at its word.
+        writer = itself if verdict.reason == ONLY_ITSELF else verdict.writer
+        stretches = verdict.stretches or [Stretch(writer, patches.staff_numbers)]
+        note = f"enrolled as {itself}" if itself else "" if verdict.ranking else verdict.reason or ""
+        if verdict.stretches:
+            note = verdict.changes()
+        elif verdict.is_mixed:
+            note = f"left: {halves[0].answer}; right: {halves[1].answer}"
+            sides = zip(halves, patches.by_half(), strict=True)
+            stretches = [Stretch(half.writer, part.staff_numbers) for half, part in sides]
+        titles.append(title)
+        answers.append(PageAnswer(writer, verdict.confidence, note))
+        if writer or verdict.ranking:
+            staves += [Staff(index, number, hand) for hand, numbers in stretches for number in numbers]
+    return Manuscript(tuple(titles), tuple(answers), tuple(staves))

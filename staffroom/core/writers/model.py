@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from staffroom.core.caching import once
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
 from staffroom.core.scores.page import Page
 from staffroom.core.training.inference import make_ready
-from staffroom.core.training.model_files import load_model
+from staffroom.core.training.model_files import ModelFile, load_model
 from staffroom.core.training.threads import map_overlapping
 from staffroom.core.writers.confidence import Calibration
 from staffroom.core.writers.encoder import KIND, EncoderNetwork
@@ -24,18 +22,22 @@ _ENOUGH_CELLS = 200
 
 
 class Encoder:
+    """Describes the hand of a page, and knows what the similarity of two descriptions means."""
+
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
         file = load_model(model, KIND)
         self.name = file.name
         self.trained_on = frozenset(file.settings["writers"])
+        self.archive_hands = frozenset(file.settings.get("hands", ()))
+        """The names of the folders that it trained on, as `trained_on` has the numbers of CVC-MUSCIMA's writers."""
         self.calibration = Calibration(*file.settings["calibration"])
-        self._emphasis = Emphasis(*file.settings.get("emphasis", ()))
-        stored = [name for name in Whitening._fields if name in file.tensors]
-        self._whitening = Whitening(*(file.tensors.pop(name).float().numpy() for name in stored))
-        self._network = make_ready(file.fill(EncoderNetwork(smooth="smooth" in file.settings)), device)
+        self.emphasis = Emphasis(*file.settings.get("emphasis", ()))
+        parts = (file.tensors[name].float().numpy() for name in Whitening._fields if name in file.tensors)
+        self._whitening = Whitening(*parts)
+        self._network = make_ready(network_of(file), device)
 
     def describe(self, page: Page) -> Patches:
-        return replace(self._whitening.apply(read_patches(self._network, page)), emphasis=self._emphasis)
+        return replace(self._whitening.apply(read_patches(self._network, page)), emphasis=self.emphasis)
 
     def describe_all(self, pages: Iterable[Page]) -> Iterator[tuple[str, Patches]]:
         """With their titles. Only a few pages are in memory at once."""
@@ -43,9 +45,9 @@ class Encoder:
 
     def hands_on(self, patches: Patches) -> list[Patches]:
         """The two halves of a spread if they are clearly in different hands, else the page as a whole."""
-        if len(halves := patches.by_half()) == 2 and (amount := min(half.amount for half in halves)) >= _ENOUGH_CELLS:
-            similarity = np.array([halves[0].probe @ halves[1].descriptor])
-            if self.calibration.log_ratios(similarity, amount)[0] < 0:
+        if len(halves := patches.by_half()) == 2:
+            amount, similarity = min(half.amount for half in halves), halves[0].probe @ halves[1].descriptor
+            if amount >= _ENOUGH_CELLS and self.calibration.log_ratios(similarity, amount) < 0:
                 return halves
         return [patches]
 
@@ -54,6 +56,11 @@ class Encoder:
             raise UnusableFileError(
                 name, "the halves of this spread are in different hands; save each as a file of its own"
             )
+
+
+def network_of(file: ModelFile) -> EncoderNetwork:
+    weights = {name: tensor for name, tensor in file.tensors.items() if name not in Whitening._fields}
+    return replace(file, tensors=weights).fill(EncoderNetwork(smooth=file.settings.get("smooth", False)))
 
 
 @once

@@ -12,14 +12,10 @@ from staffroom.core.writers.content import FAMILIES, MEMBERSHIP
 
 Vectors = NDArray[np.float32]
 
-STYLE_DIMENSIONS = 224
-"""Of each family, after whitening."""
-DISCOUNT = 0.1
-"""About what the same piece adds to the similarity of two different hands."""
 
-_STYLE = len(FAMILIES) * STYLE_DIMENSIONS
-"""A descriptor's values before its music."""
 _DIMENSIONS = 32
+_STYLE_BLOCK = 32 * len(FAMILIES)
+"""In any encoder's descriptor the style fills whole blocks of this size. What is left over is taken off."""
 _HEIGHTS = torch.linspace(-3, 3, 13)
 """In cells from the middle line."""
 
@@ -48,24 +44,19 @@ def fit_music(pages: Vectors, amounts: Vectors) -> Vectors:
     return np.asarray(linear / (np.percentile(np.linalg.norm(pages @ linear, axis=1) / amounts, 75) + 1e-3), np.float32)
 
 
-def music_length(signature: Vectors, amount: float) -> float:
+def music_length(signature: Vectors, amount: float, discount: float) -> float:
     """What a signature counts for in a descriptor.
 
     One far beyond the usual comes from a page that the network misreads, and says more of the hand than of the piece.
     """
     length = float(np.linalg.norm(signature))
-    return math.sqrt(DISCOUNT) * min(1.0, amount / length) if length else 0.0
-
-
-def music_likeness(first: Vectors, second: Vectors) -> float:
-    """The cosine of what two descriptors' pages say."""
-    ours, theirs = first[_STYLE:], second[_STYLE:]
-    return float(ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-9))
+    return math.sqrt(discount) * min(1.0, amount / length) if length else 0.0
 
 
 def opposed(descriptors: Vectors) -> Vectors:
-    """The sign of the music turned, so that `opposed(a) @ b` is the likeness of style less that of the music."""
-    signs = np.where(np.arange(descriptors.shape[-1]) < _STYLE, 1, -1)
+    """With signs turned after the style, so that `opposed(a) @ b` is the likeness of style less that of the rest."""
+    length = descriptors.shape[-1]
+    signs = np.where(np.arange(length) < length - length % _STYLE_BLOCK, 1, -1)
     return descriptors * signs.astype(np.float32)
 
 

@@ -12,11 +12,11 @@ from staffroom.core.writers.confidence import LEAST_STRANGERS
 
 _METHODS = {
     "writers": "A network describes the writing of each patch, separately for note heads, stems, beams, accidentals, "
-    "clefs, rests and other signs. Each is compared with its like in the enrolled pages. A hand's score is a cosine, "
-    "and exactly the sum of what the patches contribute; a patch votes for the hand to which it contributes most. "
+    "clefs, rests and other signs. Each is compared with its like in the enrolled pages. A hand's score is exactly "
+    "the sum of what the patches contribute; a patch votes for the hand to which it contributes most. "
     "The probabilities assume that the writer is as likely to be any one enrolled hand as any one of "
-    f"{LEAST_STRANGERS} others, or of as many others as are enrolled. They were calibrated on present-day handwriting, "
-    "and may be too sure on other material.",
+    f"{LEAST_STRANGERS} others, or of as many others as are enrolled. They were calibrated on archive manuscripts "
+    "and present-day copies. Copyists of one school can look more alike than those did.",
     "hattori": "The method of Hattori, Gutoski, Aquino and Lopes. The staves are removed, a network that was trained "
     "on the known hands names the writer of each patch, and the most votes win. It always names one of its hands.",
 }

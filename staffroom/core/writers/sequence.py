@@ -1,37 +1,71 @@
-"""The hands of staves that follow each other, as a hidden Markov chain."""
+"""Where the hand changes on a page. A hidden Markov chain over the staves proposes stretches, and each is judged."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
+from staffroom.core.writers.attribution import Stretch
 from staffroom.core.writers.confidence import strangers
+from staffroom.core.writers.panel import Panel
 from staffroom.core.writers.patches import Patches
 
-_CHANGE_ON_A_PAGE, _CHANGE_AT_A_PAGE = 0.005, 0.1
+_CHANGE_ON_A_PAGE, _CHANGE_AT_THE_GUTTER = 0.02, 0.2
 """The chance, beforehand, that the hand changes from one staff to the next."""
-_STAVES_PER_PAGE_OF_EVIDENCE = 0.6
-"""Staves of one page share their pen and their piece, so their evidence adds up more slowly than independent trials."""
+_A_FULL_VOICE = 150.0
+"""Cells of writing. A staff with fewer says less than a page would."""
+_LEAST_FOR_A_STRANGER = 80.0
+_SURE = 0.9
 
 
-def chances_of_change(staves: Sequence[Patches]) -> list[float]:
-    """Before each staff of a page or spread."""
-    halves = [None, *(staff.halves[0] for staff in staves)]
-    return [_CHANGE_ON_A_PAGE if before == own else _CHANGE_AT_A_PAGE for before, own in pairwise(halves)]
+def find_stretches(panel: Panel, patches: Patches) -> tuple[Stretch, ...]:
+    """In reading order, or nothing if the page is in one hand as far as can be told.
+
+    A page has several hands if one is sure in a part of it, and another part is unlike that part and not in that hand.
+    """
+    staves, staff_of = np.unique(patches.staves, return_inverse=True)
+    path = _likeliest_path(panel, patches, staff_of)
+    if len(states := np.unique(path).tolist()) < 2:
+        return ()
+    parts = {state: patches.select(path[staff_of] == state) for state in states}
+    verdicts = {state: panel.judge(part) for state, part in parts.items()}
+    if not (
+        sure := [state for state in states if verdicts[state].writer and (verdicts[state].confidence or 0) >= _SURE]
+    ):
+        return ()
+    main = max(sure, key=lambda state: parts[state].amount)
+
+    def is_another_hand(state: int) -> bool:
+        part, verdict = parts[state], verdicts[state]
+        if verdict.writer == verdicts[main].writer or not verdict.ranking:
+            return False
+        alike = panel.calibration.log_ratios(part.probe @ parts[main].descriptor, part.amount) > 0
+        against = panel.log_ratios(part)[panel.names.index(str(verdicts[main].writer))] < 0
+        return bool(against and state in sure) or bool(against and not alike and part.amount >= _LEAST_FOR_A_STRANGER)
+
+    writers = {state: verdicts[state if is_another_hand(state) else main].writer for state in states}
+    runs = groupby(zip(staves.tolist(), path.tolist(), strict=True), lambda each: writers[each[1]])
+    stretches = tuple(Stretch(writer, tuple(staff + 1 for staff, _ in run)) for writer, run in runs)
+    return stretches if len(stretches) > 1 else ()
 
 
-def likeliest_hands(
-    names: Sequence[str], log_ratios: Sequence[Sequence[float]], chances: Sequence[float]
-) -> list[str | None]:
-    """Viterbi's path, from each staff's evidence for each name. A change leads to each hand with its prior chance."""
-    counts = np.array([*[1] * len(names), strangers(len(names))])
-    scores = priors = np.log(counts / counts.sum())
+def _likeliest_path(panel: Panel, patches: Patches, staff_of: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Viterbi's, as an index of a hand for each staff. The index after the last hand is a stranger."""
+    members = staff_of == np.arange(staff_of.max() + 1)[:, None]
+    amounts = members @ patches.amounts.sum(1)
+    # What the page would score if all of it were like this staff.
+    scores = members @ (patches.vectors @ panel.directions.T) * (patches.amount / amounts)[:, None]
+    evidence = panel.calibration.likeness(scores, patches.amount) * np.minimum(1, amounts / _A_FULL_VOICE)[:, None]
+    halves = patches.halves[members.argmax(1)]
+    chances = np.where(np.diff(halves, prepend=halves[0]), _CHANGE_AT_THE_GUTTER, _CHANGE_ON_A_PAGE)
+    counts = np.array([*[1] * len(panel.names), strangers(len(panel.names))])
+    totals = priors = np.log(counts / counts.sum())
     origins = []
-    for ratios, chance in zip(log_ratios, chances, strict=True):
-        stayed, changed = scores + np.log1p(-chance), scores.max() + np.log(chance) + priors
-        origins.append(np.where(stayed >= changed, np.arange(len(priors)), scores.argmax()))
-        scores = np.maximum(stayed, changed) + _STAVES_PER_PAGE_OF_EVIDENCE * np.array([*ratios, 0])
-    path = [int(scores.argmax())]
+    for ratios, chance in zip(evidence, chances, strict=True):
+        stayed, changed = totals + np.log1p(-chance), totals.max() + np.log(chance) + priors
+        origins.append(np.where(stayed >= changed, np.arange(len(priors)), totals.argmax()))
+        totals = np.maximum(stayed, changed) + np.append(ratios, 0)
+    path = [int(totals.argmax())]
     for origin in reversed(origins):
         path.append(int(origin[path[-1]]))
-    return [names[hand] if hand < len(names) else None for hand in path[-2::-1]]
+    return np.array(path[-2::-1])

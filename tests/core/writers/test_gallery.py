@@ -6,11 +6,11 @@ import pytest
 
 from staffroom import Gallery, Page, StaffroomError, compare_pages, group_pages, read_manuscript, read_page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers import comparison
 from staffroom.core.writers.attribution import Rank, Verdict
 from staffroom.core.writers.confidence import probabilities
-from staffroom.core.writers.gallery import NO_HANDS, NONE_OF_THESE
-from staffroom.core.writers.patches import TOO_LITTLE, Patches
+from staffroom.core.writers.gallery import NO_HANDS
+from staffroom.core.writers.panel import NONE_OF_THESE
+from staffroom.core.writers.patches import TOO_LITTLE
 
 
 @pytest.fixture(scope="module")
@@ -143,17 +143,6 @@ def test_a_page_in_two_hands_says_where_they_change(gallery, shared_page, doubt)
 def test_a_close_call_is_called_one():
     verdict = Verdict("Anna", 0.43, (Rank("Anna", 9, 0.24, 0.43), Rank("Bo", 8, 0.23, 0.29)))
     assert verdict.summary().endswith("close call: Bo has 29%, and a hand that is not enrolled has 28%.")
-
-
-@pytest.mark.parametrize(
-    ("similarity", "music", "answer"),
-    [(0.35, 0, "Likely one hand"), (0.35, 1, "Undecided"), (0.7, 1, "Likely one hand"), (0, 1, "Likely two hands")],
-)
-def test_copies_of_one_piece_need_more_likeness_to_pass_for_one_hand(doubt, monkeypatch, similarity, music, answer):
-    own = Patches.probe.func
-    monkeypatch.setattr(Patches, "probe", property(lambda patches: similarity * own(patches)))
-    monkeypatch.setattr(comparison, "music_likeness", lambda *_: music)
-    assert compare_pages(Page(doubt["Bo"]), Page(doubt["Bo"])).answer == answer
 
 
 def test_a_report_cites_the_enrolled_pages(workspace, hands_folder, doubt):
