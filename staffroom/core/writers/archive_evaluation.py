@@ -130,6 +130,7 @@ def _figures_of(trials: Mapping[str, Sequence[Trial]]) -> dict[str, float]:
         return calibration_error([(each.verdict.confidence or 0, each.is_right) for each in answers])
 
     if among_all := [test for test in trials if test != "one_hand"]:
+        figures["wrong_names_among_all_hands"] = fmean(each.is_misnamed for test in among_all for each in trials[test])
         figures |= {"calibration_error": error(trials), "calibration_error_among_all_hands": error(among_all)}
     return figures
 

@@ -57,7 +57,7 @@ def opposed(descriptors: Vectors) -> Vectors:
     """With signs turned after the style, so that `opposed(a) @ b` is the likeness of style less that of the rest."""
     length = descriptors.shape[-1]
     signs = np.where(np.arange(length) < length - length % _STYLE_BLOCK, 1, -1)
-    return descriptors * signs.astype(np.float32)
+    return np.asarray(descriptors * signs.astype(np.float32))
 
 
 def similarity_to_itself(descriptors: Vectors) -> Vectors:
