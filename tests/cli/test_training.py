@@ -114,7 +114,7 @@ def test_hattoris_experiment_runs_on_a_small_folder_in_the_layout_of_the_writer_
     [figures] = staffroom("evaluate", "writers", *hattori, "--cvc-muscima", tmp_path, "--json").results
     assert (figures["training_pages"], figures["queries"], figures["top_3"]) == (4, 2, 1)
     assert set(HattoriModel(tmp_path / "net.safetensors").curves) == {"training", "test"}
-    staffroom("train", "writers", *hattori, "--folders", hands_folder / "known")
+    staffroom("train", "writers", *hattori, "--steps", 2, "--folders", hands_folder / "known")
     command = ["writers", "identify", hands_folder / "doubt" / "Bo.png", "--method", "hattori", "--json"]
     [result] = staffroom(*command, "--model", tmp_path / "net.safetensors").results
     assert sum(rank["votes"] for rank in result["ranking"]) == len(result["patches"]) > 20

@@ -36,7 +36,8 @@ class Calibration(NamedTuple):
     def scales(self, own_similarities: ArrayLike, pages: ArrayLike) -> NDArray[np.float64]:
         """What turns sums of descriptors into directions."""
         expected = _WITHIN_A_HAND + (1 - _WITHIN_A_HAND) / np.asarray(pages)
-        return np.asarray(np.sqrt(expected**self.evening / np.maximum(own_similarities, 1e-6)))
+        # Pages that are unlike each other would nearly cancel, and their sum be scaled up without limit.
+        return np.asarray(np.sqrt(expected**self.evening / np.maximum(own_similarities, pages)))
 
     def likeness(self, similarities: ArrayLike, amount: ArrayLike) -> NDArray[np.float64]:
         """The log-likelihood ratio if hands never changed."""

@@ -61,4 +61,4 @@ def opposed(descriptors: Vectors) -> Vectors:
 
 
 def similarity_to_itself(descriptors: Vectors) -> Vectors:
-    return np.asarray((opposed(descriptors) * descriptors).sum(-1).clip(1e-6))
+    return np.asarray((opposed(descriptors) * descriptors).sum(-1))

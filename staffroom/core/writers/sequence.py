@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.writers.attribution import Stretch
-from staffroom.core.writers.confidence import strangers
+from staffroom.core.writers.confidence import LEAST_STRANGERS, strangers
 from staffroom.core.writers.panel import Panel
 from staffroom.core.writers.patches import Patches
 
@@ -39,9 +39,12 @@ def find_stretches(panel: Panel, patches: Patches) -> tuple[Stretch, ...]:
         part, verdict = parts[state], verdicts[state]
         if verdict.writer == verdicts[main].writer or not verdict.ranking:
             return False
-        alike = panel.calibration.log_ratios(part.probe @ parts[main].descriptor, part.amount) > 0
-        against = panel.log_ratios(part)[panel.names.index(str(verdicts[main].writer))] < 0
-        return bool(against and state in sure) or bool(against and not alike and part.amount >= _LEAST_FOR_A_STRANGER)
+        for_main = panel.log_ratios(part)[panel.names.index(str(verdicts[main].writer))]
+        if state in sure:
+            # Unless the main hand would be named here too, as when one hand is enrolled under two names.
+            return bool(for_main < np.log(LEAST_STRANGERS))
+        for_one_hand = panel.calibration.log_ratios(part.probe @ parts[main].descriptor, part.amount)
+        return bool(for_main < 0 and for_one_hand < 0 and part.amount >= _LEAST_FOR_A_STRANGER)
 
     writers = {state: verdicts[state if is_another_hand(state) else main].writer for state in states}
     runs = groupby(zip(staves.tolist(), path.tolist(), strict=True), lambda each: writers[each[1]])

@@ -70,8 +70,7 @@ def test_compare_says_one_hand_just_where_identify_gives_the_name(
 ):
     gallery = gallery_of(known, "Bo")
     monkeypatch.setattr(gallery.encoder, "calibration", Calibration(30, 0, -6.5, disguise=0.1))
-    scale, own = similarity / compare_pages(known["Bo"], doubt["Bo"]).similarity, Patches.probe.func
-    monkeypatch.setattr(Patches, "probe", property(lambda patches: scale * own(patches)))
+    monkeypatch.setattr(Patches, "likeness_to", lambda _, others: np.full(others.shape[:-1], similarity))
     assert compare_pages(known["Bo"], doubt["Bo"]).answer == answer
     assert gallery.identify(doubt["Bo"]).writer == writer
 
@@ -146,3 +145,8 @@ def test_only_copies_of_one_piece_hold_the_same_music(known, doubt):
 def test_what_copying_one_piece_could_explain_is_no_evidence_either_way(similarity, agreement, evidence):
     outline = outline_of(np.random.default_rng(0).normal(size=(40, 32)), np.ones(40))
     assert without_copying(np.float32(similarity), outline, agreement * outline) == pytest.approx(evidence)
+
+
+def test_a_hand_of_pages_that_are_unlike_each_other_is_not_scaled_up():
+    unrelated, opposed = Calibration(30, 0, -6.5, evening=0.5).scales([8, -3], [8, 8])
+    assert opposed == unrelated
