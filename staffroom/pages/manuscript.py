@@ -3,7 +3,6 @@
 import streamlit as st
 
 from staffroom.core.text import counted
-from staffroom.core.workspace.library import StoredPage
 from staffroom.core.writers.attribution import per_cent
 from staffroom.core.writers.figures import strip
 from staffroom.core.writers.manuscript import follow_hands
@@ -30,12 +29,6 @@ if not pages:
     st.stop()
 
 
-def unnamed(stored: StoredPage) -> str:
-    """A page without a writer or a confidence is in several hands, or cannot be judged."""
-    verdict = gallery.judge(workspace.hands.describe(stored))[0]
-    return verdict.answer if verdict.is_mixed else ""
-
-
 manuscript = follow_hands(gallery, describe_all(workspace, pages))
 offer_overruling(workspace, zip(pages, (answer.note for answer in manuscript.pages), strict=True))
 st.subheader(f"{counted(len(manuscript.changes), 'change')} of hand in {counted(len(pages), 'page')}", anchor=False)
@@ -57,11 +50,11 @@ st.subheader("Page by page", anchor=False)
 answers = [
     {
         "Page": stored.numbered_title,
-        "Hand": writer or (NONE if confidence else unnamed(stored)),
+        "Hand": writer or (NONE if confidence else manuscript.mixed.get(index, "")),
         "Confidence": per_cent(confidence) if confidence else "",
         "Note": note,
     }
-    for stored, (writer, confidence, note) in zip(pages, manuscript.pages, strict=True)
+    for index, (stored, (writer, confidence, note)) in enumerate(zip(pages, manuscript.pages, strict=True))
 ]
 columns = {"Note": st.column_config.TextColumn(width="large")}
 table = st.dataframe(answers, hide_index=True, column_config=columns, on_select="rerun", selection_mode="single-cell")

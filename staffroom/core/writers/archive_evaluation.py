@@ -17,7 +17,7 @@ from staffroom.core.writers import rescans
 from staffroom.core.writers.archive import Source, pages_of
 from staffroom.core.writers.attribution import Verdict
 from staffroom.core.writers.comparison import ONE_HAND, TWO_HANDS_LIKELY, weigh
-from staffroom.core.writers.evaluation import calibration_error, each_against_all
+from staffroom.core.writers.evaluation import calibration_error, each_against_all, place
 from staffroom.core.writers.gallery import Gallery, Reference
 from staffroom.core.writers.grouping import group
 from staffroom.core.writers.model import Encoder
@@ -116,9 +116,7 @@ def _figures_of(trials: Mapping[str, Sequence[Trial]]) -> dict[str, float]:
     for test, own in trials.items():
         figures[f"{test}_trials"] = len(own)
         if test in ("same_manuscript", "other_manuscript"):
-            figures[f"{test}_first"] = fmean(
-                [rank.writer for rank in each.verdict.ranking[:1]] == [each.hand] for each in own
-            )
+            figures[f"{test}_first"] = fmean(place(each.verdict, str(each.hand)) == 1 for each in own)
             figures[f"{test}_named_rightly"] = fmean(each.is_right for each in own)
         figures[f"{test}_wrong_names"] = fmean(each.is_misnamed for each in own)
         figures[f"{test}_wrong_names_over_95"] = fmean(
@@ -158,8 +156,8 @@ class _Fold:
             yield from (("one_hand", None, alone, each) for each in self._samples if each.source.kin != kin)
             yield from (("same_manuscript", hand, everyone, each) for each in further)
             listed = list(manuscripts.values())
-            for place, pages in enumerate(listed):
-                if others := (listed[place + 1 :] + listed[:place])[:_ENROLLED_MANUSCRIPTS]:
+            for number, pages in enumerate(listed):
+                if others := (listed[number + 1 :] + listed[:number])[:_ENROLLED_MANUSCRIPTS]:
                     gallery = self._gallery([*rivals, *(page for other in others for page in other[:_ENROLLED_PAGES])])
                     yield from (("other_manuscript", hand, gallery, each) for each in pages)
                 yield from (("hand_taken_out", None, without, each) for each in pages if rivals)

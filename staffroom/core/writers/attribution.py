@@ -20,7 +20,8 @@ TWO_HANDS = "The two halves of this spread are in different hands."
 HAND_CHANGES = "The hand changes on this page, so no one name fits it."
 
 _HANDS_IN_CSV = 10
-_CLEAR = 0.8
+CLEAR = 0.8
+"""A name that is less likely than this is a close call."""
 
 
 class Rank(NamedTuple):
@@ -86,7 +87,7 @@ class Verdict:
             closest = f" The closest is {first.writer}, at {per_cent(first.probability or 0)}." if first else ""
             return f"{sure}{self.reason or ''}{closest}"
         first, *others = self.ranking
-        if self.confidence and self.confidence < _CLEAR:
+        if self.confidence and self.confidence < CLEAR:
             rival = "".join(f"{rank.writer} has {per_cent(rank.probability or 0)}, and " for rank in others[:1])
             unknown = per_cent(1 - sum(rank.probability or 0 for rank in self.ranking))
             return f"{sure}This is a close call: {rival}a hand that is not enrolled has {unknown}."

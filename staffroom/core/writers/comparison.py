@@ -11,7 +11,7 @@ from staffroom.core.display import Pictured
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution import Attribution, Rank, Vote, per_cent
+from staffroom.core.writers.attribution import CLEAR, Attribution, Rank, Vote, per_cent
 from staffroom.core.writers.confidence import LEAST_STRANGERS
 from staffroom.core.writers.content import FAMILIES
 from staffroom.core.writers.model import Encoder, shipped_encoder
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _ALIKE, _UNLIKE = "Like the other page", "Unlike it"
 _LEAST_CELLS = 1.0
-_LIKELY = 0.8
 _EVIDENCE_OF_TWO = 0.2
 """A likelihood ratio below this speaks for two hands."""
 
@@ -44,7 +43,7 @@ class Weighing:
     @property
     def answer(self) -> str:
         if self.probability > 0.5:
-            return ONE_HAND[self.probability < _LIKELY]
+            return ONE_HAND[self.probability < CLEAR]
         return TWO_HANDS_LIKELY if self.likelihood_ratio < _EVIDENCE_OF_TWO else "Undecided"
 
     def summary(self) -> str:

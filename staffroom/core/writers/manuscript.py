@@ -1,7 +1,7 @@
 """Where the hand changes in a manuscript: between pages, and between staves."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,6 +36,8 @@ class Manuscript(Pictured):
     pages: tuple[PageAnswer, ...]
     staves: tuple[Staff, ...]
     """The written staves. Each has its page's hand, unless the hand changes on that page."""
+    mixed: Mapping[int, str] = field(default_factory=dict)
+    """For the index of each page in more than one hand, its answer, such as "Two hands"."""
 
     @property
     def changes(self) -> list[tuple[Staff, Staff]]:
@@ -67,7 +69,7 @@ def read_manuscript(gallery: Gallery, pages: Iterable[Page]) -> Manuscript:
 def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manuscript:
     if not gallery.references:
         raise StaffroomError(NO_HANDS)
-    titles, answers, staves = [], [], []
+    titles, answers, staves, mixed = [], [], [], {}
     for index, (title, patches) in enumerate(pages):
         verdict, halves, itself = gallery.judge(patches)
         # A hand's only page has nothing to be checked against, and is taken at its word.
@@ -80,8 +82,10 @@ def follow_hands(gallery: Gallery, pages: Iterable[tuple[str, Patches]]) -> Manu
             note = f"left: {halves[0].answer}; right: {halves[1].answer}"
             sides = zip(halves, patches.by_half(), strict=True)
             stretches = [Stretch(half.writer, part.staff_numbers) for half, part in sides]
+        if verdict.is_mixed:
+            mixed[index] = verdict.answer
         titles.append(title)
         answers.append(PageAnswer(writer, verdict.confidence, note))
         if writer or verdict.ranking:
             staves += [Staff(index, number, hand) for hand, numbers in stretches for number in numbers]
-    return Manuscript(tuple(titles), tuple(answers), tuple(staves))
+    return Manuscript(tuple(titles), tuple(answers), tuple(staves), mixed)

@@ -12,8 +12,7 @@ _DEEPEST_GRAIN = 10
 
 def binarised(grey: Grey) -> Grey:
     """By Otsu's threshold, once the light is even, as for microfilm or a printed facsimile."""
-    ink = lift_ink(dark_on_light(grey), max(grey.shape) // 40)
-    return np.asarray(cv2.threshold(ink, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1], np.uint8)
+    return np.asarray(cv2.threshold(_ink(grey), 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1], np.uint8)
 
 
 def halved(grey: Grey) -> Grey:
@@ -29,5 +28,8 @@ def bare_paper(grey: Grey) -> Grey:
 
 def on_paper(grey: Grey, paper: Grey) -> Grey:
     """The page's ink on another page's `bare_paper`."""
-    ink = lift_ink(dark_on_light(grey), max(grey.shape) // 40)
-    return np.asarray(cv2.multiply(cv2.resize(paper, grey.shape[::-1]), 255 - ink, scale=1 / 255), np.uint8)
+    return np.asarray(cv2.multiply(cv2.resize(paper, grey.shape[::-1]), 255 - _ink(grey), scale=1 / 255), np.uint8)
+
+
+def _ink(grey: Grey) -> Grey:
+    return lift_ink(dark_on_light(grey), max(grey.shape) // 40)
