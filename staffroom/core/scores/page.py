@@ -38,6 +38,8 @@ class Page:
     given_staff_space: float | None = None
     has_music: bool = False
     """A person's word that the page holds music. It is then read even if it seems to hold none."""
+    pixel_aspect: float = 1.0
+    """A pixel's height over its width. It is about 2 in a fax."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.pixels, np.ndarray) and self.pixels.dtype == np.uint8 and self.pixels.ndim == 2):

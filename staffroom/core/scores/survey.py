@@ -48,6 +48,7 @@ class Survey:
     staves: tuple[Box, ...] = ()
     notation: Notation | None = None
     reason: str | None = None
+    rotation: float = 0.0
 
 
 def can_be_overruled(reason: str | None) -> bool:

@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc, ins
 
 from staffroom.core.errors import UnusableFileError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """The newest revision in `migrations/versions`."""
 
 # Alembic keeps its context in a module.

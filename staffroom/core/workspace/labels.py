@@ -58,6 +58,8 @@ class Labels:
             "staff_space": detection.page.survey.staff_space,
             "staves": detection.page.survey.staves,
             "reason": detection.reason,
+            "rotation": detection.page.survey.rotation,
+            "pixel_aspect": detection.page.pixel_aspect,
         }
         suspected = {symbol.id for symbol in detection.suspected}
         with self._database.writing() as connection:

@@ -41,6 +41,10 @@ class ModelRun:
     staves: list[list[int]]
     reason: str | None
     created: str
+    rotation: float | None = None
+    """Degrees by which the page is turned clockwise in its stored pixels. None if the run did not measure it."""
+    pixel_aspect: float | None = None
+    """A stored pixel's height over its width."""
 
 
 class PageLog:

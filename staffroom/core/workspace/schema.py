@@ -76,6 +76,8 @@ runs = Table(
     Column("staves", JSON, nullable=False),
     Column("reason", Text),
     Column("created", Text, nullable=False),
+    Column("rotation", Float),
+    Column("pixel_aspect", Float),
 )
 
 proposals = Table(

@@ -1,0 +1,12 @@
+"""Workspace format 3: how each page lies in its picture, so that it can be shown upright."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "3"
+down_revision = "2"
+
+
+def upgrade() -> None:
+    op.add_column("runs", sa.Column("rotation", sa.Float))
+    op.add_column("runs", sa.Column("pixel_aspect", sa.Float))
