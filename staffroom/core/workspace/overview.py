@@ -15,6 +15,7 @@ from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.page_log import ModelRun, PageLog
 from staffroom.core.workspace.schema import current, pages, progress
+from staffroom.core.workspace.upright import Upright
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +31,8 @@ class SheetItem(NamedTuple):
     page: StoredPage
     label: Label
     crop: Box
+    """On the upright page."""
+    upright: Upright
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,8 @@ class Overview:
                 labels, run = log.labels({row.symbol for row in rows}), log.last_run()
                 assert stored
                 sheet += [
-                    SheetItem(stored, labels[number], _context(labels[number].symbol, run)) for number in sorted(labels)
+                    SheetItem(stored, labels[number], _context(labels[number].symbol, run), Upright.of(run))
+                    for number in sorted(labels)
                 ]
         return sheet
 
@@ -131,8 +135,9 @@ def as_frame(progress: Iterable[Progress]) -> pd.DataFrame:
 
 def _context(symbol: Symbol, run: ModelRun | None) -> Box:
     """Six by five staff spaces, with room on the right for an accidental's note head."""
-    unit = max(1, round(max((run and run.staff_space) or symbol.box.width, symbol.box.height / 4.4)))
-    x, y = symbol.box.centre
+    box = Upright.of(run).box(symbol.box)
+    unit = max(1, round(max((run and run.staff_space) or box.width, box.height / 4.4)))
+    x, y = box.centre
     return Box(round(x - (2.3 if symbol.is_accidental else 3) * unit), round(y - 2.5 * unit), 6 * unit, 5 * unit)
 
 

@@ -13,9 +13,11 @@ from staffroom.core.scores.images import Grey
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.workspace.library import Library, StoredPage
+from staffroom.core.workspace.upright import Upright
 
 _PIXELS_PER_SPACE = 24
 _SIDES = (2000, 8000)
+_AS_STORED = Upright()
 _DECODING = threading.Lock()
 
 
@@ -40,12 +42,13 @@ class Previews:
         with _DECODING:
             return _decoded(self, stored, staff_space)
 
-    def crop(self, stored: StoredPage, staff_space: float | None, box: Box, width: int) -> bytes:
-        """A part of the page as a JPEG of that width. What lies beyond the page is white."""
+    def crop(
+        self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright = _AS_STORED
+    ) -> bytes:
+        """A part of the upright page as a JPEG of that width. What lies beyond the page is white."""
         pixels = self.pixels(stored, staff_space)
         scale = pixels.shape[1] / stored.width
-        zoom = width / (box.width * scale)
-        matrix = np.array([[zoom, 0, -box.x * scale * zoom], [0, zoom, -box.y * scale * zoom]])
+        matrix = np.column_stack([upright.matrix / scale, [-box.x, -box.y]]) * width / box.width
         size = width, max(1, round(width * box.height / box.width))
         return cv2.imencode(".jpg", cv2.warpAffine(pixels, matrix, size, borderValue=255))[1].tobytes()
 
