@@ -1,12 +1,15 @@
 """A consistent copy of a workspace that may be in use."""
 
+import os
 import shutil
 import sqlite3
+import tempfile
 import uuid
 from contextlib import closing
 from pathlib import Path
 
 from staffroom.core.errors import UnusableFileError
+from staffroom.core.workspace.database import PATIENCE_SECONDS, leave_write_ahead_log
 from staffroom.core.workspace.location import DATABASE_FILE
 
 _PARTIAL = "*.partial"
@@ -36,11 +39,23 @@ def back_up(workspace: Path, target: Path) -> None:
 
 
 def _copy_database(source: Path, target: Path) -> None:
-    try:
-        with closing(sqlite3.connect(source, timeout=30)) as live, closing(sqlite3.connect(target)) as copy:
-            live.backup(copy)
-    except sqlite3.Error as error:
-        raise UnusableFileError(source, f"cannot be copied ({error})") from error
+    """By way of a local file, since nobody can save while the database is read, and the target may be slow."""
+    leave_write_ahead_log(source)
+    with tempfile.TemporaryDirectory() as folder:
+        local = Path(folder, DATABASE_FILE)
+        try:
+            with (
+                closing(sqlite3.connect(source, timeout=PATIENCE_SECONDS)) as live,
+                closing(sqlite3.connect(local)) as copy,
+            ):
+                copy.execute("PRAGMA synchronous=OFF")
+                live.backup(copy)
+        except sqlite3.Error as error:
+            raise UnusableFileError(source, f"cannot be copied ({error})") from error
+        with local.open("rb") as whole, target.open("wb") as file:
+            shutil.copyfileobj(whole, file)
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _copy_uploads(source: Path, target: Path) -> None:
