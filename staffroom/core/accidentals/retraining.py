@@ -33,7 +33,7 @@ def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
     """
     started, random = time.monotonic(), np.random.default_rng(run.seed)
     torch.manual_seed(run.seed)
-    networks = Networks.of(finder.file)
+    networks, run = Networks.of(finder.file), run.given(pages=verified, parent_model=finder.name)
     exercises = min(_MOST_EXERCISES, 1 + round(_EXERCISES_PER_MINUTE * min(run.minutes or np.inf, run.steps / 1000)))
     corpus: Corpus = {
         "verified": [with_hard_places(finder, page) for page in verified],

@@ -31,9 +31,11 @@ _UNCLEAR = (0.25, 0.45)
 def train_finder(corpus: Corpus, run: Run, start: Finder | None = None, scans: Iterable[Page] = ()) -> None:
     torch.manual_seed(run.seed)
     network = Networks.of(start.file).finder if start else FinderNetwork()
+    run = run.given(pages=corpus, starting_model=start and start.name)
     if start:
         corpus = {group: [with_hard_places(start, page) for page in pages] for group, pages in corpus.items()}
         corpus["scanned"] = [model_labelled(start, page) for page in scans if page.survey.notation]
+        run = run.given(scans=[page.ink for page in corpus["scanned"]])
     fit_finder(network, corpus, run, learning_rate=2e-3 if start else 3e-3)
     Networks(network).save(run.out)
     run.finish()

@@ -85,6 +85,6 @@ def train_siamese(sets: Sequence[DrawingSet], design: Design, run: Run) -> None:
             losses.append(functional.softplus(-logits[same]).mean() + functional.softplus(logits[~same]).mean())
         return torch.stack(losses).mean()
 
-    train(network, loss_at, run, learning_rate=3e-3, muon=True)
+    train(network, loss_at, run.given(drawings=sets, design=design), learning_rate=3e-3, muon=True)
     save_model(run.out, KIND, network.state_dict(), {"backbone": design.backbone, "channels": design.channels})
     run.finish()

@@ -59,7 +59,7 @@ def _curve(
             curve[history.steps] = [_error(network.eval(), each, ways, episodes) for each in sets]
             network.train()
 
-    train_end_to_end(network, [trained_on], replace(run, watch=measure))
+    train_end_to_end(network, [trained_on], replace(run, watch=measure).given(drawings=trained_on, design=design))
     run.finish()
     return curve
 

@@ -51,6 +51,7 @@ def train_dgpmn(sets: Sequence[DrawingSet], recipe: Recipe, run: Run, written: S
         if (earlier.design.backbone, earlier.design.channels) != (recipe.design.backbone, recipe.design.channels):
             raise UnusableFileError(recipe.start, "has another kind of CNN than this training")
         network.backbone = earlier.backbone
+    run = run.given(drawings=sets, recipe=recipe, written_symbols=written)
     sets, kept_back = split_for_calibration(sets)
     run = replace(run, minutes=run.minutes and run.minutes / (1 + _GP_SHARE + _READER_SHARE * bool(written)))
     stages = [run.part("cnn"), run.part("gp", _GP_SHARE), replace(run.part("reader", _READER_SHARE), device="cpu")]

@@ -34,7 +34,7 @@ def train_gauge(corpus: Corpus, run: Run) -> None:
         loss: Tensor = 3 * misfit + ((spaces - size[:, None, None]).abs() * notes).sum() / (notes.sum() + 1)
         return loss
 
-    train(network, loss_at, run, learning_rate=4e-3, weight_decay=0.05)
+    train(network, loss_at, run.given(pages=corpus), learning_rate=4e-3, weight_decay=0.05)
     save_model(run.out, KIND, network.state_dict(), {})
     run.finish()
 

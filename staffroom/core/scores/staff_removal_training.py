@@ -37,7 +37,7 @@ def train_remover(sheets: Sequence[Sheet], run: Run) -> None:
         misfit = functional.binary_cross_entropy_with_logits(network(inks).float(), staves, inks, reduction="sum")
         return misfit / (1 + inks.sum())
 
-    train(network, loss_at, run, learning_rate=5e-3)
+    train(network, loss_at, run.given(page_pairs=pairs), learning_rate=5e-3)
     save_model(run.out, KIND, network.state_dict(), {})
     run.finish()
 

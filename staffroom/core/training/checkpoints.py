@@ -53,10 +53,7 @@ class Checkpoint:
         if not self.path.exists():
             return History()
         saved = load_model(self.path, _KIND)
-        if saved.settings["recipe"] != self.recipe:
-            raise UnusableFileError(
-                self.path, "belongs to a run with other settings; delete it or choose another output"
-            )
+        self._require_same_run(saved.settings["recipe"])
         weights = {}
         state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
         for key, tensor in saved.tensors.items():
@@ -70,3 +67,13 @@ class Checkpoint:
         replace(saved, tensors=weights).fill(self.network)
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
         return History(**saved.settings["history"])
+
+    def _require_same_run(self, saved: dict[str, Any]) -> None:
+        differing = [name.replace("_", " ") for name in saved | self.recipe if saved.get(name) != self.recipe.get(name)]
+        if "learning_rate" not in saved:
+            cause = "comes from an earlier release, which did not record the run's data"
+        elif differing:
+            cause = f"belongs to a run with other settings or data (it differs in: {', '.join(differing)})"
+        else:
+            return
+        raise UnusableFileError(self.path, f"{cause}; delete it or choose another output")

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -17,6 +17,7 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.training import processes
 from staffroom.core.training.checkpoints import Checkpoint, History
 from staffroom.core.training.devices import mixed_precision, pick_device
+from staffroom.core.training.digests import digest
 from staffroom.core.training.layers import channels_last
 from staffroom.core.training.muon import Muon
 
@@ -37,10 +38,19 @@ class Run:
     device: str | None = None
     watch: Callable[[Run, History], None] | None = None
     """Hears of each step. It may raise to cancel the run."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """The digest of each thing that the run was `given`."""
 
     def __post_init__(self) -> None:
         # Before any data is loaded, a wrong name should fail, and each process must have its GPU.
         processes.join(pick_device(self.device))
+
+    def given(self, **inputs: object) -> Run:
+        """This run, tied to the data, starting models and options that shape its result, each under a name for users.
+
+        Its checkpoints, and those of its parts, resume only with equal inputs.
+        """
+        return replace(self, inputs={**self.inputs, **{name: digest(value) for name, value in inputs.items()}})
 
     def part(self, name: str, share: float = 1.0) -> Run:
         """A stage or fold of this run, with its own checkpoint and its share of the budget."""
@@ -89,6 +99,7 @@ def train(
 
     `muon` moves the convolutions by Muon instead. Without `anneal` the learning rate is constant.
     `stop` is asked after each step whether to end early.
+    The loop cannot see what `loss_at` reads, so name all of that in `run.given(...)`.
     Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
     Under `torchrun` each process draws batches of its own, and all take the mean of their gradients.
     """
@@ -98,7 +109,16 @@ def train(
     kind = Muon if muon else torch.optim.AdamW
     optimiser = kind(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
     processes.average([*network.parameters(), *network.buffers()])
-    recipe = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}
+    recipe = {
+        **run.inputs,
+        "steps": run.steps,
+        "minutes": run.minutes,
+        "seed": run.seed,
+        "learning_rate": [learning_rate, anneal],
+        "optimiser": [kind.__name__, weight_decay],
+        "precision": bfloat16,
+        "number_of_processes": processes.count(),
+    }
     checkpoint = Checkpoint(run.checkpoint, network, optimiser, recipe)
     history = checkpoint.restore()
     if not processes.agree(history.steps):

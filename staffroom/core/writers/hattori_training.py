@@ -55,6 +55,7 @@ def train_hattori(
     writers = sorted({writer for writer, _ in pages})
     if len(writers) < 2:
         raise StaffroomError("Hattori's network needs written pages by at least two hands.")
+    run = run.given(patches=pages)
     patches, classes = _stacked(pages, writers)
     inks, hands = (torch.as_tensor(each, device=pick_device(run.device)) for each in (patches, classes))
     torch.manual_seed(run.seed)

@@ -39,6 +39,7 @@ def train_encoder(
     if len(writers) < 2 or not (start_from or any(sheet.labels for sheet in sheets)):
         raise StaffroomError("Training needs CVC-MUSCIMA's pages by at least two writers, and labels for some.")
     run = replace(run, minutes=run.minutes and run.minutes / (1 + _STEADYING))
+    run = run.given(pages=sheets, starting_model=start_from)
     steadying = run.part("steadying", _STEADYING)
     earlier = load_model(start_from, KIND) if start_from else None
     network = network_of(earlier) if earlier else train_network(sheets, run)

@@ -1,18 +1,20 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
 
 from staffroom import StaffroomError
 from staffroom.core.training import loop, model_files
+from staffroom.core.training.digests import digest
 from staffroom.core.training.layers import ConvBlock
 from staffroom.core.training.loop import Run, train
 from staffroom.core.training.model_files import load_model, save_model
 from staffroom.core.training.muon import orthogonalised
 
 
-def trained(run, stop_at=None, muon=False):
+def trained(run, stop_at=None, **settings):
     torch.manual_seed(run.seed)
     network = torch.nn.Sequential(ConvBlock(2, 16), ConvBlock(16, 16), torch.nn.Conv2d(16, 2, 3, padding=1))
 
@@ -22,7 +24,7 @@ def trained(run, stop_at=None, muon=False):
         inputs = (torch.randn(4, 2, 6, 6) * step.random.uniform(0.9, 1.1)).to(step.device)
         return (network(inputs) - inputs).square().mean()
 
-    history = train(network, loss_at, run, learning_rate=0.03, muon=muon)
+    history = train(network, loss_at, run, **{"learning_rate": 0.03} | settings)
     return torch.cat([tensor.flatten().float() for tensor in network.state_dict().values()]), history
 
 
@@ -46,12 +48,36 @@ def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, 
 
 
 def test_the_checkpoint_of_another_run_is_neither_used_nor_lost(tmp_path):
-    run = Run(tmp_path / "a", 2)
+    run = Run(tmp_path / "a", 2).given(pages=[torch.zeros(3)])
     trained(run)
     before = run.checkpoint.read_bytes()
-    with pytest.raises(StaffroomError, match="other settings"):
-        trained(Run(tmp_path / "a", 3))
+    for other, settings, difference in [
+        (replace(run, steps=3), {}, "steps"),
+        (replace(run, seed=1), {}, "seed"),
+        (run.given(pages=[torch.ones(3)]), {}, "pages"),
+        (run.given(starting_model="x"), {}, "starting model"),
+        (run, {"learning_rate": 0.01}, "learning rate"),
+        (run, {"anneal": False}, "learning rate"),
+        (run, {"weight_decay": 0}, "optimiser"),
+        (run, {"muon": True}, "optimiser"),
+        (run, {"bfloat16": False}, "precision"),
+    ]:
+        with pytest.raises(StaffroomError, match=rf"other settings .*: {difference}\)"):
+            trained(other, **settings)
     assert run.checkpoint.read_bytes() == before
+
+
+def test_a_checkpoint_that_does_not_name_its_data_is_not_resumed(tmp_path):
+    run = Run(tmp_path / "a", 2)
+    save_model(run.checkpoint, "checkpoint", {}, {"recipe": {"steps": 2, "minutes": None, "seed": 0}})
+    with pytest.raises(StaffroomError, match="earlier release"):
+        trained(run)
+
+
+def test_a_file_counts_by_its_content_wherever_it_lies(tmp_path):
+    for name, content in {"first": "x", "moved": "x", "changed": "y"}.items():
+        (tmp_path / name).write_text(content)
+    assert digest(tmp_path / "first") == digest(tmp_path / "moved") != digest(tmp_path / "changed")
 
 
 def test_a_time_budget_ends_a_run_early(tmp_path):

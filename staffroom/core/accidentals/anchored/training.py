@@ -39,6 +39,7 @@ class Setting:
 def train_anchored(examples: Examples, setting: Setting, run: Run, start: Classifier | None = None) -> nn.Module:
     """A network whose `forward(patches, heads)` gives an `Answer`. Only the tuned recipe goes on from `start`."""
     torch.manual_seed(run.seed)
+    run = run.given(examples=examples, recipe=setting, starting_model=start)
     examples = examples.to(pick_device(run.device))
     if setting.recipe == "paper":
         return _train_as_published(examples[~examples.spare], setting, run)
