@@ -3,10 +3,31 @@
 import html
 import re
 import unicodedata
+from typing import NamedTuple
+
+import charset_normalizer
 
 from staffroom.core.errors import StaffroomError
 
 MAX_NAME_LENGTH = 200
+
+# A few names among many numbers do not tell one code page from another, so only the commonest is offered.
+# Latin-1 takes the bytes that it lacks.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+
+
+class Decoded(NamedTuple):
+    text: str
+    code_page: str | None
+    """The guess by which the bytes were read, or None if they are Unicode."""
+
+
+def decode(content: bytes) -> Decoded | None:
+    """The text in a file's bytes, however an editor or a spreadsheet saved it. None if they are no text."""
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    if match is None:
+        return None
+    return Decoded(str(match).removeprefix("\ufeff"), None if match.encoding.startswith("utf") else match.encoding)
 
 
 def clean_name(name: str) -> str:

@@ -102,7 +102,7 @@ def _collect(library: Library, labels: Labels, proposals: bool, with_links: bool
             if HEADS in review.complete
             else "accidentals-only"
         )
-        document = Document(stem + (suffix or ".png"), stored.width, stored.height, chosen)
+        document = Document(stem + (suffix or ".png"), stored.width, stored.height, chosen, FOLDERS[scope])
         sets[scope].append(_Page(stored, document, sorted(review.complete), bool(suffix)))
     return sets
 
@@ -122,9 +122,7 @@ def _files(
     done, total = count(1), sum(map(len, sets.values()))
     for scope, pages in sets.items():
         folder = FOLDERS[scope]
-        entries = {
-            page.document.image: manifest.Entry(page.stored.file, page.stored.number, page.complete) for page in pages
-        }
+        entries = {page.document.image: _entry(page, format_name) for page in pages}
         yield folder + manifest.NAME, manifest.manifest_bytes(entries)
         for name, content in FORMATS[format_name]([page.document for page in pages]):
             yield folder + name, content
@@ -136,6 +134,15 @@ def _files(
             yield f"{folder}images/{page.document.image}", image
             if on_progress:
                 on_progress(next(done), total)
+
+
+def _entry(page: _Page, format_name: str) -> manifest.Entry:
+    """The other formats say themselves which boxes nobody has checked."""
+    unchecked = [
+        label.symbol for label in page.document.labels if label.state not in VERIFIED and format_name == "yolo"
+    ]
+    proposals = [manifest.Proposal(label=each.label, box=each.box, score=each.score) for each in unchecked]
+    return manifest.Entry(file=page.stored.file, page=page.stored.number, complete=page.complete, proposals=proposals)
 
 
 def _write(target: Path, files: Iterator[tuple[str, bytes]]) -> None:

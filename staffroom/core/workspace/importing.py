@@ -2,29 +2,31 @@
 
 import os
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from staffroom.core.accidentals.formats.discovery import read_labels, unpack
+from staffroom.core.accidentals.formats.archives import unpack
+from staffroom.core.accidentals.formats.class_lists import YAML_SUFFIXES
+from staffroom.core.accidentals.formats.discovery import no_labels, read_labels
 from staffroom.core.accidentals.formats.document import Draft
-from staffroom.core.accidentals.formats.image_names import Images, images_near
-from staffroom.core.accidentals.review.labels import Label
+from staffroom.core.accidentals.formats.image_search import Images
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import FilePath, OnProgress, files_under
-from staffroom.core.scores.reader import SCORE_SUFFIXES
-from staffroom.core.scores.symbols import Box
+from staffroom.core.files import FilePath, OnProgress, is_hidden
 from staffroom.core.text import MAX_NAME_LENGTH, clean_name, counted
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.import_targets import Target, Targets
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.merging import IMPORT_OF, merge
 from staffroom.core.workspace.page_log import PageLog
+from staffroom.core.workspace.staging import PageKey, staging
 
-_SHAPE_TOLERANCE = 0.01
 _LISTED = 12
+_PADDING = "_/_/_"
+"""Empty folders around a temporary one, so that a search for a list of classes above it finds nobody else's."""
 
 
 @dataclass(frozen=True)
@@ -74,39 +76,40 @@ def import_labels(
     complete: Sequence[str] = (),
     on_progress: OnProgress | None = None,
 ) -> ImportReport:
-    """`complete` names the kinds of which the files list every symbol."""
+    """`complete` names the kinds of which the files list every symbol. `on_progress` hears of each page twice."""
     paths = [each for path in map(Path, paths) for each in (path, *sorted(path.glob("[!.]*.[zZ][iI][pP]")))]
+    if len(paths) == 1 and paths[0].suffix.lower() in YAML_SUFFIXES and paths[0].is_file():
+        paths = [paths[0].parent]  # To Ultralytics, this file is the data set.
+    by_page: dict[PageKey, list[Target]] = defaultdict(list)
     with _unpacked([*paths, *([images] if images else [])]) as sources:
-        extra = (files_under(last := sources.pop(), SCORE_SUFFIXES) or [str(last)]) if images else []
-        drafts = [draft for path in sources for draft in read_labels(path)]
-        if not drafts:
-            raise UnusableFileError(sources[0], "no labels in COCO, YOLO, MuNG, Label Studio JSON or CSV were found")
-        near = {path if path.is_dir() else path.parent / "file" for path in sources}
-        targets = Targets(library, Images([*map(Path, extra), *(file for path in near for file in images_near(path))]))
-        placed, named = [], [draft for draft in drafts if draft.image]
+        chosen = sources.pop() if images else None
+        drafts = _read(sources)
+        named = [draft for draft in drafts if draft.image]
+        targets = Targets(library, Images(named, sources, chosen), named)
         for done, draft in enumerate(named, 1):
-            placed.append((draft, target := targets.of(draft), _placed(draft, target)))
+            target = targets.of(draft)
+            by_page[target.arrival.hash, target.number].append(target)
             if on_progress:
-                on_progress(done, len(named))
-        arrivals = {target.arrival.hash: target.arrival for _, target, _ in placed}
+                on_progress(done, 2 * len(named))
+        arrivals = {each[0].arrival.hash: each[0].arrival for each in by_page.values()}
         for arrival in arrivals.values():
             library.copy_in(arrival)
-    tally, pages = Counter[str](), dict[StoredPage, bool]()
-    with database.writing() as connection:
-        stored = {digest: library.register(connection, arrival) for digest, arrival in arrivals.items()}
-        for draft, target, labels in placed:
-            page, kinds = stored[target.arrival.hash][target.number - 1], complete or target.complete
-            author = f"{IMPORT_OF} {draft.file.name}".encode(errors="replace").decode()[:MAX_NAME_LENGTH]
-            tally += merge(PageLog(connection, page.id), page, labels, kinds, clean_name(author))
-            pages[page] = pages.get(page, False) or bool(kinds)
+    with staging(database, library, arrivals.values()) as stage:
+        done = len(named)
+        for key, own in by_page.items():
+            stage.prepare(key, partial(_merge_all, own, complete))
+            done += len(own)
+            if on_progress:
+                on_progress(done, 2 * len(named))
+        tally = sum(stage.publish(), Counter[str]())
     skipped = sum(
         (draft.skipped for draft in drafts), Counter({"unverified, on a page that has proposals": tally["unused"]})
     )
     return ImportReport(
-        pages=len(pages),
-        new_pages=sum(bool(arrivals[page.file].pages) for page in pages),
-        complete_pages=sum(pages.values()),
-        removed_pages=sum(page.removed for page in pages),
+        pages=len(by_page),
+        new_pages=sum(bool(arrivals[file].pages) for file, _ in by_page),
+        complete_pages=sum(any(complete or target.complete for target in own) for own in by_page.values()),
+        removed_pages=sum((page.file, page.number) in by_page for page in library.pages(removed=True)),
         **{outcome: tally[outcome] for outcome in ("added", "known", "disputed", "proposed", "unlinked")},
         skipped=dict((+skipped).most_common()),
     )
@@ -116,7 +119,7 @@ def import_labels(
 def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
     """The files in a temporary folder. A name chooses no other folder."""
     with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary, "a", "b", "upload")
+        folder = Path(temporary, _PADDING, "upload")
         folder.mkdir(parents=True)
         try:
             for name, content in files:
@@ -131,38 +134,47 @@ def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
 
 @contextmanager
 def _unpacked(paths: Sequence[FilePath]) -> Iterator[list[Path]]:
-    """Each archive as a folder. Errors name its files by the archive."""
+    """Each path in full, and each archive as a folder. Errors name the files as the user did."""
     with tempfile.TemporaryDirectory() as temporary:
-        sources, archives = list(map(Path, paths)), {}
+        sources, names = [], {}
         try:
-            for index, path in enumerate(sources):
-                if not path.exists():
-                    raise UnusableFileError(path, "no such file or directory")
-                if path.suffix.lower() == ".zip" and path.is_file():
-                    sources[index] = Path(temporary, str(index), "a", "unpacked")
-                    sources[index].mkdir(parents=True)
-                    archives[str(sources[index])] = str(path)
-                    unpack(path, sources[index])
+            for index, given in enumerate(paths):
+                source = Path(os.path.abspath(given))  # noqa: PTH100 - resolve() would follow links to other names
+                if not source.exists():
+                    raise UnusableFileError(given, "no such file or directory")
+                if source.suffix.lower() == ".zip" and source.is_file():
+                    (source := Path(temporary, f"_{index}", _PADDING, "unpacked")).mkdir(parents=True)
+                    unpack(Path(given), source)
+                    names[str(source)] = os.fspath(given)
+                    source = _unwrapped(source)
+                elif source != source.parent:
+                    names[str(source)] = os.fspath(given)
+                sources.append(source)
             yield sources
         except UnusableFileError as error:
-            raise error.renamed(archives) from error
+            raise error.renamed(names) from error
 
 
-def _placed(draft: Draft, target: Target) -> list[Label]:
-    """The labels in whole pixels of the page. Boxes drawn on a smaller or larger copy are scaled."""
-    size = width, height = target.size
-    given = draft.size or size
-    if not min(given) > 0 or (given != (1, 1) and abs(given[0] * height / (given[1] * width) - 1) > _SHAPE_TOLERANCE):
-        shown = f"{target.arrival.name} shows as {width} × {height}"
-        raise UnusableFileError(draft.file, f"its boxes are for {given[0]:g} × {given[1]:g} pixels, but {shown}")
-    placed = {}
-    for label in draft.labels():
-        sides = zip(label.symbol.box, size * 2, given * 2, strict=True)
-        box = Box(*(side * whole / theirs for side, whole, theirs in sides)).within(width, height)
-        if min(box[2:]) <= 0:
-            draft.skipped["empty or outside the page"] += 1
-        elif (label.symbol.label, box) in placed:
-            draft.skipped["listed twice"] += 1
-        else:
-            placed[label.symbol.label, box] = replace(label, symbol=replace(label.symbol, box=box))
-    return list(placed.values())
+def _unwrapped(folder: Path) -> Path:
+    """Many archives hold one folder, with everything inside it."""
+    entries = [entry for entry in folder.iterdir() if not is_hidden(entry.name)]
+    return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
+
+
+def _read(sources: Sequence[Path]) -> list[Draft]:
+    """A file that lies in two of the sources counts once."""
+    drafts, known = list[Draft](), set[Path]()
+    for source in sources:
+        drafts += (new := [draft for draft in read_labels(source) if draft.file not in known])
+        known.update(draft.file for draft in new)
+    if not any(draft.image or draft.format != "YOLO" for draft in drafts):
+        raise no_labels(sources[0])
+    return drafts
+
+
+def _merge_all(targets: Sequence[Target], complete: Sequence[str], log: PageLog, page: StoredPage) -> Counter[str]:
+    tally = Counter[str]()
+    for target in targets:
+        author = f"{IMPORT_OF} {target.source}".encode(errors="replace").decode()[:MAX_NAME_LENGTH]
+        tally += merge(log, page, target.labels, complete or target.complete, clean_name(author))
+    return tally

@@ -3,25 +3,35 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from staffroom.core.accidentals.formats.document import read_json, reading
-from staffroom.core.scores.symbols import KINDS
+from staffroom.core.accidentals.formats.reading import Record, read_json, reading
 
 NAME = "staffroom.manifest"
 
 
-class Entry(NamedTuple):
+class Proposal(Record):
+    """A box that nobody has checked, in a format that cannot say so."""
+
+    label: str
+    box: tuple[float, float, float, float]
+    score: float
+
+
+class Entry(Record):
     file: str
     """The hash of the file that the page is in."""
     page: int
     complete: list[str]
+    proposals: list[Proposal] = []  # noqa: RUF012 - pydantic copies it
+
+
+class _Manifest(Record):
+    images: dict[str, Entry]
 
 
 def manifest_bytes(entries: Mapping[str, Entry]) -> bytes:
-    return json.dumps(
-        {"format": 1, "images": {name: entry._asdict() for name, entry in entries.items()}}, indent=1
-    ).encode()
+    images = {name: entry.model_dump(exclude_defaults=True) for name, entry in entries.items()}
+    return json.dumps({"format": 1, "images": images}, indent=1).encode()
 
 
 def read_manifest(folder: Path) -> dict[str, Entry]:
@@ -29,7 +39,4 @@ def read_manifest(folder: Path) -> dict[str, Entry]:
     if not (file := folder / NAME).is_file():
         return {}
     with reading(file, "manifest"):
-        return {
-            name: Entry(str(entry["file"]), int(entry["page"]), [kind for kind in KINDS if kind in entry["complete"]])
-            for name, entry in read_json(file)["images"].items()
-        }
+        return _Manifest.model_validate(read_json(file)).images

@@ -3,11 +3,15 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from staffroom.core.accidentals.formats.document import Document, Draft, reading
+from pydantic import BeforeValidator
+
+from staffroom.core.accidentals.formats.document import Document, Draft, upright
+from staffroom.core.accidentals.formats.image_names import ImageName
+from staffroom.core.accidentals.formats.reading import InvalidLabelsError, Record, reading
 from staffroom.core.accidentals.review.labels import VERIFIED
-from staffroom.core.scores.symbols import LABELS
+from staffroom.core.scores.symbols import LABELS, Box
 
 
 def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
@@ -38,26 +42,76 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
     yield "annotations.json", json.dumps({**content, "images": images, "annotations": annotations}).encode()
 
 
+class _Category(Record):
+    id: str
+    name: str
+
+
+class _Image(Record):
+    id: str
+    file_name: str
+    width: float | None = None
+    height: float | None = None
+
+
+class _Attributes(Record):
+    rotation: float | None = None
+
+
+class _Annotation(Record):
+    id: str | None = None
+    image_id: str
+    category_id: str
+    bbox: list[float] | None = None
+    iscrowd: bool | None = None
+    score: float | None = None
+    state: str | None = None
+    note_head: str | None = None
+    key_signature: bool | None = None
+    attributes: Annotated[_Attributes, BeforeValidator(lambda given: given if isinstance(given, dict) else {})] = (
+        _Attributes()
+    )
+    """CVAT's. Other tools keep other things under this key."""
+    rotation: float | None = None
+    angle: float | None = None
+
+
+class _DataSet(Record):
+    images: list[_Image]
+    categories: list[_Category]
+    annotations: list[_Annotation]
+
+
 def read(file: Path, content: dict[str, Any]) -> list[Draft]:
     with reading(file, "COCO"):
-        names = {str(category["id"]): str(category["name"]) for category in content["categories"]}
-        drafts = {}
-        for image in content["images"]:
-            size = (float(image["width"]), float(image["height"])) if image.get("width") else None
-            if str(image["id"]) in drafts:
-                raise ValueError(f"two images have the id {image['id']}")
-            drafts[str(image["id"])] = Draft(file, str(image["file_name"]), size)
-        for index, annotation in enumerate(content["annotations"]):
-            draft, name = drafts.get(str(annotation["image_id"])), names.get(str(annotation["category_id"]))
+        data_set = _DataSet.model_validate(content)
+        names, drafts = dict[str, str](), dict[str, Draft]()
+        for category in data_set.categories:
+            if names.setdefault(category.id, category.name) != category.name:
+                raise InvalidLabelsError(f"two categories have the id {category.id}")
+        for image in data_set.images:
+            if image.id in drafts:
+                raise InvalidLabelsError(f"two images have the id {image.id}")
+            size = image.width or 0, image.height or 0
+            drafts[image.id] = Draft(file, "COCO", ImageName.from_path(image.file_name), size)
+        for number, annotation in enumerate(data_set.annotations, 1):
+            draft, name = drafts.get(annotation.image_id), names.get(annotation.category_id)
             if draft is None or name is None:
-                raise ValueError(f"annotation {index + 1} has an image or category that is not listed")
-            if annotation.get("iscrowd") in (1, "1") or not annotation.get("bbox"):
-                draft.skipped["crowd or no box"] += 1
-                continue
-            key, score = annotation.get("id", f"#{index}"), annotation.get("score")
-            state = annotation.get("state")
-            box, in_key = [float(side) for side in annotation["bbox"]], annotation.get("key_signature") is True
-            draft.add(key, name, box, state, in_key=in_key, score=1.0 if score is None else float(score))
-            if annotation.get("note_head") is not None:
-                draft.link(key, annotation["note_head"])
+                raise InvalidLabelsError(f"annotation {number} has an image or category that is not listed")
+            _add(draft, annotation, name, number)
         return list(drafts.values())
+
+
+def _add(draft: Draft, annotation: _Annotation, name: str, number: int) -> None:
+    if annotation.iscrowd or not (box := annotation.bbox):
+        draft.skipped["crowd or no box"] += 1
+        return
+    if annotation.rotation or annotation.angle:
+        raise InvalidLabelsError(f"annotation {number} has an angle, and tools differ on how that turns its box")
+    if annotation.attributes.rotation and len(box) == 4:
+        box = upright(box, annotation.attributes.rotation, Box(*box).centre)
+    key = f"#{number}" if annotation.id is None else annotation.id
+    score = 1.0 if annotation.score is None else annotation.score
+    draft.add(key, name, box, annotation.state, in_key=bool(annotation.key_signature), score=score)
+    if annotation.note_head is not None:
+        draft.link(key, annotation.note_head)

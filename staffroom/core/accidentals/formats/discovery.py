@@ -1,93 +1,113 @@
-"""Finding label files, whatever their format."""
+"""Finding label files, whatever their format, among the other files of a data set."""
 
 import re
-import zipfile
-import zlib
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from staffroom.core.accidentals.formats import coco, label_studio, mung, table, yolo
-from staffroom.core.accidentals.formats.document import Draft, read_json
+from staffroom.core.accidentals.formats import coco, deepscores, label_studio, mung, table, yolo
+from staffroom.core.accidentals.formats.class_lists import ClassLists, is_class_list
+from staffroom.core.accidentals.formats.document import Draft
+from staffroom.core.accidentals.formats.folders import label_folder
+from staffroom.core.accidentals.formats.reading import read_json, reading
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
 from staffroom.core.scores.reader import SCORE_SUFFIXES
 
 LABEL_SUFFIXES = frozenset({".json", ".xml", ".csv", ".tsv", ".txt"})
-MAX_ARCHIVE_BYTES = 50_000_000_000
-MAX_ARCHIVE_FILES = 200_000
 
-_MOST_EXPANSION = 1000
-_NOT_LABELS = {*yolo.CLASS_LISTS, "train.txt", "val.txt", "valid.txt", "test.txt"}
-
-
-def unpack(archive: Path, folder: Path) -> None:
-    """Nothing is written outside `folder`, and no link is made."""
-    try:
-        with zipfile.ZipFile(archive) as file:
-            members = file.infolist()
-            size = sum(member.file_size for member in members)
-            if len(members) > MAX_ARCHIVE_FILES or size > min(
-                MAX_ARCHIVE_BYTES, 10**8 + _MOST_EXPANSION * archive.stat().st_size
-            ):
-                raise UnusableFileError(
-                    archive,
-                    f"it would unpack to {size // 10**6:,} MB in {len(members):,} files, which is over the limit",
-                )
-            for member in members:
-                member.filename = _as_utf8(member).replace("\\", "/")
-                if member.filename.startswith("/") or ".." in member.filename.split("/"):
-                    raise UnusableFileError(
-                        archive, f"'{member.filename}' would be written outside the archive's folder"
-                    )
-            file.extractall(folder, members)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError) as error:
-        raise UnusableFileError(archive, "not a zip archive that can be read: it is damaged or encrypted") from error
-
-
-def _as_utf8(member: zipfile.ZipInfo) -> str:
-    """macOS and Linux write UTF-8 names without saying so."""
-    return member.filename if member.flag_bits & 0x800 else member.filename.encode("cp437").decode(errors="replace")
+_WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xls", ".ods", ".numbers"})
+_START_BYTES = 16_384
+_JSON_KEYS = re.compile(r'"(images|annotations|categories|annotator)"\s*:')
+_YOLO_ROW = re.compile(r"\W*\d+(\.0*)?([ \t,;]+[-+]?[\d.][-+\d.eE]*){4}")
+_ANY_ROW = re.compile(r"^[ \t]*\S+([ \t,;]+[-+]?[\d.][-+\d.eE]*){2,}[ \t]*$", re.MULTILINE)
+_NOTES = re.compile(r"read.?me.*|notes?|licen[cs]e|todo|changelog|train|val|valid|test", re.IGNORECASE)
+"""The stems of files that come with labels and hold none."""
+_LABEL_FILES = re.compile(r"(.*[\W_])?(labels|annotations(\.coco)?)|instances_.*|mung|tasks", re.IGNORECASE)
+"""The stems of files that are meant to hold labels, however damaged they are."""
 
 
 def read_labels(path: Path) -> list[Draft]:
     """All the labels in a file or under a folder. In a folder, files that are no label files are passed over."""
-    top = path if path.is_dir() else None
-    files = map(Path, files_under(path, LABEL_SUFFIXES)) if top else [path]
-    class_list = cache(yolo.read_class_list)
-    drafts = []
-    for file in files:
-        suffix = file.suffix.lower()
-        if suffix == ".json":
-            drafts += _read_json(file)
-        elif suffix == ".xml" and (not top or _starts_like(file, rb"<(Nodes|CropObjectList)\b")):
-            drafts.append(mung.read(file))
-        elif suffix in (".csv", ".tsv") and (not top or _starts_like(file, rb"(?i)label|class")):
-            drafts += table.read(file)
-        elif suffix == ".txt" and _is_yolo(file):
-            if not (names := yolo.find_class_list(file, None if file.parent == top else top)):
-                raise UnusableFileError(
-                    file, "YOLO's class numbers mean nothing without classes.txt or data.yaml beside them"
-                )
-            drafts.append(yolo.read(file, class_list(names)))
-    if not (drafts or top or path.suffix.lower() in SCORE_SUFFIXES or path.name in (*_NOT_LABELS, "notes.json")):
-        raise UnusableFileError(path, "holds no labels in COCO, YOLO, MuNG, Label Studio JSON or CSV")
+    if path.is_dir():
+        source = _Source(path)
+        return [draft for file in files_under(path, LABEL_SUFFIXES) for draft in source.read(Path(file))]
+    goes_with_labels = path.suffix.lower() in {*SCORE_SUFFIXES, ".manifest"} or _NOTES.fullmatch(path.stem)
+    drafts = _Source(path.parent).read(path, is_named=True)
+    if not (drafts or goes_with_labels or is_class_list(path)):
+        raise no_labels(path)
     return drafts
 
 
-def _read_json(file: Path) -> list[Draft]:
-    content = read_json(file)
-    if isinstance(content, dict) and ("images" in content or ("annotations" in content and "data" not in content)):
+def no_labels(path: Path) -> UnusableFileError:
+    """The error for a file or folder in which nothing was found."""
+    workbooks = files_under(path, _WORKBOOK_SUFFIXES) if path.is_dir() else [str(path)]
+    if workbooks and Path(workbooks[0]).suffix.lower() in _WORKBOOK_SUFFIXES:
+        return UnusableFileError(workbooks[0], "a workbook is not read; save its sheet as CSV")
+    return UnusableFileError(path, "no labels in COCO, DeepScores, YOLO, MuNG, Label Studio JSON or CSV were found")
+
+
+class _Source:
+    """The files of one folder, at any depth."""
+
+    def __init__(self, folder: Path) -> None:
+        self._class_lists = ClassLists(folder)
+        self._image_stems = cache(_image_stems)
+
+    def read(self, file: Path, *, is_named: bool = False) -> list[Draft]:
+        """A file that the user has named is read as its suffix says, and any other by what it holds."""
+        suffix = file.suffix.lower()
+        if suffix not in LABEL_SUFFIXES or (is_class_list(file) and suffix != ".json"):
+            return []
+        start, is_meant = _start(file), is_named or bool(_LABEL_FILES.fullmatch(file.stem))
+        if suffix == ".json":
+            return _read_json(file, is_meant or bool(_JSON_KEYS.search(start)))
+        if suffix == ".xml":
+            is_mung = re.search(r"<(Nodes|CropObjectList)\b", start) and not _is_studio_backup(file)
+            return [mung.read(file)] if is_mung or is_named or file.name == mung.STUDIO_FILE else []
+        # A spreadsheet saves its "Unicode text" as .txt.
+        if table.has_header(start) or (is_meant and suffix != ".txt"):
+            return table.read(file)
+        return self._read_yolo(file, start) if suffix == ".txt" else []
+
+    def _read_yolo(self, file: Path, start: str) -> list[Draft]:
+        if not _YOLO_ROW.match(start):
+            if not (labels := label_folder(file.parent)):
+                return []
+            # An empty file says that its image shows nothing, and a damaged one must not pass for a note.
+            has_image = file.stem in self._image_stems(labels.parent / "images" / file.parent.relative_to(labels))
+            is_note = _NOTES.fullmatch(file.stem) or (start.strip() and not _ANY_ROW.search(start))
+            if is_note and not has_image:
+                return [Draft(file, "YOLO", None, skipped=Counter({f"file '{file.name}' without boxes": 1}))]
+        return [yolo.read(file, self._class_lists.names_for(file))]
+
+
+def _read_json(file: Path, is_meant: bool) -> list[Draft]:
+    try:
+        content = read_json(file)
+    except UnusableFileError:
+        if is_meant:
+            raise
+        return []
+    if isinstance(content, dict) and "annotations" in content and "data" not in content:
+        return (deepscores if isinstance(content["annotations"], dict) else coco).read(file, content)
+    if isinstance(content, dict) and "images" in content and "categories" in content:
         return coco.read(file, content)
     tasks = content if isinstance(content, list) else [content]
     is_tasks = any(isinstance(task, dict) and ("annotations" in task or "annotator" in task) for task in tasks)
     return label_studio.read(file, tasks) if is_tasks else []
 
 
-def _is_yolo(file: Path) -> bool:
-    in_labels = "labels" in file.parts[-3:-1]
-    return file.name not in _NOT_LABELS and (in_labels or _starts_like(file, rb"\A\W*\d+(\s+[-\d.,e]+){4}"))
+def _is_studio_backup(file: Path) -> bool:
+    return file.parent.name == "backups" and (file.parent.parent / mung.STUDIO_FILE).is_file()
 
 
-def _starts_like(file: Path, pattern: bytes) -> bool:
-    with file.open("rb") as content:
-        return bool(re.search(pattern, content.read(4096).replace(b"\0", b"")))
+def _image_stems(folder: Path) -> set[str]:
+    return {file.stem for file in folder.glob("*") if file.suffix.lower() in SCORE_SUFFIXES}
+
+
+def _start(file: Path) -> str:
+    """Enough of the text to tell what the file is. Letters that are not ASCII play no part in that."""
+    with reading(file, "text"), file.open("rb") as content:
+        start = content.read(_START_BYTES)
+    return re.sub(rb"[\0\x80-\xff]", b"", start).decode().replace("\r\n", "\n").replace("\r", "\n")

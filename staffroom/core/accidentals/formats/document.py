@@ -1,22 +1,24 @@
 """What every format holds: an image's name, and boxes on it."""
 
-import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
+from staffroom.core.accidentals.formats.image_names import ImageName
+from staffroom.core.accidentals.formats.reading import InvalidLabelsError
 from staffroom.core.accidentals.review.labels import ACCEPTED, PROPOSED, REJECTED, STATES, SUSPECTED, VERIFIED, Label
-from staffroom.core.errors import UnusableFileError
 from staffroom.core.scores.names import label_named, names_a_key
 from staffroom.core.scores.symbols import Box, Symbol
 
-MAX_LABEL_FILE_BYTES = 1_000_000_000
+SHARES = (1.0, 1.0)
+"""The size of an image whose boxes are given in shares of its width and height."""
 MAX_BOXES = 50_000
 """On one page."""
+
+_FAR = 1e12
+_SHAPE_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Document:
     height: int
     labels: Sequence[Label]
     """Numbered from 0."""
+    folder: str = ""
+    """Where its data set lies in the export: empty, or a name and a slash."""
 
 
 @dataclass
@@ -36,12 +40,17 @@ class Draft:
     """One page's labels on their way in, as a reader collects them."""
 
     file: Path
-    image: str
-    """As the file names it."""
-    size: tuple[float, float] | None = None
-    """What the boxes refer to: (1, 1) for shares of the image, None for its own pixels."""
+    format: str
+    image: ImageName | None
+    """None if the draft only tells what was skipped."""
+    size: tuple[float, float] = (0, 0)
+    """The width and height that the boxes refer to. A side that the file does not state is 0."""
     page: int | None = None
     complete: Sequence[str] = ()
+    other_names: Sequence[ImageName] = ()
+    """What else its image may be called, among the files that came with it."""
+    title: str | None = None
+    """A name for the page, where that of its image tells it from no other."""
     skipped: Counter[str] = field(default_factory=Counter)
     _labels: dict[str, Label] = field(default_factory=dict)
     _links: list[tuple[str, str]] = field(default_factory=list)
@@ -58,14 +67,16 @@ class Draft:
     ) -> None:
         """`key` is what the file's links call the box. Without a `state`, a score below 1 makes it a proposal."""
         label, state = label_named(name), (state or (PROPOSED if score < 1 else ACCEPTED)).strip().lower()
-        if len(box) != 4 or not all(map(math.isfinite, [*box, score])):
-            raise ValueError(f"a box of class '{name}' is not four numbers")
+        if len(box) != 4 or not all(abs(side) < _FAR for side in box):
+            raise InvalidLabelsError(f"a box of class '{name}' is not four numbers that fit an image")
+        if not math.isfinite(score):
+            raise InvalidLabelsError(f"the score of a box of class '{name}' is not a number")
         if state not in STATES:
-            raise ValueError(f"there is no state '{state}'")
+            raise InvalidLabelsError(f"there is no state '{state}'")
         if str(key) in self._labels:
-            raise ValueError(f"two boxes on {self.image} have the id {key}")
+            raise InvalidLabelsError(f"two boxes on {self.image} have the id {key}")
         if len(self._labels) >= MAX_BOXES:
-            raise ValueError(f"{self.image} has over {MAX_BOXES:,} boxes")
+            raise InvalidLabelsError(f"{self.image} has over {MAX_BOXES:,} boxes")
         if label is None:
             self.skipped[f"class '{name}'"] += 1
         elif state in (REJECTED, SUSPECTED):
@@ -90,21 +101,25 @@ class Draft:
         return list(labels.values())
 
 
-@contextmanager
-def reading(file: Path, kind: str) -> Iterator[None]:
-    """Whatever is wrong inside becomes an error that names the file."""
-    if file.stat().st_size > MAX_LABEL_FILE_BYTES:
-        raise UnusableFileError(file, f"a label file can have at most {MAX_LABEL_FILE_BYTES // 10**6} MB")
-    try:
-        yield
-    except UnicodeDecodeError as error:
-        raise UnusableFileError(file, "not UTF-8 text; save it as UTF-8") from error
-    except KeyError as error:
-        raise UnusableFileError(file, f"not valid {kind}: {error} is missing") from error
-    except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
-        raise UnusableFileError(file, f"not valid {kind}: {error}") from error
+def same_shape(first: tuple[float, float], second: tuple[float, float]) -> bool:
+    """Whether images of these sizes may be a larger and a smaller copy of one."""
+    sides = *first, *second
+    if not all(1 <= side < _FAR for side in sides):
+        return False
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= _SHAPE_TOLERANCE
 
 
-def read_json(file: Path) -> Any:
-    with reading(file, "JSON"):
-        return json.loads(file.read_bytes())
+def upright(box: Sequence[float], degrees: float, pivot: tuple[float, float]) -> list[float]:
+    """The box around a rectangle that is turned clockwise about the pivot."""
+    x, y, width, height = box
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    corners = [(across - pivot[0], down - pivot[1]) for across in (x, x + width) for down in (y, y + height)]
+    return around(
+        [pivot[0] + across * cosine - down * sine for across, down in corners],
+        [pivot[1] + across * sine + down * cosine for across, down in corners],
+    )
+
+
+def around(xs: Sequence[float], ys: Sequence[float]) -> list[float]:
+    """The box around some points."""
+    return [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]

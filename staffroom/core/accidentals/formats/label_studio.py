@@ -1,16 +1,21 @@
 """Label Studio's JSON: a task for each image, with rectangles in per cent and relations between them."""
 
 import json
-import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from pydantic import TypeAdapter
+
 from staffroom.core.accidentals.detection import COLOURS
-from staffroom.core.accidentals.formats.document import Document, Draft, reading
+from staffroom.core.accidentals.formats.document import SHARES, Document, Draft, same_shape, upright
+from staffroom.core.accidentals.formats.image_names import ImageName
+from staffroom.core.accidentals.formats.reading import InvalidLabelsError, Record, reading
 from staffroom.core.accidentals.review.labels import VERIFIED, Label
 
+_FORMAT = "Label Studio JSON"
 _SIDES = ("x", "y", "width", "height")
 _LOCAL_FILES = "/data/local-files/?d="
 _IN_KEY = "key signature"
@@ -23,7 +28,7 @@ _CONFIG = """<View>
 
 
 def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
-    """Images are named as Label Studio's local storage serves them. `config.xml` is the project's interface."""
+    """Images are named as local storage serves them from the top of the export. `config.xml` is the interface."""
     tasks = []
     for number, document in enumerate(documents, 1):
         result = [_rectangle(label, document) for label in document.labels]
@@ -32,7 +37,7 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
             for symbol in (label.symbol for label in document.labels)
             if symbol.note_head is not None
         ]
-        image = _LOCAL_FILES + quote(f"images/{document.image}")
+        image = _LOCAL_FILES + quote(f"{document.folder}images/{document.image}")
         tasks.append({"id": number, "data": {"image": image}, "annotations": [{"result": result}]})
     yield "tasks.json", json.dumps(tasks).encode()
     labels = "".join(f'    <Label value="{name}" background="{colour}"/>\n' for name, colour in COLOURS.items())
@@ -57,48 +62,93 @@ def _rectangle(label: Label, document: Document) -> dict[str, Any]:
     }
 
 
-def read(file: Path, tasks: list[dict[str, Any]]) -> list[Draft]:
+class _Value(Record):
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+    rotation: float | None = None
+    rectanglelabels: list[str] | None = None
+    labels: list[str] | None = None
+
+
+class _Meta(Record):
+    state: str | None = None
+    text: list[str] | str | None = None
+
+
+class _Region(Record):
+    type: str
+    id: str | None = None
+    value: _Value | None = None
+    meta: _Meta | None = None
+    origin: str | None = None
+    original_width: float | None = None
+    original_height: float | None = None
+    from_id: str | None = None
+    to_id: str | None = None
+
+
+class _Annotation(Record):
+    result: list[_Region]
+    was_cancelled: bool | None = None
+
+
+class _Task(Record):
+    data: dict[str, Any]
+    annotations: list[_Annotation] | None = None
+
+
+def read(file: Path, tasks: list[Any]) -> list[Draft]:
     """Each submitted annotation of a task. Predictions and drafts are left out."""
     drafts = []
-    with reading(file, "Label Studio JSON"):
-        for task in tasks:
-            if "data" not in task:
-                raise ValueError("a task has no 'data'; export as JSON, not JSON-MIN")
-            data = task["data"]
-            address = data.get("image") or next((value for value in data.values() if isinstance(value, str)), "")
-            image = unquote(address.partition("?d=")[2] or address.partition("?")[0])
-            submitted = [each for each in task.get("annotations") or [] if not each.get("was_cancelled")]
-            drafts += [_annotation(Draft(file, image, (1, 1)), each["result"]) for each in submitted]
+    with reading(file, _FORMAT):
+        if any(isinstance(task, dict) and "data" not in task for task in tasks):
+            raise InvalidLabelsError("a task has no 'data'; export as JSON, not JSON-MIN")
+        for number, task in enumerate(TypeAdapter(list[_Task]).validate_python(tasks), 1):
+            submitted = [each.result for each in task.annotations or () if not each.was_cancelled]
+            for regions in submitted:
+                drafts.append(Draft(file, _FORMAT, _image(task, number), _size(regions, number)))
+                for index, region in enumerate(regions):
+                    _add(drafts[-1], region, index)
             if not submitted:
-                drafts.append(Draft(file, ""))
-                drafts[-1].skipped["task without an annotation"] += 1
+                drafts.append(Draft(file, _FORMAT, None, skipped=Counter({"task without an annotation": 1})))
     return drafts
 
 
-def _annotation(draft: Draft, result: list[dict[str, Any]]) -> Draft:
-    for index, region in enumerate(result):
-        value, meta = region.get("value") or {}, region.get("meta") or {}
-        names = value.get("rectanglelabels") or value.get("labels")
-        if region["type"] == "relation":
-            draft.link(region["from_id"], region["to_id"])
-        elif names and all(side in value for side in _SIDES):
-            draft.size = float(region.get("original_width", 1)), float(region.get("original_height", 1))
-            box = _upright(
-                [float(value[side]) / 100 * whole for side, whole in zip(_SIDES, draft.size * 2, strict=True)],
-                float(value.get("rotation") or 0),
-            )
-            # A box that someone has changed in Label Studio is no longer the model's.
-            state = meta.get("state") if region.get("origin") == "prediction" else None
-            draft.add(region.get("id", index), str(names[0]), box, state, in_key=_IN_KEY in meta.get("text", ()))
-        elif region["type"] != "rectangle":
-            draft.skipped[f"type '{region['type']}'"] += 1
-    return draft
+def _image(task: _Task, number: int) -> ImageName:
+    addresses = [value for value in (task.data.get("image"), *task.data.values()) if isinstance(value, str) and value]
+    names = [ImageName.from_path(unquote(each.partition("?d=")[2] or each.partition("?")[0])) for each in addresses]
+    if not names:
+        raise InvalidLabelsError(f"task {number} names no image")
+    return names[0] if task.data.get("image") else next((name for name in names if name.suffix), names[0])
 
 
-def _upright(box: list[float], degrees: float) -> list[float]:
-    """The box around a rectangle that is turned about its top left corner."""
-    x, y, width, height = box
-    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    xs = [x + across * cosine - down * sine for across in (0, width) for down in (0, height)]
-    ys = [y + across * sine + down * cosine for across in (0, width) for down in (0, height)]
-    return [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]
+def _size(regions: list[_Region], number: int) -> tuple[float, float]:
+    """Any region may state it. Label Studio writes 1 by 1 for an image that it has not loaded."""
+    stated = [(each.original_width or 0, each.original_height or 0) for each in regions]
+    width, height = next((size for size in stated if all(size) and size != SHARES), SHARES)
+    for across, down in stated:
+        if across and down and (across, down) != SHARES and not same_shape((across, down), (width, height)):
+            sizes = f"{width:g} × {height:g} and {across:g} × {down:g} pixels"
+            raise InvalidLabelsError(f"task {number} has boxes for images of {sizes}")
+    return width, height
+
+
+def _add(draft: Draft, region: _Region, index: int) -> None:
+    value, meta = region.value or _Value(), region.meta or _Meta()
+    names = value.rectanglelabels or value.labels
+    sides = [side for side in (value.x, value.y, value.width, value.height) if side is not None]
+    if region.type == "relation":
+        draft.link(region.from_id, region.to_id)
+    elif names and len(sides) == 4:
+        box = [side / 100 * whole for side, whole in zip(sides, draft.size * 2, strict=True)]
+        if value.rotation:
+            if draft.size == SHARES:
+                raise InvalidLabelsError(f"a box on {draft.image} is turned, but the image's size is not given")
+            box = upright(box, value.rotation, (box[0], box[1]))
+        # A box that someone has changed in Label Studio is no longer the model's.
+        state = meta.state if region.origin == "prediction" else None
+        draft.add(region.id or f"#{index}", names[0], box, state, in_key=_IN_KEY in (meta.text or ()))
+    elif region.type != "rectangle":
+        draft.skipped[f"type '{region.type}'"] += 1

@@ -1,18 +1,21 @@
 """MuNG: a graph in which note heads and key signatures link to their accidentals."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
 from lxml import etree
 
-from staffroom.core.accidentals.formats.document import Document, Draft, reading
+from staffroom.core.accidentals.formats.document import Document, Draft
+from staffroom.core.accidentals.formats.image_names import ImageName
+from staffroom.core.accidentals.formats.muscima import muscima_page
+from staffroom.core.accidentals.formats.reading import reading
 from staffroom.core.scores.mung import KEY_SIGNATURE, STATE, read_mung
 from staffroom.core.scores.names import SMUFL_NAMES
 from staffroom.core.scores.symbols import KINDS, Box, Symbol
 
-_CVC_MUSCIMA = re.compile(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-(\w+)", re.IGNORECASE)
+STUDIO_FILE = "mung.xml"
+"""MuNG Studio keeps each page in a folder of its own, as this file and an `image`."""
 
 
 def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
@@ -39,24 +42,20 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
 def read(file: Path) -> Draft:
     with reading(file, "MuNG"):
         graph = read_mung(file)
-        # MUSCIMA++ labels every symbol of its pages.
-        draft = Draft(
-            file,
-            file.stem,
-            complete=KINDS if graph.dataset.startswith("MUSCIMA-pp") and cvc_muscima_images(file.stem) else (),
-        )
+        draft = Draft(file, "MuNG", ImageName.from_stem(file.stem))
+        if file.name.lower() == STUDIO_FILE:
+            draft.other_names, draft.title = [ImageName.from_stem("image")], file.absolute().parent.name
+        elif graph.document:
+            draft.other_names = [ImageName.from_path(graph.document)]
+        if muscima_page(file.stem):
+            draft.title = file.stem
+            # MUSCIMA++ labels every symbol of its pages.
+            draft.complete = KINDS if graph.dataset.startswith("MUSCIMA-pp") else ()
         draft.skipped.update({f"class '{name}'": count for name, count in graph.other_classes.items()})
         for symbol in graph.symbols:
             draft.add(symbol.id, symbol.label, symbol.box, graph.states.get(symbol.id), in_key=symbol.key_signature)
             draft.link(symbol.id, symbol.note_head)
     return draft
-
-
-def cvc_muscima_images(stem: str) -> list[str]:
-    """Where CVC-MUSCIMA keeps the page of a MUSCIMA++ file: with staves, then without."""
-    if not (match := _CVC_MUSCIMA.fullmatch(stem)):
-        return []
-    return [f"{match[3]}/w-{int(match[1]):02}/{kind}/p{int(match[2]):03}" for kind in ("image", "symbol")]
 
 
 def _node(

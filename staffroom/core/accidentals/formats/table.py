@@ -4,13 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
-from staffroom.core.accidentals.formats.document import Document, Draft, reading
+from staffroom.core.accidentals.formats.document import Document, Draft
+from staffroom.core.accidentals.formats.image_names import ImageName
+from staffroom.core.accidentals.formats.reading import InvalidLabelsError, read_text, reading
 from staffroom.core.text import spreadsheet_text
 
 _SIDES = ("x", "y", "width", "height")
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
+_IMAGE_SIZE = ("image_width", "image_height")
+_DELIMITERS = ",;\t|"
 _SYNONYMS = {
     "image": "file",
     "filename": "file",
@@ -19,6 +24,13 @@ _SYNONYMS = {
     "confidence": "score",
     "w": "width",
     "h": "height",
+    "angle": "rotation",
+    **{f"{axis}_{end}": axis + end for axis in "xy" for end in ("min", "max")},
+    **{
+        f"{owner}{gap}{spelling}": f"image_{side}"
+        for owner, gap, side in product(("image", "img", "page", "original"), ("_", ""), ("width", "height"))
+        for spelling in (side, side[0])
+    },
 }
 _YES, _NO = {"true", "yes", "1", "y", "x", "wahr", "vrai"}, {"false", "no", "0", "n", "", "falsch", "faux"}
 _BLANKS = {"na", "n/a", "nan", "null", "none", "-"}
@@ -51,64 +63,114 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
     yield "labels.csv", text.getvalue().encode("utf-8-sig")
 
 
+def has_header(text: str) -> bool:
+    """Whether the text starts like a table of boxes, even one that lacks a column or two."""
+    for line in text.split("\n", _HEADER_LINES)[:_HEADER_LINES]:
+        columns = {_column(cell.strip(' "')) for cell in re.split(f"[{_DELIMITERS}]", line)}
+        if columns & {"file", "label"} and len(columns & {"file", "label", *_SIDES, *_CORNERS}) >= 4:
+            return True
+    return False
+
+
 def read(file: Path) -> list[Draft]:
-    drafts: dict[tuple[str, float | None], Draft] = {}
+    drafts: dict[tuple[str, int | None], Draft] = {}
+    text, code_page = read_text(file)
     with reading(file, "CSV"):
-        for line, row in _rows(file.read_text(encoding="utf-8-sig")):
+        for line, row in _rows(text):
             try:
-                image, page = row["file"], _number(row, "page") if row.get("page") else None
-                if not image:
-                    raise ValueError("the file's name is empty")
-                _add(drafts.setdefault((image, page), Draft(file, image, page=(page and int(page)) or None)), row, line)
-            except ValueError as error:
-                raise ValueError(f"line {line}: {error}") from error
+                if not row["file"]:
+                    raise InvalidLabelsError("the file's name is empty")
+                if (key := (row["file"], _page(row))) not in drafts:
+                    drafts[key] = Draft(file, "CSV", ImageName.from_path(row["file"], code_page), page=key[1])
+                _take_size(drafts[key], row)
+                _add(drafts[key], row, line)
+            except InvalidLabelsError as error:
+                raise InvalidLabelsError(f"line {line}: {error}") from error
     return list(drafts.values())
 
 
+def _page(row: dict[str, str]) -> int | None:
+    if not row.get("page"):
+        return None
+    if not (page := _number(row, "page")).is_integer():
+        raise InvalidLabelsError(f"page is '{row['page']}', not a whole number")
+    return int(page) or None
+
+
+def _take_size(draft: Draft, row: dict[str, str]) -> None:
+    """Where a box is given by its corners, as in TensorFlow's tables, the width and height are the image's."""
+    is_own_size = _is_by_corners(row) and not any(column in row for column in _IMAGE_SIZE)
+    width, height = (
+        _number(row, side) if row.get(side) else 0 for side in (_SIDES[2:] if is_own_size else _IMAGE_SIZE)
+    )
+    if is_own_size and all(abs(side - own) <= 1 for side, own in zip((width, height), _box(row)[2:], strict=True)):
+        return  # They only repeat the size of the box.
+    if any(known and new and known != new for known, new in zip(draft.size, (width, height), strict=True)):
+        raise InvalidLabelsError(f"{draft.image} has another size than in the lines before")
+    draft.size = width or draft.size[0], height or draft.size[1]
+
+
+def _is_by_corners(row: dict[str, str]) -> bool:
+    return all(column in row for column in _CORNERS)
+
+
+def _box(row: dict[str, str]) -> list[float]:
+    if not _is_by_corners(row):
+        return [_number(row, side) for side in _SIDES]
+    left, top, right, bottom = (_number(row, side) for side in _CORNERS)
+    return [left, top, right - left, bottom - top]
+
+
 def _add(draft: Draft, row: dict[str, str], line: int) -> None:
-    if "x" in row:
-        box = [_number(row, side) for side in _SIDES]
-    else:
-        left, top, right, bottom = (_number(row, side) for side in _CORNERS)
-        box = [left, top, right - left, bottom - top]
+    if row.get("rotation") and _number(row, "rotation"):
+        raise InvalidLabelsError("the box has an angle, and tools differ on how that turns it")
     if (in_key := row.get("key_signature", "").lower()) not in _YES | _NO:
-        raise ValueError(f"key_signature is '{in_key}', not true or false")
+        raise InvalidLabelsError(f"key_signature is '{in_key}', not true or false")
     # A spreadsheet writes the ids of a column with gaps as 7.0.
     key, head = (re.sub(r"[.,]0+$", "", row.get(column, "")) for column in ("id", "note_head"))
     score = _number(row, "score") if row.get("score") else 1.0
-    draft.add(key or f"line {line}", row["label"], box, row.get("state"), in_key=in_key in _YES, score=score)
+    draft.add(key or f"line {line}", row["label"], _box(row), row.get("state"), in_key=in_key in _YES, score=score)
     draft.link(key or f"line {line}", head)
 
 
 def _number(row: dict[str, str], column: str) -> float:
+    """With a decimal point or comma, and with thousands set off where that leaves no doubt."""
     text = row[column]
-    if column not in ("score", "width", "height") and re.fullmatch(r"[1-9][.,]\d{3}", text):
-        raise ValueError(f"{column} is '{text}', which may or may not be thousands; write it without a separator")
+    is_small = column == "score" or (column in _SIDES[2:] and not _is_by_corners(row))
+    if not is_small and re.fullmatch(r"[1-9][.,]\d{3}", text):
+        raise InvalidLabelsError(
+            f"{column} is '{text}', which may or may not be thousands; write it without a separator"
+        )
+    plain = re.sub(r"^(\d{1,2})(?:[\s'’]|,(?=\d{3}\.)|\.(?=\d{3},))(?=\d{3}\b)", r"\1", text).replace(",", ".")
     try:
-        return float(text.replace(",", "."))
+        return float(plain.removesuffix("%")) / 100 if column == "score" and plain.endswith("%") else float(plain)
     except ValueError as error:
-        raise ValueError(f"{column} is '{text}', not a number") from error
+        raise InvalidLabelsError(f"{column} is '{text}', not a number") from error
+
+
+def _column(title: str) -> str:
+    name = re.sub(r"[\s-]+", "_", title.strip().lower())
+    return _SYNONYMS.get(name, name)
 
 
 def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row under the header, which may follow a title, with its line's number."""
+    """Each row under the header, with its line's number. A title or Excel's line `sep=;` may come first."""
     lines = io.StringIO(text).readlines()
     for start, line in enumerate(lines[:_HEADER_LINES]):
-        delimiter = max(",;\t|", key=line.count)
+        table = csv.reader(lines[start:], delimiter=max(_DELIMITERS, key=line.count), skipinitialspace=True)
         try:
-            table = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-            names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in next(table)]
-            columns = [_SYNONYMS.get(name, name) for name in names]
-            if {"file", "label"} <= set(columns) and (set(_SIDES) <= set(columns) or set(_CORNERS) <= set(columns)):
-                if len(named := [column for column in columns if column]) > len(set(named)):
-                    raise ValueError("two columns have the same name")
-                for row in table:
-                    cells = ["" if cell.strip().lower() in _BLANKS else cell.strip() for cell in row]
-                    if any(cells[len(columns) :]):
-                        raise ValueError(f"line {start + table.line_num} has more cells than the header")
-                    if any(cells) and [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells] != names:
-                        yield start + table.line_num, dict(zip(columns, cells + [""] * len(columns), strict=False))
-                return
+            columns = list(map(_column, next(table)))
+            if not any({"file", "label", *box} <= set(columns) for box in (_SIDES, _CORNERS)):
+                continue
+            if twice := [column for column in columns if column and columns.count(column) > 1]:
+                raise InvalidLabelsError(f"two columns stand for '{twice[0]}'")
+            for row in table:
+                cells = ["" if cell.strip().lower() in _BLANKS else cell.strip() for cell in row]
+                if any(cells[len(columns) :]):
+                    raise InvalidLabelsError(f"line {start + table.line_num} has more cells than the header")
+                if any(cells) and list(map(_column, cells)) != columns:
+                    yield start + table.line_num, dict(zip(columns, cells + [""] * len(columns), strict=False))
+            return
         except csv.Error as error:
-            raise ValueError(str(error)) from error
-    raise ValueError(f"expected the columns file, label, {', '.join(_SIDES)}")
+            raise InvalidLabelsError(f"a quotation mark before line {start + table.line_num} is not closed") from error
+    raise InvalidLabelsError(f"expected the columns file, label, {', '.join(_SIDES)}")
