@@ -1,5 +1,6 @@
 """Routes that the components call, outside Streamlit's reruns."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,12 @@ if TYPE_CHECKING:
     from staffroom.core.workspace.library import StoredPage
     from staffroom.core.workspace.workspace import Workspace
 
-MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
+_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
+"""A bad request raises these, but so does a fault of our own, so they are logged."""
+
+
+class _NoSuchPageError(StaffroomError):
+    """The status 410 tells the browser to leave the page."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +34,13 @@ class Call:
 
     @property
     def page(self) -> StoredPage:
-        if page := self.workspace.library.find(self.request.path_params["page"]):
-            return page
-        raise StaffroomError("The workspace has no such page.")
+        """The page in the address, if it is under review."""
+        page = self.workspace.library.find(self.request.path_params["page"])
+        if page is None:
+            raise _NoSuchPageError("The workspace has no such page.")
+        if page.removed:
+            raise _NoSuchPageError(f"{page.title} was removed. It can be restored under Pages.")
+        return page
 
     def words(self, name: str) -> list[str]:
         return [word for word in self.request.query_params.get(name, "").split(",") if word]
@@ -43,7 +53,7 @@ class Call:
 
         box = Box(*self.numbers(name))
         if not 0 < box.height <= 20 * box.width:
-            raise ValueError("a box needs an area")
+            raise StaffroomError("A box must have an area.")
         return box
 
 
@@ -57,8 +67,11 @@ def route(path: str, answer: Callable[[Call], Any], method: str = "GET") -> Rout
             content = answer(Call(request, workspace, body))
         except (UnusableFileError, OSError) as error:
             return PlainTextResponse(str(error), 503)
-        except (StaffroomError, *MALFORMED) as error:
-            return PlainTextResponse(str(error), 400)
+        except StaffroomError as error:
+            return PlainTextResponse(str(error), 410 if isinstance(error, _NoSuchPageError) else 400)
+        except _MALFORMED:
+            logging.getLogger(__name__).exception("The request for %s failed.", request.url.path)
+            return PlainTextResponse("The server could not answer this request, and has logged why.", 400)
         if isinstance(content, Response):
             return content
         return Response(content, media_type="image/jpeg") if isinstance(content, bytes) else JSONResponse(content)

@@ -1,19 +1,15 @@
 """What the review component fetches and sends, outside Streamlit's reruns."""
 
 import json
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.text import clean_name
-from staffroom.dashboard.calls import MALFORMED, Call, route
-
-if TYPE_CHECKING:
-    from staffroom.core.workspace.workspace import Workspace
+from staffroom.dashboard.calls import Call, route
 
 COMPONENTS = Path(__file__).parent / "components"
 
@@ -31,11 +27,13 @@ def _pages(call: Call) -> list[dict[str, Any]]:
 
 def _labels(call: Call) -> dict[str, Any]:
     from staffroom.core.scores.survey import can_be_overruled
+    from staffroom.core.workspace.upright import Upright
 
     page, blind = call.page, call.request.query_params.get("blind")
     run = call.workspace.prepare(page)
     changes = call.workspace.labels.changes(page, call.numbers("since"), clean_name(blind) if blind else "")
-    return {**changes, "page": {**vars(page), "title": page.title, "seems_empty": can_be_overruled(run.reason)}}
+    about = {"title": page.title, "seems_empty": can_be_overruled(run.reason), "upright": vars(Upright.of(run))}
+    return {**changes, "page": {**vars(page), **about}}
 
 
 def _image(call: Call) -> bytes:
@@ -44,9 +42,12 @@ def _image(call: Call) -> bytes:
 
 
 def _crop(call: Call) -> bytes:
+    from staffroom.core.workspace.upright import Upright
+
     page = call.page
     run = call.workspace.labels.last_run(page)
-    return call.workspace.previews.crop(page, run.staff_space if run else None, call.box("box"), _CROP_WIDTH)
+    staff_space = run.staff_space if run else None
+    return call.workspace.previews.crop(page, staff_space, call.box("box"), _CROP_WIDTH, Upright.of(run))
 
 
 def _accidental(call: Call) -> dict[str, Any] | None:
@@ -83,41 +84,23 @@ def _sheet(call: Call) -> dict[str, Any]:
             "page": {"id": each.page.id, "file": each.page.file, "title": each.page.title},
             "label": each.label.to_json(),
             "crop": each.crop,
+            "upright": vars(each.upright),
         }
         for each in call.workspace.overview.sheet(label, _SHEET, (page, symbol))
     ]
-    return {"items": items, "total": call.workspace.overview.counts()[label, "proposed"]}
+    counts = call.workspace.overview.counts()
+    return {"items": items, "total": counts[label, "proposed"], "unsure": counts[label, "unsure"]}
 
 
-def _edits(call: Call) -> dict[str, list[str]]:
-    """Each message is stored whole or refused. Neighbours for one page share a transaction while all are valid."""
-    refused = []
-    for _, group in groupby(
-        json.loads(call.body), lambda each: [each[key] for key in ("page", "file", "author", "blind")]
-    ):
-        messages = list(group)
-        if _store(call.workspace, messages):
-            refused += [problem for message in messages if (problem := _store(call.workspace, [message]))]
-    return {"refused": refused}
+def _edits(call: Call) -> Response:
+    """A receipt for each message. The status is 200 only if none of them has to be sent again."""
+    from staffroom.core.workspace.delivery import deliver
 
-
-def _store(workspace: Workspace, messages: list[dict[str, Any]]) -> str | None:
-    from staffroom.core.workspace.edits import from_json
-
-    first = messages[0]
-    try:
-        page = workspace.library.find(int(first["page"]))
-        if page is None or page.file != first["file"]:
-            return "The workspace has no such page."
-        edits = [from_json(edit) for message in messages for edit in message["edits"]]
-        workspace.labels.record(
-            page, edits, str(first["author"]).encode(errors="replace").decode(), blind=bool(first["blind"])
-        )
-    except UnusableFileError:
-        raise  # The disk's trouble is not the edit's: the browser keeps it and tries again.
-    except (StaffroomError, *MALFORMED) as error:
-        return str(error)
-    return None
+    receipts = deliver(call.workspace, json.loads(call.body))
+    # A tab that an earlier release opened reads only this list.
+    refused = [receipt.note for receipt in receipts if receipt.outcome == "refused"]
+    status = 503 if any(receipt.outcome == "waiting" for receipt in receipts) else 200
+    return JSONResponse({"receipts": [vars(receipt) for receipt in receipts], "refused": refused}, status)
 
 
 ROUTES = [

@@ -13,9 +13,7 @@ from staffroom.dashboard.workspaces import base_url
 from staffroom.sample_data.workspaces import add_pages
 
 workspace = open_annotation("accidentals", add_pages)
-chosen = st.query_params.get("page", "")
-page = workspace.library.find(int(chosen)) if chosen.isdecimal() and len(chosen) < 16 else None
-first = page or workspace.library.first()
+base, first = base_url(workspace.folder), workspace.library.first()
 
 # One container for all that comes and goes above the review, which would otherwise show twice as it moves.
 with st.container(key="review_notices"):
@@ -24,9 +22,16 @@ with st.container(key="review_notices"):
     if first is None:
         notice("Add scans or photos of scores, and their note heads and accidentals appear here as boxes to check.")
 if first:
-    start = {"page": first.id, "chosen": bool(page), "author": default_author(st.context.cookies)}
-    data = {"base": base_url(workspace.folder), "colours": COLOURS, "firstAddedId": FIRST_ADDED_ID, **start}
-    mount("review", data, key=f"review-{data['base']}-{st.session_state.get('review_round', 0)}")
+    data = {
+        "base": base,
+        "page": first.id,
+        "colours": COLOURS,
+        "firstAddedId": FIRST_ADDED_ID,
+        "author": default_author(st.context.cookies),
+        "upload": st.session_state.get(f"upload to {base}"),
+    }
+    # The key never changes, so the review lives on through uploads and restarts of the server.
+    mount("review", data, key=f"review-{base}")
 
 if uploads := score_uploader("review_upload"):
     # The first file opens at once, and the others come in behind it.
@@ -34,8 +39,8 @@ if uploads := score_uploader("review_upload"):
     for upload in uploads[1:]:
         workspace.intake.receive(upload.name, upload.getvalue())
     if added:
-        st.query_params["page"] = str(next((each for each in added if not each.removed), added[0]).id)
-        st.session_state["review_round"] = st.session_state.get("review_round", 0) + 1
+        shown = next((each for each in added if not each.removed), added[0])
+        st.session_state[f"upload to {base}"] = {"page": shown.id, "name": uploads[0].file_id}
     st.rerun()
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from staffroom.core.accidentals.review.labels import UNSURE
 from staffroom.core.scores.symbols import SIGNS
 from staffroom.core.text import counted
 from staffroom.core.workspace.overview import as_frame
@@ -60,6 +61,9 @@ def page_list() -> None:
     )
     if bar.button("Review the selected page" if chosen else "Review the next unfinished page", type="primary"):
         st.switch_page(page("accidentals"), query_params=query(page=[*chosen, unfinished][0].id))
+    unsure = sum(each.count({UNSURE}) for each in progress)
+    if unsure and bar.button(f"Decide on the {unsure} set aside as unsure"):
+        st.switch_page(page("accidentals"), query_params=query(unsure="all"))
     if bar.button(
         "Remove", disabled=not chosen, help="Select pages in the first column. They can be restored with their labels."
     ):

@@ -2,9 +2,8 @@
 
 import uuid
 from dataclasses import dataclass, field
-from typing import Any
 
-from staffroom.core.scores.symbols import Box, Symbol
+from staffroom.core.scores.symbols import Symbol
 
 
 def _new_key() -> str:
@@ -35,25 +34,3 @@ class Mark:
     judged_run: int | None = None
     """The run whose proposals the author saw. No later one adds a box of this kind."""
     key: str = field(default_factory=_new_key)
-
-
-def from_json(message: dict[str, Any]) -> Edit | Mark:
-    """A mark, or a label's JSON with `key` and `builds_on`. Its `note_head` may be "nearest"."""
-    message = dict(message)
-    key, run, head = str(message["key"]), message.get("run"), message.get("note_head")
-    run = None if run is None else int(run)
-    if "kind" in message:
-        return Mark(str(message["kind"]), bool(message["complete"]), run, key)
-    symbol = Symbol(
-        int(message["id"]),
-        str(message["label"]),
-        Box(*map(int, message["box"])),
-        float(message["score"]),
-        None if head in (None, "nearest") else int(message["note_head"]),
-        bool(message.get("key_signature")),
-    )
-    # A browser can send half of a surrogate pair, which no database stores.
-    comment = str(message.get("comment") or "").encode(errors="replace").decode()
-    return Edit(
-        symbol, str(message["state"]), tuple(map(str, message["builds_on"])), run, comment, head == "nearest", key
-    )

@@ -1,6 +1,7 @@
 /** What each button and key does, and when it can. */
 
-import { CLASSES, NOTE_HEAD, centre, counted } from "./labels.js";
+import { completionInWords, toggleComplete } from "./completion.js";
+import { CLASSES, KINDS, NOTE_HEAD, counted } from "./labels.js";
 
 /** @param {import("./review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
 export function actionsOf(review) {
@@ -15,16 +16,17 @@ export function actionsOf(review) {
   const zoom = (factor) =>
     view.viewport.zoom(
       factor,
-      view.selected && view.viewport.sees(view.selected.box) ? centre(view.selected.box) : undefined,
+      view.selected && view.viewport.sees(view.selected) ? view.viewport.centreOf(view.selected) : undefined,
     );
   const marked = () => onSheet() && sheet.marks.length;
   const revisit = async (changes, how) => {
     await (onSheet() ? sheet.open() : view.open(changes[0].page.id, changes[0].after.id));
-    if (changes.some(({ after }) => after.kind)) review.say(`${how}: completing or reopening a page.`);
+    if (changes.some(({ after }) => after.kind))
+      review.say(onSheet() ? `${how}: completing or reopening a page.` : `${how}. ${completionInWords(view.page)}`);
     else if (onSheet()) review.say(`${how}: ${counted(changes.length, "decision")}.`);
   };
   return {
-    accept: [() => onSymbol() || sheetReady(), () => (onSheet() ? sheet.acceptRest() : view.accept())],
+    accept: [() => onSymbol() || (sheetReady() && sheet.seen), () => (onSheet() ? sheet.acceptRest() : view.accept())],
     reject: [() => onSymbol() || onSheet(), () => (onSheet() ? sheet : view).reject()],
     ...Object.fromEntries(CLASSES.map((name) => [name, [always, () => (onSheet() ? sheet : view).relabel(name)]])),
     unsure: [onSymbol, () => view.setAside()],
@@ -37,8 +39,8 @@ export function actionsOf(review) {
       () => (marked() ? sheet.unmark() : revisit(review.editor.undo(), "Undone")),
     ],
     redo: [() => review.editor.undone.length, () => revisit(review.editor.redo(), "Redone")],
-    complete: [onPage, () => view.toggleComplete(["accidentals"])],
-    completeAll: [onPage, () => view.toggleComplete(["accidentals", "note_heads"])],
+    complete: [onPage, () => toggleComplete(review, ["accidentals"])],
+    completeAll: [onPage, () => toggleComplete(review, KINDS)],
     nextPage: [onPage, () => view.turn(1)],
     previousPage: [onPage, () => view.turn(-1)],
     add: [onPage, tool("add")],
@@ -51,8 +53,10 @@ export function actionsOf(review) {
     staffSpace: [onPage, () => view.setStaffSpace()],
     hasMusic: [onPage, () => view.setHasMusic(true)],
     undoHasMusic: [onPage, () => view.setHasMusic(false)],
-    page: [always, () => review.showPage(view.page?.id ?? review.data.page)],
-    sheet: [() => !review.pages.blind, () => ((review.mode = "sheet"), sheet.open())],
+    page: [always, () => review.showPageOrAnother(view.page?.id ?? review.data.page)],
+    setAside: [always, () => review.showSetAside(onSheet() ? sheet.label : "all")],
+    forgetNotices: [always, () => review.outbox.forgetNotices()],
+    sheet: [() => !review.pages.blind, () => review.showSheet()],
     help: [always, () => review.part(".help").showModal()],
   };
 }

@@ -1,11 +1,23 @@
 /** Turning changes into edits for the server, with undo and redo of one's own. */
 
+import { restoredComment } from "./labels.js";
+
 /**
  * @typedef {import("./labels.js").Label} Label
+ * @typedef {Partial<Label> & {kind?: string, complete?: boolean}} Content A label, or a mark that a kind is complete.
+ * @typedef {Content & {key: string, builds_on: string[]}} Edit
+ *
  * @typedef {object} Change
  * @property {{id: number, file: string}} page
- * @property {Label | {kind: string, complete: boolean}} before
- * @property {Label | {kind: string, complete: boolean}} after
+ * @property {Content} before
+ * @property {Content} after
+ * @property {string[]} [keys] Of the edits that last made or undid it.
+ * @property {string[]} [firstKeys]
+ *
+ * @typedef {object} History
+ * @property {Change[][]} done
+ * @property {Change[][]} undone
+ * @property {Record<string, string>} repeats Undoing or redoing repeats an edit under a new key, which then stands for the old one.
  */
 
 const FIELDS = [
@@ -26,16 +38,12 @@ const FIELDS = [
 const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
 
 export class Editor {
-  /** @type {Change[][]} */
-  done = [];
-  /** @type {Change[][]} */
-  undone = [];
-  /** Undoing or redoing repeats an edit under a new key, which then stands for the old one. */
-  #repeats = new Map();
-
-  /** @param {import("./pages.js").Pages} pages @param {() => string} author */
-  constructor(pages, author) {
-    Object.assign(this, { pages, author });
+  /** @param {import("./pages.js").Pages} pages @param {History} history */
+  constructor(pages, history) {
+    this.pages = pages;
+    this.done = history.done;
+    this.undone = history.undone;
+    this.repeats = history.repeats;
   }
 
   /** One action, which one undo takes back. @param {Change[]} changes */
@@ -47,7 +55,7 @@ export class Editor {
       this.pages.held(page.id)?.revisionsSeen(before) ?? before.revisions,
     ]);
     this.done.push(action);
-    this.undone = [];
+    this.undone.length = 0;
   }
 
   /** Each edit builds on one's own alone, so whatever someone else has done since stays. @returns {Change[]} */
@@ -55,7 +63,7 @@ export class Editor {
     const restored = (before) => (version) => ({
       ...version,
       run: before.run,
-      comment: `${version.author}’s version, restored`,
+      comment: restoredComment(version),
     });
     const action = this.done.pop();
     this.#send(action, ({ before, keys }) => [
@@ -77,17 +85,29 @@ export class Editor {
     return action;
   }
 
+  /** Whether a label's note head was chosen by its place during one's own edits, and by nobody since. @param {Label} label */
+  isLinkGuessed(label) {
+    let [key] = label.revisions ?? [];
+    for (const { before, after, firstKeys } of this.done.flat().reverse()) {
+      if (after.id !== label.id || this.#latest(firstKeys[0]) !== this.#latest(key)) continue;
+      if (after.note_head === "nearest") return true;
+      if (after.note_head !== before.note_head || after.key_signature) return false;
+      [key] = before.revisions ?? [];
+    }
+    return false;
+  }
+
   #repeat(old, keys) {
     const latest = old.map((key) => this.#latest(key));
-    latest.forEach((key, index) => this.#repeats.set(key, keys[index] ?? keys[0]));
+    latest.forEach((key, index) => (this.repeats[key] = keys[index] ?? keys[0]));
   }
 
   #latest(key) {
-    return this.#repeats.has(key) ? this.#latest(this.#repeats.get(key)) : key;
+    return Object.hasOwn(this.repeats, key) ? this.#latest(this.repeats[key]) : key;
   }
 
   #send(action, contentOf) {
-    const author = this.author();
+    const author = this.pages.author();
     const messages = new Map();
     for (const change of action) {
       const { id, file } = change.page;

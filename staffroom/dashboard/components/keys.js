@@ -1,8 +1,10 @@
 /** The keyboard, and the help that lists it. */
 
-import { CLASSES, element } from "./labels.js";
+import { element } from "./elements.js";
+import { CLASSES } from "./labels.js";
 
 /** Each row: its keys with their actions, how the help writes them, and what they do. */
+/** @type {[Record<string, string>, string, string][]} */
 const SHORTCUTS = [
   [{ a: "accept", enter: "accept" }, "A  Enter", "Accept, and go on"],
   [{ x: "reject", delete: "reject", backspace: "reject" }, "X  Delete", "Reject, and go on"],
@@ -37,11 +39,13 @@ const POINTER = [
   ["Ctrl + scroll", "Zoom"],
 ];
 const ACTIONS = Object.assign({ escape: "cancel" }, ...SHORTCUTS.map(([keys]) => keys));
+/** A held key must not decide on what nobody has seen. */
+const REPEATING = ["next", "previous", "nextPage", "previousPage", "zoomIn", "zoomOut", "undo", "redo"];
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
-/** @param {KeyboardEvent} event @returns {[string, ...unknown[]] | undefined} An action's name and arguments. */
+/** @param {KeyboardEvent} event @returns {[string, ...unknown[]] | undefined} An action's name and arguments, or "ignore". */
 export function actionOf(event) {
-  const [target] = event.composedPath();
+  const target = /** @type {Element} */ (event.composedPath()[0]);
   if (
     target.matches?.(
       "input:not([type=checkbox]), textarea, select, dialog, dialog *, [role=option], [role=listbox], [role=menuitem]",
@@ -52,7 +56,7 @@ export function actionOf(event) {
   const digit =
     !event.shiftKey && /^Digit[1-6]$/.test(event.code) && !event.getModifierState?.("AltGraph") && event.code.at(-1);
   const key = digit || event.key.toLowerCase();
-  if (key === "enter" && target.matches?.("button, a")) return;
+  if (key === "enter" && target.matches?.("button, a")) return event.repeat ? ["ignore"] : undefined;
   if (ARROWS[key] && event.shiftKey) return ["nudge", ...ARROWS[key], event.altKey];
   const bracket = "[]".includes(key) && event.altKey;
   if (event.altKey && !bracket) return;
@@ -61,7 +65,7 @@ export function actionOf(event) {
     event.shiftKey && /^[a-z]$/.test(key) && "shift",
   ];
   const name = ACTIONS[[...held.filter(Boolean), key].join(" ")];
-  return name && [name];
+  return name && [event.repeat && !REPEATING.includes(name) ? "ignore" : name];
 }
 
 export function helpTable() {

@@ -1,6 +1,6 @@
 /** Edits wait in localStorage until the server has stored them, so they outlast a closed tab or a stopped server. */
 
-import { ask } from "./server.js";
+import { checked, reach } from "./server.js";
 
 /**
  * @typedef {object} Message The edits of one action on one page.
@@ -8,7 +8,11 @@ import { ask } from "./server.js";
  * @property {string} file
  * @property {string} author
  * @property {boolean} blind
- * @property {object[]} edits
+ * @property {import("./editor.js").Edit[]} edits
+ *
+ * @typedef {object} Receipt What the server did with a message. One that is "waiting" has to be sent again.
+ * @property {"stored" | "refused" | "waiting"} outcome
+ * @property {string} note
  */
 
 const RETRY_MILLISECONDS = 1000;
@@ -26,16 +30,20 @@ export function outboxOf(base) {
 
 export const mount = ({ data }) => outboxOf(data.base);
 
-class Outbox {
+export class Outbox {
   /** @type {Map<string, string>} Each waiting message's JSON by its name in the storage, oldest first. */
   #waiting = new Map();
   #clock = 0;
   #delivery = null;
-  #unprotected = false;
+  #attempt = Promise.withResolvers();
+  /** The storage is full, so some edits would not outlast this tab. */
+  unprotected = false;
+  /** Why edits are waiting, if the last attempt failed. */
   problem = "";
-  /** @type {(stored: Message[], refusals: string[]) => void} */
+  /** @type {(settled: Message[]) => void} */
   onNews = () => {};
 
+  /** @param {string} base */
   constructor(base) {
     this.base = base;
     this.prefix = `${base}/outbox/`;
@@ -46,7 +54,7 @@ class Outbox {
       "pagehide",
       () => this.#waiting.size && navigator.sendBeacon(`${base}/edits`, this.#batch(LASTING_BYTES).body),
     );
-    addEventListener("beforeunload", (event) => this.#unprotected && this.#waiting.size && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.unprotected && this.#waiting.size && event.preventDefault());
   }
 
   /** @returns {Message[]} */
@@ -58,6 +66,15 @@ class Outbox {
     return this.#waiting.size;
   }
 
+  /** @returns {Record<string, Receipt>} What the server had to say about edits. It is kept until someone has read it. */
+  get notices() {
+    return JSON.parse(localStorage.getItem(`${this.base}/notices`)) ?? {};
+  }
+
+  forgetNotices() {
+    localStorage.removeItem(`${this.base}/notices`);
+  }
+
   /** @param {Message} message */
   put(message) {
     this.#clock = Math.max(this.#clock + 1, Date.now());
@@ -66,17 +83,21 @@ class Outbox {
     try {
       localStorage.setItem(name, json);
     } catch {
-      this.#unprotected = true;
+      this.unprotected = true;
     }
-    this.deliver();
+    this.#deliver();
   }
 
-  /** Resolves once nothing is waiting. */
-  deliver() {
-    return (this.#delivery ??= this.#deliverAll().finally(() => {
+  /** Resolves once nothing is waiting, or the server cannot take it. */
+  async flush() {
+    while (this.#waiting.size && !this.problem) await this.#attempt.promise;
+  }
+
+  #deliver() {
+    this.#delivery ??= this.#deliverAll().finally(() => {
       this.#delivery = null;
-      if (this.#waiting.size) this.deliver();
-    }));
+      if (this.#waiting.size) this.#deliver();
+    });
   }
 
   #adopt(leastAge = -Infinity) {
@@ -86,7 +107,7 @@ class Outbox {
       const json = localStorage.getItem(name);
       if (json && Date.now() - parseInt(name.slice(this.prefix.length)) > leastAge) this.#waiting.set(name, json);
     }
-    if (this.#waiting.size) this.deliver();
+    if (this.#waiting.size) this.#deliver();
   }
 
   #batch(bytes) {
@@ -100,24 +121,38 @@ class Outbox {
 
   async #deliverAll() {
     while (this.#waiting.size) {
-      const { entries, body } = this.#batch(BATCH_BYTES);
-      try {
-        const { refused } = await ask(`${this.base}/edits`, {}, { method: "POST", body });
-        // What the server refuses for good would block every later edit.
-        for (const [name] of entries) {
-          this.#waiting.delete(name);
-          localStorage.removeItem(name);
-        }
-        this.problem = "";
-        this.onNews(
-          entries.map(([, json]) => JSON.parse(json)),
-          refused,
-        );
-      } catch (error) {
+      const settled = await this.#send().catch((error) => {
         this.problem = error.message;
-        this.onNews([], []);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
-      }
+        return [];
+      });
+      this.#attempt.resolve(undefined);
+      this.#attempt = Promise.withResolvers();
+      this.onNews(settled);
+      if (this.problem) await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
     }
+  }
+
+  /** A message leaves the outbox only on a receipt that says it is stored or invalid. @returns {Promise<Message[]>} */
+  async #send() {
+    const { entries, body } = this.#batch(BATCH_BYTES);
+    const response = await reach(`${this.base}/edits`, { method: "POST", body });
+    if (response.headers.get("content-type") !== "application/json") await checked(response);
+    /** @type {{receipts: Receipt[]}} */
+    const { receipts } = await response.json();
+    this.problem = receipts.find(({ outcome }) => outcome === "waiting")?.note ?? "";
+    const settled = [];
+    for (const [index, [name, json]] of entries.entries()) {
+      const receipt = receipts[index];
+      if (receipt.outcome === "waiting") continue;
+      this.#waiting.delete(name);
+      localStorage.removeItem(name);
+      settled.push(JSON.parse(json));
+      if (receipt.note) this.#keepNotice(receipt.outcome === "refused" ? name : receipt.note, receipt);
+    }
+    return settled;
+  }
+
+  #keepNotice(name, receipt) {
+    localStorage.setItem(`${this.base}/notices`, JSON.stringify({ ...this.notices, [name]: receipt }));
   }
 }

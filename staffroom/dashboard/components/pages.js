@@ -1,14 +1,33 @@
 /** The pages in the browser: each is the server's labels, with the edits that are still on their way on top. */
 
 import { centre } from "./labels.js";
-import { ask } from "./server.js";
+import { GONE, ask, checked, reach } from "./server.js";
+import { Upright } from "./upright.js";
+
+/** @typedef {import("./labels.js").Label} Label */
 
 const PAGES_KEPT = 8;
 /** For this long after someone else's change appears, an edit counts as made without having seen it. */
 const UNSEEN_MILLISECONDS = 1500;
 
 export class Page {
-  /** @type {Map<number, import("./labels.js").Label>} */
+  // As the server describes the page.
+  file = "";
+  title = "";
+  width = 0;
+  height = 0;
+  has_music = false;
+  seems_empty = false;
+  /** @type {number | null} */
+  given_staff_space = null;
+  /** @type {{id: number, staff_space?: number, staves: import("./labels.js").Box[], reason?: string, rotation?: number} | undefined} */
+  run;
+  /** @type {number[] | undefined} */
+  cursor;
+
+  /** @type {Upright | undefined} */
+  upright;
+  /** @type {Map<number | string, Label>} */
   labels = new Map();
   /** The kinds that are marked complete. */
   marked = new Set();
@@ -19,10 +38,14 @@ export class Page {
   #pending = new Map();
   #syncing = Promise.resolve();
   #loading = null;
+  #halving = false;
+  #syncSoon = 0;
 
   /** @param {Pages} pages @param {number} id */
   constructor(pages, id) {
-    Object.assign(this, { pages, id, url: `${pages.base}/pages/${id}` });
+    this.pages = pages;
+    this.id = id;
+    this.url = `${pages.base}/pages/${id}`;
   }
 
   get staffSpace() {
@@ -42,7 +65,7 @@ export class Page {
   /** Fetch what has changed. One at a time, so that no older answer undoes a newer one. */
   sync() {
     const next = this.#syncing.then(() => this.#fetchChanges());
-    this.#syncing = next.catch(() => {});
+    this.#syncing = next.catch((error) => void (error.status === GONE && this.pages.forget(this, error.message)));
     return next;
   }
 
@@ -52,7 +75,7 @@ export class Page {
     await this.sync();
   }
 
-  /** Show an edit at once. @param {object} edit @param {string} author */
+  /** Show an edit at once. @param {import("./editor.js").Edit} edit @param {string} author */
   stage(edit, author) {
     this.#pending.set(edit.key, { edit, author, stored: false });
     this.#show(edit, author);
@@ -61,37 +84,51 @@ export class Page {
   /** @param {{key: string}[]} edits */
   acknowledge(edits) {
     for (const { key } of edits) if (this.#pending.has(key)) this.#pending.get(key).stored = true;
+    if (!this.cursor) return;
+    this.#syncSoon ||= setTimeout(() => {
+      this.#syncSoon = 0;
+      this.sync().catch(() => {});
+    }, 120);
   }
 
-  /** The decisions that an edit of this label replaces. @param {import("./labels.js").Label} label */
+  /** The decisions that an edit of this label replaces. @param {Partial<Label>} label */
   revisionsSeen(label) {
     return (label.unseen?.until > performance.now() ? label.unseen.revisions : label.revisions) ?? [];
   }
 
-  /** Staff by staff and left to right. @param {import("./labels.js").Label[]} labels */
+  /** Staff by staff and left to right. @param {Label[]} labels */
   inReadingOrder(labels) {
-    const levels = (this.run?.staves ?? []).map((staff) => centre(staff)[1]);
+    // Also the skew that the view leaves, or a long staff would run into the next.
+    const level = new Upright({ turn: this.run?.rotation ?? 0, stretch: this.upright.stretch });
+    const placeOf = (box) => level.shown(centre(box));
+    const levels = (this.run?.staves ?? []).map((staff) => placeOf(staff)[1]).sort((a, b) => a - b);
     const line = (y) => {
-      const below = levels.findIndex((level, index) => y < (level + (levels[index + 1] ?? Infinity)) / 2);
+      const below = levels.findIndex((own, index) => y < (own + (levels[index + 1] ?? Infinity)) / 2);
       return levels.length ? below : Math.floor(y / (10 * this.staffSpace));
     };
     return labels
-      .map((label) => ({ label, line: line(centre(label.box)[1]) }))
-      .sort((a, b) => a.line - b.line || a.label.box[0] - b.label.box[0] || a.label.id - b.label.id)
+      .map((label) => ({ label, place: placeOf(label.box) }))
+      .map(({ label, place: [x, y] }) => ({ label, x, line: line(y) }))
+      .sort((a, b) => a.line - b.line || a.x - b.x || a.label.id - b.label.id)
       .map(({ label }) => label);
   }
 
-  /** The smallest box at a point. @param {number[]} point @param {number} slack */
-  at([px, py], slack, wanted = () => true) {
-    const within = (margin) =>
+  /**
+   * The smallest box at a point of the upright page.
+   * @param {import("./labels.js").Point} point @param {number} slack @param {(label: Label) => boolean} [wanted]
+   */
+  at(point, slack, wanted = () => true) {
+    const [px, py] = this.upright.stored(point);
+    const within = (across, down = across / this.upright.stretch) =>
       [...this.labels.values()]
         .filter(
-          ({ box: [x, y, w, h] }) =>
-            px >= x - margin && px <= x + w + margin && py >= y - margin && py <= y + h + margin,
+          ({ box: [x, y, w, h] }) => px >= x - across && px <= x + w + across && py >= y - down && py <= y + h + down,
         )
         .filter(wanted)
         .sort(
-          (a, b) => (a.state === "rejected") - (b.state === "rejected") || a.box[2] * a.box[3] - b.box[2] * b.box[3],
+          (a, b) =>
+            Number(a.state === "rejected") - Number(b.state === "rejected") ||
+            a.box[2] * a.box[3] - b.box[2] * b.box[3],
         );
     return within(0)[0] ?? within(slack)[0];
   }
@@ -109,7 +146,10 @@ export class Page {
     const query = { since: this.cursor?.join(), blind: this.pages.blind };
     const { labels, gone, whole, marked, page, ...rest } = await ask(this.url, query);
     const changed = String(rest.cursor) !== String(this.cursor) || stored.length;
-    Object.assign(this, page, rest);
+    const { upright, ...about } = page;
+    Object.assign(this, about, rest);
+    if (upright.turn !== this.upright?.turn || upright.stretch !== this.upright.stretch)
+      this.upright = new Upright(upright, this.width, this.height);
     if (!changed) return;
     if (whole) this.#stored.clear();
     for (const id of gone) this.#stored.delete(id);
@@ -130,8 +170,7 @@ export class Page {
   }
 
   async #loadPicture() {
-    const response = await fetch(`${this.url}/image`).catch(() => null);
-    if (!response?.ok) throw new Error(response ? await response.text() : "The server does not answer.");
+    const response = await checked(await reach(`${this.url}/image`));
     this.pictures = [await createImageBitmap(await response.blob())];
   }
 
@@ -139,15 +178,17 @@ export class Page {
   pictureFor(zoom) {
     const { pictures } = this;
     const last = pictures.at(-1);
-    if (last && last.width > 2 * zoom * this.width && !this.halving) {
+    if (last && last.width > 2 * zoom * this.width && !this.#halving) {
+      this.#halving = true;
+      /** @type {ImageBitmapOptions} */
       const half = {
         resizeWidth: Math.ceil(last.width / 2),
         resizeHeight: Math.ceil(last.height / 2),
         resizeQuality: "low",
       };
-      this.halving = createImageBitmap(last, half).then((picture) => {
+      createImageBitmap(last, half).then((picture) => {
         pictures.push(picture);
-        this.halving = null;
+        this.#halving = false;
         this.pages.onChange(this);
       });
     }
@@ -161,9 +202,24 @@ export class Pages {
   /** @type {Map<number, Page>} The last used last. */
   #held = new Map();
 
-  /** @param {string} base @param {string | undefined} blind The name of a blind reviewer. */
-  constructor(base, blind, outbox, onChange, onDispute) {
-    Object.assign(this, { base, blind, outbox, onChange, onDispute });
+  /** @type {Page | undefined} */
+  shown;
+  /** @type {(page: Page) => void} */
+  onChange = () => {};
+  /** @type {(page: Page, label: Label) => void} */
+  onDispute = () => {};
+  /** @type {(page: Page, reason: string) => void} */
+  onGone = () => {};
+
+  /**
+   * @param {import("./outbox.js").Outbox} outbox @param {() => string} author
+   * @param {string | undefined} blind The name of a blind reviewer.
+   */
+  constructor(outbox, author, blind) {
+    this.base = outbox.base;
+    this.outbox = outbox;
+    this.author = author;
+    this.blind = blind;
   }
 
   /** A page that may not be loaded yet. @param {number} id */
@@ -187,6 +243,20 @@ export class Pages {
     return this.#held.get(id);
   }
 
+  /** @param {number} id */
+  loadAhead(id) {
+    this.get(id)
+      .load()
+      .catch(() => {});
+  }
+
+  /** The server no longer has this page under review. @param {Page} page @param {string} reason */
+  forget(page, reason) {
+    this.#held.delete(page.id);
+    this.list = this.list.filter(({ id }) => id !== page.id);
+    this.onGone(page, reason);
+  }
+
   async refreshList() {
     this.list = await ask(`${this.base}/pages`);
   }
@@ -198,16 +268,7 @@ export class Pages {
 
   /** @param {import("./outbox.js").Message[]} messages */
   acknowledge(messages) {
-    const touched = new Set();
-    for (const { page, edits } of messages) {
-      this.#held.get(page)?.acknowledge(edits);
-      if (this.#held.get(page)?.cursor) touched.add(this.#held.get(page));
-    }
-    for (const page of touched)
-      page.syncSoon ??= setTimeout(() => {
-        page.syncSoon = null;
-        page.sync().catch(() => {});
-      }, 120);
+    for (const { page, edits } of messages) this.#held.get(page)?.acknowledge(edits);
   }
 
   #isOurs({ author, blind }) {

@@ -1,10 +1,15 @@
 /** The page view: the selection, and what each action does to it. */
 
-import { NOTE_HEAD, VERIFIED, centre, counted, kindOf, overlap } from "./labels.js";
+import { NOTE_HEAD, VERIFIED, counted, overlap } from "./labels.js";
 import { Painter } from "./painter.js";
 import { listenToPointer } from "./pointer.js";
-import { ask } from "./server.js";
+import { GONE, ask } from "./server.js";
 import { Viewport } from "./viewport.js";
+
+/**
+ * @typedef {import("./labels.js").Box} Box
+ * @typedef {import("./labels.js").Label} Label
+ */
 
 const CROP_STAFF_SPACE = 26;
 
@@ -12,22 +17,25 @@ export class PageView {
   /** @type {import("./pages.js").Page | undefined} */
   page;
   selectedId = null;
-  /** @type {import("./labels.js").Label | null} The anchored detector's answer to a click. Nothing stores it until it is accepted. */
+  /** @type {Label | null} The anchored detector's answer to a click. Nothing stores it until it is accepted. */
   suggestion = null;
   /** @type {"add" | "redraw" | "tie" | null} */
   tool = null;
-  /** @type {import("./labels.js").Box | null} */
+  /** @type {{box: Box, outline: import("./labels.js").Point[]} | null} What a drag would make, and how it is shown. */
   draft = null;
+  /** @type {Label | null} The version of a disputed box that is pointed at. */
+  previewed = null;
   holdingSpace = false;
   #lastAdded = "sharp";
   #frame = 0;
+  /** @type {import("./upright.js").Upright | undefined} As the page was last painted. */
+  #upright;
 
   /** @param {import("./review.js").Review} review */
   constructor(review) {
     this.review = review;
-    [this.viewport, this.crop] = [".page", ".crop"].map(
-      (part) => new Viewport(review.part(part), () => this.repaint()),
-    );
+    this.viewport = new Viewport(review.part(".page"), () => this.repaint());
+    this.crop = new Viewport(review.part(".crop"), () => this.repaint());
     this.painters = [this.viewport, this.crop].map((viewport) => new Painter(viewport, review.data.colours));
     listenToPointer(this);
   }
@@ -45,12 +53,20 @@ export class PageView {
       const cached = review.pages.get(id).loaded;
       const page = await review.whileLoading(review.pages.get(id).load());
       this.page = this.crop.page = review.pages.shown = page;
+      this.#upright = page.upright;
+      this.suggestion = null;
       this.viewport.open(page);
       review.onPage(page);
       if (cached) page.sync().catch(() => {});
     }
     const inOrder = review.queue.order === "reading";
-    this.select(symbol ?? (inOrder ? review.queue.next(this.page, null, 1)?.symbol : null) ?? null, true);
+    this.select(symbol ?? (inOrder ? review.queue.nextOnPage(this.page, null, 1)?.symbol : null) ?? null, true);
+  }
+
+  close() {
+    this.page = this.viewport.page = this.crop.page = this.review.pages.shown = undefined;
+    this.suggestion = null;
+    this.select(null);
   }
 
   /** @param {1 | -1} direction */
@@ -58,31 +74,49 @@ export class PageView {
     const { pages } = this.review;
     if (!pages.neighbour(this.page.id, direction)) await pages.refreshList();
     const next = pages.neighbour(this.page.id, direction);
-    if (next) await this.open(next.id);
-    else this.review.say(`This is the ${direction > 0 ? "last" : "first"} page.`);
+    if (!next) return this.review.say(`This is the ${direction > 0 ? "last" : "first"} page.`);
+    await this.open(next.id).catch(async (error) => {
+      if (error.status !== GONE) throw error;
+      await pages.refreshList();
+      await this.turn(direction);
+    });
   }
 
   /** @param {number | null} id */
   select(id, follow = false) {
     this.selectedId = id;
     this.tool = null;
-    if (follow && this.selected) this.viewport.follow(this.selected.box);
+    if (follow && this.selected) this.viewport.follow(this.selected);
   }
 
   /** @param {1 | -1} direction @param {boolean} [decided] After a decision, pass over what has one. */
   async step(direction, decided = false) {
     const { queue } = this.review;
-    const place = await queue.next(this.page, this.selectedId, direction, decided);
+    const { page, selectedId } = this;
+    const isDoubt = queue.order === "doubt";
+    const place = isDoubt
+      ? await queue.doubtful.next({ page: page.id, symbol: selectedId }, direction, decided)
+      : queue.nextOnPage(page, selectedId, direction, decided);
     if (place) return this.open(place.page, place.symbol);
-    if (queue.order === "doubt") return this.review.say("Nothing is left in the queue.");
-    if (!this.selected) return this.review.say("No box on this page fits the filters.");
-    if (!decided)
-      return this.review.say(
-        direction > 0 ? "That was the last box here. Press ] for the next page." : "This is the first box.",
-      );
+    if (direction < 0 && (isDoubt || this.selected)) return this.review.say("This is the first box.");
+    if (!isDoubt && !this.selected) return this.review.say("No box on this page fits the filters.");
+    if (!isDoubt && !decided) return this.review.say("That was the last box here. Press ] for the next page.");
     // A key that is pressed once too often must not change the last decision.
     this.select(null);
-    this.review.say("Nothing is left to check here. Press C to complete the page, or ] for the next one.");
+    this.review.say(isDoubt ? await this.#endOfQueue() : this.#endOfPage());
+  }
+
+  async #endOfQueue() {
+    const left = await this.review.queue.doubtful.startNextRound();
+    if (!left) return "Nothing is left in the queue.";
+    return `That was the end of the queue. Press → to go back to the ${left > 1 ? `${left} boxes` : "box"} still in it.`;
+  }
+
+  #endOfPage() {
+    const { wants } = this.review.queue;
+    const aside = [...this.page.labels.values()].filter((label) => label.state === "unsure" && wants(label)).length;
+    if (!aside) return "Nothing is left to check here. Press C to complete the page, or ] for the next one.";
+    return `Only ${counted(aside, "unsure symbol")} left here. Press → to decide, or ] for the next page.`;
   }
 
   /** A click. On a note head without an accidental, the anchored detector is asked for one. */
@@ -120,7 +154,7 @@ export class PageView {
   }
 
   reject() {
-    if (this.selected === this.suggestion) return this.select(this.suggestion.note_head);
+    if (this.selected === this.suggestion) return this.select(Number(this.suggestion.note_head));
     if (this.selected.state !== "rejected") this.#change({ state: "rejected" });
     return this.step(1, true);
   }
@@ -136,7 +170,7 @@ export class PageView {
     return this.step(1, true);
   }
 
-  /** Settle a dispute. @param {import("./labels.js").Label} version */
+  /** Settle a dispute. @param {Label} version */
   keep(version) {
     const { revisions, run } = this.selected;
     this.review.editor.commit([
@@ -155,9 +189,7 @@ export class PageView {
     if (!was.run) this.#lastAdded = label;
     if (label === was.label) return VERIFIED.includes(was.state) || this.#change({ state: this.#verified("accepted") });
     const link =
-      label === NOTE_HEAD
-        ? { note_head: null, key_signature: false }
-        : was.label === NOTE_HEAD && { note_head: "nearest" };
+      label === NOTE_HEAD ? { note_head: null, key_signature: false } : this.#linkAnew(was.label === NOTE_HEAD);
     this.correct({ label, ...link });
   }
 
@@ -166,7 +198,7 @@ export class PageView {
     this.correct({ key_signature: inKey, note_head: inKey ? null : "nearest" });
   }
 
-  /** @param {import("./labels.js").Label} head A second click on its own head unties an accidental. */
+  /** @param {Label} head A second click on its own head unties an accidental. */
   tie(head) {
     if (!this.selected || this.selected.label === NOTE_HEAD)
       return this.review.say("Select an accidental first, then Shift+click its note head.");
@@ -176,29 +208,29 @@ export class PageView {
   /** Move the box, or with `resize` its lower right corner, by a small step. */
   nudge(across, down, resize) {
     const { page } = this;
-    const step = Math.max(1, Math.round(page.staffSpace / 20));
-    const box = [...this.selected.box];
-    box[resize ? 2 : 0] += across * step;
-    box[resize ? 3 : 1] += down * step;
+    const box = page.upright.nudged(this.selected.box, [across, down], page.staffSpace / 20, resize);
     const [x, y, width, height] = box;
     if (Math.min(x, y, width - 1, height - 1, page.width - x - width, page.height - y - height) >= 0)
       this.correct({ box });
   }
 
-  /** @param {Partial<import("./labels.js").Label>} changes */
+  /** @param {Box} box */
+  reshape(box) {
+    this.correct({ box, ...this.#linkAnew() });
+  }
+
+  /** @param {Partial<Label>} changes */
   correct(changes) {
     this.#change({ ...changes, state: this.#verified("corrected") });
     this.tool = null;
   }
 
-  /** The class is a guess, which one digit mends. @param {import("./labels.js").Box} box */
-  add(box) {
+  /** The class is a guess, which one digit mends. @param {Box} box @param {Box} shown As it was drawn on the upright page. */
+  add(box, [, , width, height]) {
     const known = [...this.page.labels.values()];
     const suspected = known.find((label) => label.state === "suspected" && overlap(label.box, box) > 0.3);
-    const [headSized, tall] = [
-      box[3] < 1.5 * this.page.staffSpace && box[2] > box[3],
-      box[3] > 1.8 * this.page.staffSpace,
-    ];
+    const headSized = height < 1.5 * this.page.staffSpace && width > height;
+    const tall = height > 1.8 * this.page.staffSpace;
     const guess = headSized ? NOTE_HEAD : tall && this.#lastAdded === NOTE_HEAD ? "sharp" : this.#lastAdded;
     const label = this.tool === "add" ? this.#lastAdded : (suspected?.label ?? guess);
     const before = suspected ?? { id: this.#newId(), label, box, score: 1, state: "proposed" };
@@ -207,52 +239,6 @@ export class PageView {
       before,
     );
     this.select(before.id);
-  }
-
-  /** Mark the page complete for these kinds, or open it again. @param {string[]} kinds */
-  async toggleComplete(kinds) {
-    const { page, review } = this;
-    const mark = (kind, complete) => ({
-      page,
-      before: { kind, complete: !complete, run: page.run?.id },
-      after: { kind, complete, run: page.run?.id },
-    });
-    const among = (states) =>
-      page.inReadingOrder(
-        [...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(label.state)),
-      );
-    if (this.isComplete(kinds)) {
-      review.editor.commit([mark(kinds.at(-1), false)]);
-      return review.say("The page is open again, and no longer counts as complete. Z takes that back.");
-    }
-    const [[question], left] = [among(["unsure", "disputed"]), among(["proposed"])];
-    if (question) {
-      this.select(question.id, true);
-      return review.say(`Decide on this ${question.state} box before completing the page.`);
-    }
-    const misses = among(["suspected"]);
-    const text = [
-      left.length &&
-        `It accepts ${counted(left.length, kinds.length > 1 ? "unchecked symbol" : "unchecked accidental")}.`,
-      misses.length && `It dismisses ${counted(misses.length, "place")} where the model may have missed one.`,
-    ]
-      .filter(Boolean)
-      .join(" ");
-    if (text && (await review.prompt("Complete this page?", { text, confirm: "Accept and complete" })) === null) return;
-    const accepted = left.map((before) => ({ page, before, after: { ...before, state: "accepted" } }));
-    review.editor.commit([
-      ...accepted,
-      ...kinds.filter((kind) => !page.marked.has(kind)).map((kind) => mark(kind, true)),
-    ]);
-    review.say("The page is complete. Press ] for the next one.");
-  }
-
-  /** @param {string[]} kinds */
-  isComplete(kinds) {
-    if (!this.page || !kinds.every((kind) => this.page.marked.has(kind))) return false;
-    return ![...this.page.labels.values()].some(
-      (label) => kinds.includes(kindOf(label)) && ["proposed", "unsure", "disputed"].includes(label.state),
-    );
   }
 
   async setStaffSpace() {
@@ -266,7 +252,7 @@ export class PageView {
       text,
       label: "Pixels",
       type: "number",
-      value: page.given_staff_space ?? "",
+      value: String(page.given_staff_space ?? ""),
     });
     if (value !== null) await review.whileLoading(page.set("staff-space", value ? Number(value) : null));
   }
@@ -279,20 +265,28 @@ export class PageView {
   repaint() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
-      const { page, selected, draft } = this;
-      if (!page) return;
-      const { labelsWanted, statesWanted, states } = this.review.queue;
-      const wanted = ({ label, state }) =>
-        labelsWanted.includes(label) && (states === "all" || statesWanted.includes(state));
-      const shown = [...page.labels.values()].filter((label) => label.state !== "suspected" || wanted(label));
-      this.painters[0].paint(shown, { selected, draft, wanted, handles: true });
-      if (selected)
-        this.crop.show(
-          centre(selected.box),
-          Math.min(CROP_STAFF_SPACE / page.staffSpace, (0.8 * this.crop.size[1]) / selected.box[3]),
-        );
+      const { page, crop } = this;
+      const selected = this.selected && this.previewed ? { ...this.previewed, id: this.selectedId } : this.selected;
+      // A new run may have found that the page lies differently.
+      if (page && page.upright !== this.#upright) this.viewport.open(page);
+      this.#upright = page?.upright;
+      const wanted = this.review.queue.highlights;
+      const shown = [...(page?.labels.values() ?? [])].filter((label) => label.state !== "suspected" || wanted(label));
+      this.painters[0].paint(shown, { selected, draft: this.draft?.outline, wanted, handles: true });
+      if (selected) {
+        const [, , , height] = page.upright.box(selected.box);
+        crop.show(crop.centreOf(selected), Math.min(CROP_STAFF_SPACE / page.staffSpace, (0.8 * crop.size[1]) / height));
+      }
       this.painters[1].paint([], { selected });
     });
+  }
+
+  /**
+   * A note head that was only guessed from a drawn box and its class is guessed again when those change: a flat's head
+   * is lower than a sharp's. One that a person or the model chose stays. @returns {Partial<Label>}
+   */
+  #linkAnew(always = false) {
+    return always || this.review.editor.isLinkGuessed(this.selected) ? { note_head: "nearest" } : {};
   }
 
   #verified(state) {

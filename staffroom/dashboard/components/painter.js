@@ -2,6 +2,11 @@
 
 import { NOTE_HEAD, SIGNS, centre, isHead } from "./labels.js";
 
+/**
+ * @typedef {import("./labels.js").Label} Label
+ * @typedef {import("./labels.js").Point} Point
+ */
+
 const INK = "#1b2430";
 const STATE_COLOURS = { rejected: "#8a8f98", unsure: "#a06a00", disputed: "#b0307f" };
 const STATE_SIGNS = { suspected: "?", unsure: "?", disputed: "≠" };
@@ -10,12 +15,14 @@ const DASHES = { proposed: [4, 2], suspected: [1.5, 2.5] };
 export class Painter {
   /** @param {import("./viewport.js").Viewport} viewport @param {Record<string, string>} colours */
   constructor(viewport, colours) {
-    Object.assign(this, { viewport, colours, context: viewport.canvas.getContext("2d") });
+    this.viewport = viewport;
+    this.colours = colours;
+    this.context = viewport.canvas.getContext("2d");
   }
 
   /**
-   * @param {import("./labels.js").Label[]} labels
-   * @param {{selected?: import("./labels.js").Label, draft?: number[], wanted?: Function, handles?: boolean}} options
+   * @param {Label[]} labels
+   * @param {{selected?: Label, draft?: Point[], wanted?: (label: Label) => boolean, handles?: boolean}} options
    */
   paint(labels, { selected, draft, wanted = () => true, handles = false }) {
     const { context, viewport } = this;
@@ -26,94 +33,106 @@ export class Painter {
     context.clearRect(0, 0, width, height);
     if (!page?.loaded || !(handles || selected)) return;
     const zoom = scale * devicePixelRatio;
-    context.setTransform(zoom, 0, 0, zoom, -viewport.x * zoom, -viewport.y * zoom);
-    context.drawImage(page.pictureFor(zoom), 0, 0, page.width, page.height);
-    // A veil over the ink lets the boxes stand out.
-    context.fillStyle = "rgb(255 255 255 / 0.3)";
-    if (handles) context.fillRect(0, 0, page.width, page.height);
-    const seen = labels.filter((label) => label.id !== selected?.id && viewport.sees(label.box));
+    const toScreen = new DOMMatrix([zoom, 0, 0, zoom, -viewport.x * zoom, -viewport.y * zoom]);
+    context.setTransform(toScreen.multiply(page.upright.matrix));
+    context.drawImage(page.pictureFor(zoom * Math.max(1, page.upright.stretch)), 0, 0, page.width, page.height);
+    // From here on, lines and letters are neither turned nor stretched.
+    context.setTransform(toScreen);
+    const seen = labels.filter((label) => label.id !== selected?.id && viewport.sees(label));
     const groups = Map.groupBy(seen, (label) => `${wanted(label)} ${label.label} ${label.state}`);
     for (const group of groups.values()) this.#paintAlike(group, wanted(group[0]) ? 2 : 1);
     if (selected) this.#paintSelected(selected, handles);
-    if (draft) this.#stroke((path) => path.rect(...draft), this.colours.sharp, 2);
+    if (draft) this.#stroke([draft], this.colours.sharp, 2);
   }
 
-  #stroke(trace, colour, width, dashes = []) {
+  #pen(colour, width, dashes = []) {
     const { context, viewport } = this;
     context.strokeStyle = context.fillStyle = colour;
     context.lineWidth = width / viewport.scale;
     context.setLineDash(dashes.map((length) => length / viewport.scale));
     context.beginPath();
-    trace(context);
+  }
+
+  /** @param {Point[][]} shapes Each is a line's ends or a box's corners. */
+  #stroke(shapes, colour, width, dashes = []) {
+    const { context } = this;
+    this.#pen(colour, width, dashes);
+    for (const [first, ...others] of shapes) {
+      context.moveTo(...first);
+      for (const point of others) context.lineTo(...point);
+      // Round to the second corner again: closePath gets slower with each shape in the path.
+      if (others.length > 1) for (const point of [first, others[0]]) context.lineTo(...point);
+    }
     context.stroke();
   }
 
-  /** Labels of one class and state share a path, which keeps a page of thousands quick. */
-  #paintAlike(labels, width, tinted = width > 1) {
+  /** Labels of one class and state share a path, which keeps a page of thousands quick. @param {Label[]} labels */
+  #paintAlike(labels, fullWidth, tinted = fullWidth > 1) {
     const { context } = this;
     const { page, scale } = this.viewport;
     const [{ label, state }] = labels;
     const colour = STATE_COLOURS[state] ?? this.colours[label];
     const staffSpace = scale * page.staffSpace;
-    const quiet = width === 1;
+    const width = Math.max(1, fullWidth * Math.min(1, staffSpace / 14));
     // The line lies outside the box, so that it hides no thin stem.
-    const out = width / 2 / scale;
-    width = Math.max(1, width * Math.min(1, staffSpace / 14));
-    this.#stroke(
-      (path) =>
-        labels.forEach(({ box: [x, y, across, down] }) =>
-          path.rect(x - out, y - out, across + 2 * out, down + 2 * out),
-        ),
-      colour,
-      width,
-      staffSpace < 6 ? [] : DASHES[state],
-    );
+    const frames = labels.map(({ box }) => page.upright.corners(box, fullWidth / 2 / scale));
+    this.#stroke(frames, colour, width, staffSpace < 6 ? [] : DASHES[state]);
     if (tinted && !DASHES[state]) {
       context.globalAlpha = 0.28;
       context.fill();
       context.globalAlpha = 1;
     }
     this.#stroke(
-      (path) =>
-        labels.forEach(({ box: [x, y, across, down], note_head }) => {
-          const head = page.labels.get(note_head);
-          if (state !== "rejected" && !isHead(head)) return;
-          path.moveTo(...(state === "rejected" ? [x, y + down] : [x + across, y + down / 2]));
-          path.lineTo(...(state === "rejected" ? [x + across, y] : centre(head.box)));
-        }),
+      labels.flatMap((each, index) => this.#lines(each, frames[index])),
       colour,
       Math.min(width, 1.5),
     );
-    if (state === "rejected" || quiet || (label === NOTE_HEAD && !STATE_SIGNS[state])) return;
+    const isQuestion = ["unsure", "disputed"].includes(state);
+    if (state === "rejected" || (label === NOTE_HEAD && !STATE_SIGNS[state])) return;
+    if (!isQuestion && (fullWidth === 1 || staffSpace <= 13)) return;
     context.font = `bold ${12 / scale}px sans-serif`;
-    for (const {
-      box: [x, y],
-      key_signature,
-    } of staffSpace > 13 || ["unsure", "disputed"].includes(state) ? labels : []) {
-      context.fillText(SIGNS[label] + (key_signature ? "k" : "") + (STATE_SIGNS[state] ?? ""), x, y - 3 / scale);
-    }
+    labels.forEach(({ key_signature }, index) => {
+      const [[x, y]] = frames[index];
+      context.fillText(SIGNS[label] + (key_signature ? "k" : "") + (STATE_SIGNS[state] ?? ""), x, y - 2 / scale);
+    });
   }
 
+  /** The stroke through a rejected box, or the link to a note head. @param {Label} label @param {Point[]} frame @returns {Point[][]} */
+  #lines({ state, note_head }, [, upperRight, lowerRight, lowerLeft]) {
+    const { page } = this.viewport;
+    if (state === "rejected") return [[lowerLeft, upperRight]];
+    const head = page.labels.get(note_head);
+    if (!isHead(head)) return [];
+    /** @type {Point} */
+    const right = [(upperRight[0] + lowerRight[0]) / 2, (upperRight[1] + lowerRight[1]) / 2];
+    return [[right, page.upright.shown(centre(head.box))]];
+  }
+
+  /** @param {Label} selected @param {boolean} handles */
   #paintSelected(selected, handles) {
-    const { context } = this;
-    const { scale, page } = this.viewport;
-    const [x, y, width, height] = selected.box;
+    const { context, viewport } = this;
+    const { scale, page } = viewport;
+    const { upright, staffSpace } = page;
     if (handles) {
-      const reach = Math.hypot(width, height) / 2 + Math.max(0.7 * page.staffSpace, 12 / scale);
-      this.#stroke((path) => path.arc(...centre(selected.box), reach, 0, 2 * Math.PI), "rgb(240 200 0 / 0.55)", 6);
+      const [, , width, height] = selected.box;
+      const reach = Math.hypot(width, height * upright.stretch) / 2 + Math.max(0.7 * staffSpace, 12 / scale);
+      this.#pen("rgb(240 200 0 / 0.55)", 6);
+      context.arc(...viewport.centreOf(selected), reach, 0, 2 * Math.PI);
+      context.stroke();
     }
-    const head = page.labels.get(selected.note_head);
-    if (isHead(head) && selected.state !== "rejected")
-      this.#stroke((path) => path.rect(...head.box), this.colours[NOTE_HEAD], 2);
+    for (const { note_head, state } of selected.versions ?? [selected]) {
+      const head = page.labels.get(note_head);
+      if (isHead(head) && state !== "rejected") this.#stroke([upright.corners(head.box)], this.colours[NOTE_HEAD], 2);
+    }
     for (const version of selected.versions ?? []) this.#paintAlike([version], 2, false);
     this.#paintAlike([selected], 2.5, false);
-    const side = Math.min(5 / scale, 0.35 * page.staffSpace);
-    for (const left of handles ? [x - side, x + width] : []) {
-      for (const top of [y - side, y + height]) {
-        this.#stroke((path) => path.rect(left, top, side, side), "#fff", 2);
-        context.fillStyle = INK;
-        context.fill();
-      }
+    const side = Math.min(5 / scale, 0.35 * staffSpace);
+    for (const [x, y] of handles ? upright.corners(selected.box, side / 2) : []) {
+      this.#pen("#fff", 2);
+      context.rect(x - side / 2, y - side / 2, side, side);
+      context.stroke();
+      context.fillStyle = INK;
+      context.fill();
     }
   }
 }

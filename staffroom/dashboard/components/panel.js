@@ -1,6 +1,8 @@
 /** The words and buttons around the page or sheet. */
 
-import { NOTE_HEAD, VERIFIED, counted, element, inWords, isHead } from "./labels.js";
+import { isComplete } from "./completion.js";
+import { KINDS, VERIFIED, counted, inWords, linkInWords } from "./labels.js";
+import { showVersions } from "./versions.js";
 
 const HINTS = {
   add: "Drag around the missed symbol. A digit sets its class; Esc cancels.",
@@ -9,54 +11,90 @@ const HINTS = {
 };
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+/** @typedef {(selector: string, text: string) => void} Write */
+
 /** @param {import("./review.js").Review} review */
 export function showState(review) {
-  const { view, sheet, outbox } = review;
+  /** @type {Write} */
   const write = (selector, text) => {
     const part = review.part(selector);
     if (part.textContent !== text) part.textContent = text;
   };
-  const { page, selected } = view;
+  review.root.dataset.mode = review.mode;
+  showButtons(review);
+  showSaving(review, write);
+  if (review.mode === "sheet") return showSheet(review, write);
+  showPage(review, write);
+  showSelection(review, write);
+}
+
+/** @param {import("./review.js").Review} review */
+function showButtons(review) {
+  const { page, selected, tool } = review.view;
   const pressed = [
-    view.tool,
+    tool,
     review.mode,
     selected?.label,
     selected?.key_signature && "key",
-    view.isComplete(["accidentals"]) && "complete",
-    view.isComplete(["accidentals", "note_heads"]) && "completeAll",
+    isComplete(page, ["accidentals"]) && "complete",
+    isComplete(page, KINDS) && "completeAll",
   ];
   for (const button of review.buttons) {
     button.disabled = !review.allows(button.dataset.action);
     if (button.hasAttribute("aria-pressed")) button.ariaPressed = String(pressed.includes(button.dataset.action));
   }
-  review.root.dataset.mode = review.mode;
-  const trouble = outbox.problem && `${outbox.problem} Your edits wait in this browser, and are sent when it is back.`;
-  write(".toast", review.message || HINTS[view.tool] || trouble || "");
-  write(".saving", outbox.size ? `${outbox.size} unsaved` : "✓ Saved");
-  review.part(".saving").classList.toggle("waiting", Boolean(trouble));
-  if (review.mode === "sheet") {
-    const name = inWords(sheet.label).toLowerCase();
-    write(
-      ".sheet-count",
-      sheet.items.length ? `${sheet.items.length} of ${counted(sheet.total, `proposed ${name}`)}` : "",
-    );
-    write(
-      ".sheet-empty",
-      sheet.ready && !sheet.items.length ? `No proposed ${name} is left. Choose another class.` : "",
-    );
-    return write(
-      ".accept-rest",
-      sheet.marked ? `Accept the other ${sheet.items.length - sheet.marked}` : `Accept all ${sheet.items.length}`,
-    );
+}
+
+/** @param {import("./review.js").Review} review @param {Write} write */
+function showSaving(review, write) {
+  const { outbox, view } = review;
+  const problem = outbox.problem || review.outage;
+  const where = outbox.unprotected ? "in this tab, so keep it open. They" : "in this browser, and";
+  write(".trouble", problem && `${problem} Your edits wait ${where} are sent as soon as it can take them.`);
+  write(".toast", review.message || HINTS[view.tool] || "");
+  const notices = Object.values(outbox.notices);
+  const refused = notices.filter(({ outcome }) => outcome === "refused").length;
+  review.part(".notices").hidden = !notices.length;
+  write(".notices span", [...new Set(notices.map(({ note }) => note))].join("\n"));
+  write(".saving", outbox.size ? `${outbox.size} unsaved` : refused ? `${refused} not stored` : "✓ Saved");
+  review.part(".saving").classList.toggle("waiting", Boolean(outbox.problem || refused));
+}
+
+/** @param {import("./review.js").Review} review @param {Write} write */
+function showSheet({ sheet }, write) {
+  const { items, total, unsure, marked } = sheet;
+  const name = inWords(sheet.label).toLowerCase();
+  const isDone = sheet.ready && !total;
+  write(".sheet-count", items.length ? `${items.length} of ${counted(total, `proposed ${name}`)}` : "");
+  write(".set-aside", unsure ? `Decide on ${unsure} set aside` : "");
+  write(
+    ".sheet-empty",
+    isDone
+      ? `No proposed ${name} is left. Choose another class.`
+      : sheet.failed
+        ? "The sheet could not be loaded."
+        : "",
+  );
+  write(".accept-rest", marked ? `Accept the other ${items.length - marked}` : `Accept all ${items.length || ""}`);
+}
+
+/** @param {import("./review.js").Review} review @param {Write} write */
+function showPage(review, write) {
+  const { page } = review.view;
+  review.part(".zoom").hidden = !page;
+  review.part(".no-result").hidden = !page?.run?.reason;
+  if (!page) {
+    write(".progress", review.root.ariaBusy === "false" ? "No page is open" : "Loading…");
+    return write(".questions", "");
   }
-  if (!page) return;
-  const { labelsWanted, classes } = review.queue;
+  const { labelsWanted, classes, highlights } = review.queue;
   const counts = { checked: 0, total: 0, suspected: 0, unsure: 0, disputed: 0 };
-  for (const { label, state } of page.labels.values()) {
-    if (state in counts && (state !== "suspected" || labelsWanted.includes(label))) counts[state] += 1;
+  for (const each of page.labels.values()) {
+    const { label, state } = each;
+    if (state in counts && (state !== "suspected" || highlights(each))) counts[state] += 1;
     if (!labelsWanted.includes(label) || state === "suspected") continue;
     counts.total += 1;
-    counts.checked += VERIFIED.includes(state) || state === "rejected";
+    if (VERIFIED.includes(state) || state === "rejected") counts.checked += 1;
   }
   const noun = { all: "symbols", accidentals: "accidentals" }[classes] ?? `${inWords(classes).toLowerCase()}s`;
   write(".progress", `${counts.checked} of ${counts.total} ${noun} checked`);
@@ -68,7 +106,6 @@ export function showState(review) {
   ];
   write(".questions", open.filter(Boolean).join(" · "));
   write(".reason", page.run?.reason ?? "");
-  review.part(".no-result").hidden = !page.run?.reason;
   review.part(".overrule").hidden = !page.seems_empty;
   review.part(".overruled").hidden = !page.has_music;
   write(
@@ -77,6 +114,11 @@ export function showState(review) {
       ? `Staff space ${page.run.staff_space.toFixed(1)} px${page.given_staff_space ? " (set)" : ""}`
       : "Set the staff space",
   );
+}
+
+/** @param {import("./review.js").Review} review @param {Write} write */
+function showSelection(review, write) {
+  const { page, selected } = review.view;
   write(
     ".name",
     !selected
@@ -89,18 +131,7 @@ export function showState(review) {
   write(".comment", selected?.comment ?? "");
   write(".accept-text", selected?.state === "suspected" ? "Add it" : "Accept");
   write(".reject-text", selected?.state === "suspected" ? "No" : "Reject");
-  showVersions(review, selected);
-}
-
-function link({ label, key_signature, note_head, state }, page) {
-  if (label === NOTE_HEAD || state === "rejected") return [];
-  return [
-    key_signature
-      ? "in a key signature"
-      : note_head === "nearest" || isHead(page.labels.get(note_head))
-        ? "tied to a note head"
-        : "no note head",
-  ];
+  showVersions(review);
 }
 
 function describe(label, page) {
@@ -112,30 +143,8 @@ function describe(label, page) {
   }[state];
   return [
     status ?? `${inWords(state)} by ${author}, ${WHEN.format(new Date(time))}`,
-    ...(state === "disputed" ? [] : link(label, page)),
-  ].join(" · ");
-}
-
-function showVersions(review, selected) {
-  const [list, { view }] = [review.part(".versions"), review];
-  if (list.shown === selected?.versions) return;
-  list.shown = selected?.versions;
-  list.replaceChildren(
-    ...(selected?.versions ?? []).map((version) => {
-      const what = VERIFIED.includes(version.state)
-        ? [
-            inWords(version.label).toLowerCase(),
-            `${version.box[2]} × ${version.box[3]} at ${version.box[0]}, ${version.box[1]}`,
-            ...link(version, view.page),
-          ]
-        : [version.state];
-      const onclick = () => review.run(() => view.keep(version));
-      return element(
-        "button",
-        { onclick },
-        element("strong", {}, `Keep ${version.author}’s`),
-        element("small", {}, [...what, version.comment].filter(Boolean).join(" · ")),
-      );
-    }),
-  );
+    state !== "disputed" && linkInWords(label, page),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }

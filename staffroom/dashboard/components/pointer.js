@@ -1,6 +1,12 @@
 /** Mouse, pen and touch on the page: select, draw, move, resize, pan and zoom. */
 
 import { isHead } from "./labels.js";
+import { boxAround, cornersOf } from "./upright.js";
+
+/**
+ * @typedef {import("./labels.js").Box} Box
+ * @typedef {import("./labels.js").Point} Point On the upright page, unless it is called stored.
+ */
 
 const CLICK_PIXELS = 4;
 const EDGE_PIXELS = 8;
@@ -14,44 +20,62 @@ export function listenToPointer(view) {
   let drag = null;
 
   const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
-  const between = (a, b) => {
-    const [xs, ys] = [view.page.width, view.page.height].map((most, axis) => [
-      within(a[axis], most),
-      within(b[axis], most),
-    ]);
-    return [Math.min(...xs), Math.min(...ys), Math.abs(xs[0] - xs[1]), Math.abs(ys[0] - ys[1])];
-  };
+  /** The box on the page, in whole pixels, that holds stored points. @param {Point[]} points */
+  const around = (points) =>
+    boxAround(points.map(([x, y]) => [within(x, view.page.width), within(y, view.page.height)]));
 
-  /** How a drag from `start` changes the selected box, or null if it does not start on it. */
-  function reshaper(start) {
+  /** A new box. On a page that lies askew, it is the stored box around the outline. @param {Point} start @param {Point} end */
+  function drawn(start, end) {
+    const outline = cornersOf(boxAround([start, end]));
+    return { outline, box: around(outline.map(view.page.upright.stored)) };
+  }
+
+  /** How a drag changes the selected box, or null if it does not start on it. @param {Point} from */
+  function reshaper(from) {
     if (!view.selected || view.tool) return null;
+    const { upright } = view.page;
     const [x, y, width, height] = view.selected.box;
+    const start = upright.stored(from);
     const away = [start[0] - x - width / 2, start[1] - y - height / 2];
-    const beyond = [Math.abs(away[0]) - width / 2, Math.abs(away[1]) - height / 2].map(
+    const beyond = [Math.abs(away[0]) - width / 2, (Math.abs(away[1]) - height / 2) * upright.stretch].map(
       (length) => length * viewport.scale,
     );
     if (beyond.some((length) => length > EDGE_PIXELS)) return null;
     const onEdge = beyond.map((length) => length > -1);
+    /** @param {(dx: number, dy: number) => Box} change */
+    const shapeBy = (change) => (point) => {
+      const [storedX, storedY] = upright.stored(point);
+      const box = change(storedX - start[0], storedY - start[1]);
+      return { box, outline: upright.corners(box) };
+    };
     if (!onEdge.includes(true)) {
-      const shape = ([px, py]) => [
-        within(x + px - start[0], view.page.width - width),
-        within(y + py - start[1], view.page.height - height),
-        width,
-        height,
-      ];
-      return { cursor: "move", shape };
+      const [right, bottom] = [view.page.width - width, view.page.height - height];
+      return {
+        cursor: "move",
+        shape: shapeBy((dx, dy) => [within(x + dx, right), within(y + dy, bottom), width, height]),
+      };
     }
-    const fixed = [away[0] > 0 ? x : x + width, away[1] > 0 ? y : y + height];
-    const free = [away[0] > 0 ? x + width : x, away[1] > 0 ? y + height : y];
-    const cursor = onEdge.includes(false) ? (onEdge[0] ? "ew" : "ns") : away[0] * away[1] > 0 ? "nwse" : "nesw";
+    const [fixedX, freeX] = away[0] > 0 ? [x, x + width] : [x + width, x];
+    const [fixedY, freeY] = away[1] > 0 ? [y, y + height] : [y + height, y];
+    const [pair, first] = onEdge.includes(false)
+      ? [["ew", "ns"], onEdge[0]]
+      : [["nwse", "nesw"], away[0] * away[1] > 0];
+    // A quarter turn swaps the two cursors of a pair.
+    const cursor = pair[((first ? 0 : 1) + upright.quarters) % 2];
     return {
       cursor: `${cursor}-resize`,
-      shape: (point) =>
-        between(
-          fixed,
-          free.map((at, axis) => at + onEdge[axis] * (point[axis] - start[axis])),
-        ),
+      shape: shapeBy((dx, dy) =>
+        around([
+          [fixedX, fixedY],
+          [freeX + (onEdge[0] ? dx : 0), freeY + (onEdge[1] ? dy : 0)],
+        ]),
+      ),
     };
+  }
+
+  function isLargeEnough({ box, outline }) {
+    const sides = [...box.slice(2), ...boxAround(outline).slice(2)];
+    return Math.min(...sides) > (0.15 * view.page.staffSpace) / view.page.upright.stretch;
   }
 
   function click(point, event) {
@@ -66,11 +90,11 @@ export function listenToPointer(view) {
     if (!view.page?.loaded) return;
     canvas.setPointerCapture(event.pointerId);
     if (event.pointerType === "touch") fingers.set(event.pointerId, [event.clientX, event.clientY]);
-    const start = viewport.pagePoint(event);
-    const reshaping = !event.shiftKey && reshaper(start);
+    const start = viewport.pointOf(event);
+    const reshaping = event.shiftKey ? null : reshaper(start);
     const pans =
       event.button > 0 || view.holdingSpace || (fingers.size && !view.tool && !reshaping) || fingers.size > 1;
-    const shape = pans ? null : (reshaping?.shape ?? ((point) => between(start, point)));
+    const shape = pans ? null : (reshaping?.shape ?? ((point) => drawn(start, point)));
     drag = {
       start,
       shape,
@@ -82,7 +106,7 @@ export function listenToPointer(view) {
   };
   canvas.onpointermove = (event) => {
     if (!view.page?.loaded) return;
-    const point = viewport.pagePoint(event);
+    const point = viewport.pointOf(event);
     if (!drag)
       return void (canvas.style.cursor = view.holdingSpace ? "grab" : (reshaper(point)?.cursor ?? "crosshair"));
     if (fingers.size > 1) {
@@ -101,12 +125,12 @@ export function listenToPointer(view) {
     view.repaint();
   };
   canvas.onpointerup = (event) => {
-    const [box, ended] = [view.draft, drag];
+    const [draft, ended] = [view.draft, drag];
     canvas.onpointercancel(event);
-    if (ended?.page !== view.page) return;
+    if (!ended || ended.page !== view.page) return;
     if (!ended.moved) click(ended.start, event);
-    else if (box && Math.min(box[2], box[3]) > 0.15 * view.page.staffSpace)
-      view.review.run(() => (ended.adds ? view.add(box) : view.correct({ box })));
+    else if (draft && isLargeEnough(draft))
+      view.review.run(() => (ended.adds ? view.add(draft.box, boxAround(draft.outline)) : view.reshape(draft.box)));
   };
   canvas.onpointercancel = ({ pointerId }) => {
     fingers.delete(pointerId);
@@ -120,7 +144,7 @@ export function listenToPointer(view) {
       event.preventDefault();
       const [dx, dy] = event.shiftKey && !event.deltaX ? [event.deltaY, 0] : [event.deltaX, event.deltaY];
       if (event.ctrlKey || event.metaKey)
-        viewport.zoom(Math.exp(-Math.max(-40, Math.min(40, dy)) / 150), viewport.pagePoint(event));
+        viewport.zoom(Math.exp(-Math.max(-40, Math.min(40, dy)) / 150), viewport.pointOf(event));
       else viewport.pan(dx / viewport.scale, dy / viewport.scale);
       view.repaint();
     },

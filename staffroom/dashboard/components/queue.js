@@ -1,106 +1,58 @@
 /** What comes next: in reading order on a page, or the most doubtful first across all pages. */
 
-import { CLASSES, NOTE_HEAD, UNDECIDED, VERIFIED } from "./labels.js";
-import { ask } from "./server.js";
+import { DoubtfulPlaces } from "./doubtful.js";
+import { CLASSES, NOTE_HEAD, STATES, UNDECIDED } from "./labels.js";
 
-const STATES = [...UNDECIDED, ...VERIFIED, "rejected", "unsure", "disputed"];
-const PAGES_AHEAD = 3;
+/**
+ * @typedef {import("./labels.js").Label} Label
+ * @typedef {{page: number, symbol: number}} Place
+ * @typedef {object} Filters
+ * @property {string} order "reading" or "doubt".
+ * @property {string} classes "accidentals", "all" or a class.
+ * @property {string} states "all", "undecided" or a state.
+ */
+
+/** @type {Filters} */
+export const DEFAULT_FILTERS = { order: "reading", classes: "accidentals", states: "all" };
+const AWAITING_A_DECISION = [...UNDECIDED, "disputed", "unsure"];
 
 export class Queue {
-  order = "reading";
-  /** "accidentals", "all" or a class. */
-  classes = "accidentals";
-  /** "all", "undecided" or a state. */
-  states = "all";
-  /** @type {{page: number, symbol: number}[]} The doubtful places so far, in the order in which they were shown. */
-  #places = [];
-  #position = -1;
-  #known = new Set();
-
-  /** @param {import("./pages.js").Pages} pages */
-  constructor(pages) {
-    this.pages = pages;
+  /** @param {import("./pages.js").Pages} pages @param {Filters} filters */
+  constructor(pages, { order, classes, states }) {
+    this.order = order;
+    this.classes = classes;
+    this.states = states;
+    const classGroups = { all: CLASSES, accidentals: CLASSES.filter((name) => name !== NOTE_HEAD) };
+    const stateGroups = { all: order === "doubt" ? AWAITING_A_DECISION : STATES, undecided: UNDECIDED };
+    /** @type {string[]} */
+    this.labelsWanted = classGroups[classes] ?? [classes];
+    /** @type {string[]} */
+    this.statesWanted = stateGroups[states] ?? [states];
+    this.doubtful = new DoubtfulPlaces(pages, this);
   }
 
-  get labelsWanted() {
-    return { all: CLASSES, accidentals: CLASSES.filter((name) => name !== NOTE_HEAD) }[this.classes] ?? [this.classes];
-  }
+  /** Whether the queue stops at a label. @param {Label | undefined} label */
+  wants = (label) => this.labelsWanted.includes(label?.label) && this.statesWanted.includes(label.state);
 
-  get statesWanted() {
-    const all = this.order === "doubt" ? [...UNDECIDED, "disputed"] : STATES;
-    return { all, undecided: UNDECIDED }[this.states] ?? [this.states];
-  }
-
-  /** @param {Partial<Queue>} settings */
-  set(settings) {
-    Object.assign(this, settings);
-    this.#places = [];
-    this.#position = -1;
-    this.#known = new Set();
-  }
-
-  /** @returns {(label: import("./labels.js").Label) => boolean} */
-  filter() {
-    const [labels, states] = [this.labelsWanted, this.statesWanted];
-    return ({ label, state }) => labels.includes(label) && states.includes(state);
-  }
+  /** Whether a label stands out on the page. A possible miss that does not is not drawn at all. @param {Label} label */
+  highlights = (label) => this.labelsWanted.includes(label.label) && (this.states === "all" || this.wants(label));
 
   /**
+   * The next box in reading order.
    * @param {import("./pages.js").Page} page @param {number | null} id The selected symbol.
-   * @param {1 | -1} direction @param {boolean} undecided Pass over what has been decided.
-   * @returns {{page: number, symbol: number} | undefined | Promise} A promise only where the server must be asked.
+   * @param {1 | -1} direction @param {boolean} [decided] After a decision, pass over what has one.
+   * @returns {Place | undefined}
    */
-  next(page, id, direction, undecided = false) {
-    if (this.order === "doubt")
-      return direction > 0 ? this.#nextDoubtful() : this.#places[(this.#position = Math.max(0, this.#position - 1))];
-    const wanted = this.filter();
-    const labels = page.inReadingOrder([...page.labels.values()].filter((label) => label.id === id || wanted(label)));
+  nextOnPage(page, id, direction, decided = false) {
+    const labels = page.inReadingOrder([...page.labels.values()].filter((each) => each.id === id || this.wants(each)));
     const position = labels.findIndex((label) => label.id === id);
-    const open = ({ state }) => [...UNDECIDED, "disputed"].includes(state);
     const [before, after] = [labels.slice(0, Math.max(position, 0)), labels.slice(position + 1)];
-    const skipping = (undecided && this.states === "all") || position < 0;
-    const label = skipping
-      ? (after.find(open) ?? before.find(open) ?? (position < 0 ? after[0] : undefined))
-      : direction > 0
-        ? after[0]
-        : before.at(-1);
+    const isOpen = ({ state }) => AWAITING_A_DECISION.includes(state);
+    let label = direction > 0 ? after[0] : before.at(-1);
+    if (position < 0) label = after.find(isOpen) ?? after[0];
+    // Going round again does not lead back to what was only just set aside.
+    else if (decided && this.states === "all")
+      label = after.find(isOpen) ?? before.find((each) => isOpen(each) && each.state !== "unsure");
     return label && { page: page.id, symbol: label.id };
-  }
-
-  async #nextDoubtful() {
-    const [wanted, places] = [this.filter(), this.#places];
-    while (this.#position + 1 < places.length || (await this.#extend(places))) {
-      const place = places[this.#position + 1];
-      const page = await this.pages.get(place.page).load();
-      const label = page.labels.get(place.symbol);
-      if (!label || !(place.shown || wanted(label))) {
-        places.splice(this.#position + 1, 1);
-        continue;
-      }
-      this.#position += 1;
-      const ahead = new Set(places.slice(this.#position, this.#position + 4 * PAGES_AHEAD).map((each) => each.page));
-      for (const id of [...ahead].slice(1, 1 + PAGES_AHEAD))
-        this.pages
-          .get(id)
-          .load()
-          .catch(() => {});
-      return Object.assign(place, { shown: true });
-    }
-  }
-
-  async #extend(places) {
-    const known = this.#known;
-    // The main review's states must not choose what a blind reviewer sees.
-    const query = {
-      labels: this.labelsWanted,
-      states: this.pages.blind ? STATES : this.statesWanted,
-      limit: known.size + 200,
-    };
-    const fresh = (await ask(`${this.pages.base}/queue`, query)).filter(
-      ({ page, symbol }) => !known.has(`${page}/${symbol}`),
-    );
-    for (const place of fresh) known.add(`${place.page}/${place.symbol}`);
-    places.push(...fresh);
-    return fresh.length;
   }
 }

@@ -1,66 +1,75 @@
 /** The review component. It talks to the workspace's own routes, so no key press waits for Streamlit. */
 
 import { actionsOf } from "./actions.js";
+import { buildControls, listen } from "./controls.js";
 import { Editor } from "./editor.js";
-import { actionOf, helpTable } from "./keys.js";
-import { CLASSES, element, inWords } from "./labels.js";
+import { CLASSES, authorOf } from "./labels.js";
+import { memoryOf } from "./memory.js";
 import { outboxOf } from "./outbox.js";
 import { Pages } from "./pages.js";
 import { PageView } from "./pageview.js";
 import { showState } from "./panel.js";
-import { Queue } from "./queue.js";
+import { DEFAULT_FILTERS, Queue } from "./queue.js";
 import { Sheet } from "./sheet.js";
 
-const POLL_MILLISECONDS = 2000;
+/**
+ * @typedef {object} Data What Python passes.
+ * @property {string} base The workspace's address.
+ * @property {number} page The workspace's first page.
+ * @property {{page: number, name: string} | null} upload The last upload, which is shown once.
+ * @property {string} author For whoever has not entered a name.
+ * @property {Record<string, string>} colours
+ * @property {number} firstAddedId
+ */
+
 const MESSAGE_MILLISECONDS = 5000;
-const NAME = "staffroom/name";
 
-/** While a new component loads, the last one lingers on screen. It must not hear the keys too. */
-let newest = null;
-
-/** Streamlit calls this on every rerun. */
+/** Streamlit calls this on every rerun. @param {{parentElement: ParentNode, data: Data}} component */
 export function mount({ parentElement, data }) {
+  /** @type {HTMLElement & {review?: Review}} */
   const root = parentElement.querySelector(".review");
-  root.review ??= new Review(root, data);
+  if (root.review) root.review.showUpload(data.upload);
+  else root.review = new Review(root, data);
 }
 
 export class Review {
+  /** @type {"page" | "sheet"} */
   mode = "page";
   message = "";
+  /** Why the last question to the server failed, if it did. */
+  outage = "";
   /** Actions run one after another, so keys that are pressed while a page loads are neither lost nor misplaced. */
   #turn = Promise.resolve();
   #parts = new Map();
-  #leaving = new AbortController();
+  #fading = 0;
+  #lookingAhead = 0;
 
-  /** @param {HTMLElement} root @param {object} data */
+  /** @param {HTMLElement} root @param {Data} data */
   constructor(root, data) {
-    newest = this;
-    Object.assign(this, { root, data, outbox: outboxOf(data.base) });
+    this.root = root;
+    this.data = data;
+    this.outbox = outboxOf(data.base);
+    this.memory = memoryOf(data.base);
     this.view = new PageView(this);
     this.sheet = new Sheet(this);
     this.actions = actionsOf(this);
-    this.outbox.onNews = (stored, refusals) => {
-      this.pages.acknowledge(stored);
-      if (refusals.length) this.say(`An edit was not stored: ${refusals[0]}`);
+    this.buttons = buildControls(this);
+    this.outbox.onNews = (settled) => {
+      this.pages.acknowledge(settled);
+      if (settled.length) this.outage = "";
       this.update();
     };
-    this.#buildControls();
-    this.#listen();
-    const query = new URLSearchParams(location.search);
-    if (query.has("symbol")) this.part(".blind").checked = false;
-    this.#startOver();
-    const symbol = query.has("symbol") ? Number(query.get("symbol")) : undefined;
-    const last = Number(localStorage.getItem(`${data.base}/page`));
-    this.run(() =>
-      this.view.open(data.chosen || !last ? data.page : last, symbol).catch(() => this.view.open(data.page)),
-    );
+    listen(this);
+    this.#resume(new URLSearchParams(location.search));
     if (!document.activeElement?.matches("input")) root.focus({ preventScroll: true });
   }
 
+  /** @returns {string} */
   get author() {
     return this.part(".author").value.normalize().trim().split(/\s+/).join(" ") || this.data.author;
   }
 
+  /** @param {string} selector */
   part(selector) {
     if (!this.#parts.has(selector)) this.#parts.set(selector, this.root.querySelector(selector));
     return this.#parts.get(selector);
@@ -68,10 +77,13 @@ export class Review {
 
   /** @param {() => unknown} action */
   run(action) {
-    this.#turn = this.#turn
-      .then(() => ((this.message = ""), action()))
-      .catch((error) => this.say(error.message))
-      .then(() => this.update());
+    return (this.#turn = this.#turn
+      .then(() => {
+        this.message = "";
+        return action();
+      })
+      .catch((error) => error.message === this.outage || this.say(error.message))
+      .then(() => this.update()));
   }
 
   /** @param {string} name */
@@ -83,10 +95,16 @@ export class Review {
   perform(name, ...parameters) {
     // A key that is pressed before a sheet has appeared must not accept it.
     if (this.mode === "sheet" && !this.allows(name)) return;
-    this.run(() => this.allows(name) && this.actions[name][1](...parameters));
+    const { mode } = this;
+    this.run(() => {
+      const isStale = name === "accept" && mode !== this.mode;
+      return !isStale && this.allows(name) && this.actions[name][1](...parameters);
+    });
   }
 
   update() {
+    if (this.view.page && this.root.isConnected)
+      Object.assign(this.memory, { page: this.view.page.id, symbol: this.view.selected?.id });
     showState(this);
     this.view.repaint();
   }
@@ -94,18 +112,21 @@ export class Review {
   /** @param {string} message */
   say(message) {
     this.message = message;
-    clearTimeout(this.fading);
-    this.fading = setTimeout(() => ((this.message = ""), this.update()), MESSAGE_MILLISECONDS);
+    clearTimeout(this.#fading);
+    if (message) this.#fading = setTimeout(() => this.say(""), MESSAGE_MILLISECONDS);
     this.update();
   }
 
-  /** @param {Promise} work */
+  /** @template T @param {Promise<T>} work */
   whileLoading(work) {
     this.root.ariaBusy = "true";
     return work.finally(() => (this.root.ariaBusy = "false"));
   }
 
-  /** A question, with a field if it has a `label`. Resolves to the field's text, or to null if it is cancelled. */
+  /**
+   * A question, with a field if it has a `label`.
+   * @param {string} title @returns {Promise<string | null>} The field's text, or null if it is cancelled.
+   */
   prompt(title, { text = "", label = "", value = "", type = "text", confirm = "Save" }) {
     const [dialog, field] = [this.part(".prompt"), this.part(".prompt input")];
     const words = { ".prompt h3": title, ".prompt p": text, ".prompt label span": label, ".prompt .primary": confirm };
@@ -124,136 +145,149 @@ export class Review {
   }
 
   /** @param {number} id @param {number} [symbol] */
-  showPage(id, symbol) {
+  async showPage(id, symbol) {
     this.root.dataset.mode = this.mode = "page";
-    return this.view.open(id, symbol);
+    await this.view.open(id, symbol);
+    this.rememberPlace();
+  }
+
+  /** If the server cannot show the page, as when it was removed, its neighbour. @param {number} id @param {number} [symbol] */
+  async showPageOrAnother(id, symbol) {
+    try {
+      await this.showPage(id, symbol);
+    } catch (error) {
+      if (!error.status) throw error;
+      await this.pages.refreshList();
+      const other = this.pages.neighbour(id, 1) ?? this.pages.neighbour(id, -1);
+      if (other) await this.showPage(other.id);
+      // A key that was meant for the other page must not decide on this one.
+      this.view.select(null);
+      this.say(error.message);
+    }
+  }
+
+  showSheet(label = this.sheet.label) {
+    this.root.dataset.mode = this.mode = "sheet";
+    this.part(".sheet-class").value = label;
+    return this.sheet.open(label);
+  }
+
+  /** Go through the unsure boxes of the whole workspace. @param {string} classes */
+  async showSetAside(classes) {
+    this.setFilters({ order: "doubt", classes, states: "unsure" });
+    await this.outbox.flush();
+    await this.showPageOrAnother(this.view.page?.id ?? this.data.page);
+    if (this.view.page) await this.view.step(1);
+  }
+
+  /** @param {Data["upload"]} upload */
+  showUpload(upload) {
+    if (!upload || upload.name === this.memory.upload) return false;
+    this.memory.upload = upload.name;
+    this.run(() => {
+      this.#leaveQueue();
+      return this.showPageOrAnother(upload.page);
+    });
+    return true;
+  }
+
+  /** @param {Partial<import("./queue.js").Filters>} changes */
+  setFilters(changes) {
+    const filters = (this.memory.filters = { ...DEFAULT_FILTERS, ...this.memory.filters, ...changes });
+    for (const [name, value] of Object.entries(filters)) this.part(`select.${name}`).value = value;
+    this.queue = new Queue(this.pages, filters);
+  }
+
+  /** The address names what is shown, for a reload or a bookmark. */
+  rememberPlace() {
+    if (!this.root.isConnected) return;
+    const url = new URL(location.href);
+    for (const name of ["symbol", "unsure", "sheet"]) url.searchParams.delete(name);
+    if (this.view.page) url.searchParams.set("page", String(this.view.page.id));
+    if (this.mode === "sheet") url.searchParams.set("sheet", this.sheet.label);
+    if (url.href !== location.href) history.replaceState(history.state, "", url);
   }
 
   /** @param {import("./pages.js").Page} page */
   onPage(page) {
-    const url = new URL(location);
-    url.searchParams.set("page", page.id);
-    url.searchParams.delete("symbol");
-    history.replaceState(history.state, "", url);
-    localStorage.setItem(`${this.data.base}/page`, page.id);
-    this.part(".pages").replaceChildren(new Option(`${page.id}. ${page.title}`, page.id));
+    this.rememberPlace();
+    localStorage.setItem(`${this.data.base}/page`, String(page.id));
+    this.part(".pages").replaceChildren(new Option(`${page.id}. ${page.title}`, String(page.id)));
     // Later, so that none of it delays this page.
-    clearTimeout(this.lookingAhead);
-    this.lookingAhead = setTimeout(async () => {
+    clearTimeout(this.#lookingAhead);
+    this.#lookingAhead = setTimeout(async () => {
       if (!this.pages.neighbour(page.id, 1)) await this.pages.refreshList().catch(() => {});
       const next = this.queue.order === "reading" && this.pages.neighbour(page.id, 1);
-      if (next)
-        this.pages
-          .get(next.id)
-          .load()
-          .catch(() => {});
+      if (next) this.pages.loadAhead(next.id);
     }, 150);
   }
 
   /** A blind review has labels, a queue and a history of its own. */
-  #startOver() {
+  startOver() {
     const blind = this.part(".blind").checked ? this.author : undefined;
     localStorage.setItem(`${this.data.base}/blind`, blind ?? "");
-    const onDispute = (page, { versions }) =>
+    this.pages = new Pages(this.outbox, () => blind ?? this.author, blind);
+    this.pages.onChange = () => this.update();
+    this.pages.onDispute = (page, { versions }) =>
       this.say(
-        `${versions.map(({ author }) => author).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`,
+        `${versions.map(authorOf).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`,
       );
-    this.pages = new Pages(this.data.base, blind, this.outbox, () => this.update(), onDispute);
-    this.editor = new Editor(this.pages, () => blind ?? this.author);
-    this.pages.author = this.editor.author;
-    this.queue = new Queue(this.pages);
-    this.queue.set(this.#filters());
+    this.pages.onGone = (page) => page === this.view.page && this.run(() => this.#leave(page));
+    const history = (this.memory.histories[blind ? `blind ${blind}` : "main"] ??= {
+      done: [],
+      undone: [],
+      repeats: {},
+    });
+    this.editor = new Editor(this.pages, history);
+    this.setFilters({});
     this.part(".author").disabled = Boolean(blind);
   }
 
-  #filters() {
-    return Object.fromEntries(["order", "classes", "states"].map((name) => [name, this.part(`select.${name}`).value]));
+  /** Ask what others have changed, and try again what could not be loaded. */
+  async poll() {
+    const { view, sheet } = this;
+    try {
+      await (view.page?.sync() ?? this.pages.refreshList());
+      this.outage = "";
+    } catch (error) {
+      this.outage = error.status && error.status < 500 ? "" : error.message;
+      return this.update();
+    }
+    this.update();
+    if (this.root.ariaBusy === "true") return;
+    if (this.mode === "sheet" && sheet.failed) await this.run(() => sheet.failed && sheet.open());
+    if (this.mode === "page" && !view.page && this.pages.list.length)
+      await this.run(() => view.page ?? this.showPageOrAnother(this.memory.page ?? this.data.page));
   }
 
-  #buildControls() {
-    CLASSES.forEach((name, index) => {
-      const button = element("button", { ariaPressed: "false" }, inWords(name), element("kbd", {}, String(index + 1)));
-      button.style.setProperty("--colour", this.data.colours[name]);
-      button.dataset.action = name;
-      this.part(".class-buttons").append(button);
-      for (const select of ["select.classes", ".sheet-class"])
-        this.part(select).add(new Option(`${inWords(name)}s`, name));
-    });
-    this.part(".help form").prepend(helpTable());
-    Object.assign(this.part(".author"), { value: localStorage.getItem(NAME) ?? "", placeholder: this.data.author });
-    this.part(".blind").checked = Boolean(localStorage.getItem(`${this.data.base}/blind`));
-    this.buttons = [...this.root.querySelectorAll("button[data-action]")];
+  /** Open what a link asks for, or else go on where this tab, or this browser, left off. @param {URLSearchParams} query */
+  #resume(query) {
+    const { memory, data } = this;
+    const numberIn = (name) => (/^\d{1,16}$/.test(query.get(name)) ? Number(query.get(name)) : undefined);
+    const last = Number(localStorage.getItem(`${data.base}/page`)) || data.page;
+    const [page, symbol, sheet] = [numberIn("page") ?? last, numberIn("symbol"), query.get("sheet")];
+    if (query.has("symbol") || query.has("unsure")) this.part(".blind").checked = false;
+    this.startOver();
+    if (this.showUpload(data.upload)) return;
+    const isResumed = page === memory.page && !query.has("symbol");
+    if (query.has("page") && !isResumed) this.#leaveQueue();
+    const selected = isResumed ? memory.symbol : symbol;
+    if (query.has("unsure")) this.run(() => this.showSetAside("all"));
+    else if (CLASSES.includes(sheet) && !this.pages.blind)
+      this.run(() => this.showSheet(sheet).then(() => this.view.open(page, selected).catch(() => {})));
+    else this.run(() => this.showPageOrAnother(page, selected));
   }
 
-  #listen() {
-    const { root, view } = this;
-    const refocus = () => root.focus({ preventScroll: true });
-    const onChange = (selector, action) =>
-      (this.part(selector).onchange = ({ target }) => {
-        const { value } = target;
-        refocus();
-        this.run(() => action(value));
-      });
-    for (const button of this.buttons)
-      button.onclick = (event) => {
-        // After a mouse click, Enter should accept, not press the same button again.
-        if (event.detail) refocus();
-        this.perform(button.dataset.action);
-      };
-    for (const name of Object.keys(this.#filters()))
-      onChange(`select.${name}`, () => {
-        this.queue.set(this.#filters());
-        view.select(null);
-        return view.step(1);
-      });
-    onChange(".pages", (id) => view.open(Number(id)));
-    onChange(".sheet-class", (label) => this.sheet.open(label));
-    onChange(".author", (name) => localStorage.setItem(NAME, name));
-    onChange(".blind", () => (this.#startOver(), this.showPage(view.page.id)));
-    this.part(".prompt .cancel").onclick = () => this.part(".prompt").close();
-    this.part(".pages").onpointerenter = this.part(".pages").onfocus = () => this.#listPages();
-    const whileShown = (listener) => (event) =>
-      root.isConnected && this === newest ? listener(event) : this.#leaving.abort();
-    const options = { signal: this.#leaving.signal, capture: true };
-    document.addEventListener(
-      "keyup",
-      whileShown(({ key }) => key === " " && (view.holdingSpace = false)),
-      options,
-    );
-    document.addEventListener(
-      "keydown",
-      whileShown((event) => {
-        if (event.key === " " && event.composedPath()[0] === root) ((view.holdingSpace = true), event.preventDefault());
-        const action = !root.querySelector("dialog[open]") && actionOf(event);
-        if (!action) return;
-        if (action[0] !== "cancel") (event.preventDefault(), event.stopPropagation());
-        this.perform(...action);
-      }),
-      options,
-    );
-    const poll = whileShown(() => {
-      if (document.hidden || this.polling || this.outbox.problem) return;
-      this.polling = view.page
-        ?.sync()
-        .catch(() => {})
-        .then(() => (this.polling = null));
-    });
-    const polling = setInterval(poll, POLL_MILLISECONDS);
-    for (const type of ["visibilitychange", "focus"]) addEventListener(type, poll, options);
-    this.#leaving.signal.onabort = () => clearInterval(polling);
+  /** Whoever asks for one page wants to stay on it, and to see all of it. */
+  #leaveQueue() {
+    this.setFilters({ order: DEFAULT_FILTERS.order, states: DEFAULT_FILTERS.states });
   }
 
-  /** Thousands of options would slow every page turn, so the list is filled when someone reaches for it. */
-  async #listPages() {
-    const [select, { pages }] = [this.part(".pages"), this];
-    const fill = () =>
-      select.replaceChildren(
-        ...pages.list.map(({ id, title, status }) => {
-          const shown = id === this.view.page?.id;
-          return new Option(`${id}. ${title}${shown || pages.blind ? "" : ` · ${status}`}`, id, shown, shown);
-        }),
-      );
-    if (pages.list.length) fill();
-    await pages.refreshList().then(fill, () => {});
+  /** @param {import("./pages.js").Page} page It was removed while it was open. */
+  async #leave(page) {
+    if (page !== this.view.page) return;
+    this.view.close();
+    this.part(".pages").replaceChildren();
+    if (this.mode === "page") await this.showPageOrAnother(page.id);
   }
 }

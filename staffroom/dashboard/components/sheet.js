@@ -1,24 +1,48 @@
 /** The sheet view: many crops of one predicted class. Mark the wrong ones, and accept the rest at once. */
 
-import { CLASSES, NOTE_HEAD, SIGNS, element, inWords } from "./labels.js";
+import { element } from "./elements.js";
+import { CLASSES, NOTE_HEAD, SIGNS, centre, inWords } from "./labels.js";
 import { ask } from "./server.js";
+import { Upright } from "./upright.js";
+
+/**
+ * @typedef {object} Item
+ * @property {{id: number, file: string, title: string}} page
+ * @property {import("./labels.js").Label} label
+ * @property {import("./labels.js").Box} crop On the upright page.
+ * @property {import("./upright.js").Posture} upright
+ * @property {Partial<import("./labels.js").Label>} [verdict]
+ * @property {HTMLImageElement} image
+ * @property {Promise<boolean>} decoded
+ * @property {HTMLElement} tile
+ */
 
 const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
 const [SMALLEST_TILE, LARGEST_TILE] = [60, 120];
+/** A sheet that replaces another cannot be accepted sooner, so a second click or key meant for the last one does nothing. */
+const GLANCE_MILLISECONDS = 1000;
 const REJECTED = { state: "rejected" };
 
 const nameOf = ({ page, label }) => `${page.id}/${label.id}`;
 
 export class Sheet {
   label = "sharp";
-  /** @type {{page: object, label: import("./labels.js").Label, crop: number[], verdict?: object, tile: HTMLElement}[]} */
+  /** @type {Item[]} */
   items = [];
   /** The crop that keys apply to: the last one pointed at, marked or focused. */
   current = null;
   /** Proposals of this class in the workspace. */
   total = 0;
+  /** Those of this class that are set aside. */
+  unsure = 0;
+  /** All of its crops have appeared. */
   ready = false;
+  /** It is ready, and has been in sight for long enough. */
+  seen = false;
+  /** It could not be fetched. */
+  failed = false;
   #next = null;
+  #glance = 0;
   /** The marks that were made on this sheet, each with what it replaced. */
   marks = [];
   /** The marks of accepted sheets, which come back if that is undone. */
@@ -33,13 +57,14 @@ export class Sheet {
     return this.items.filter(({ verdict }) => verdict).length;
   }
 
-  /** From the start. Waiting edits are stored first, or their crops would come again. */
-  async open(label = this.label) {
+  /** From the start. */
+  async open(label = this.label, glance = 0) {
     this.label = label;
-    await this.review.whileLoading(this.review.outbox.deliver().then(() => this.#show(this.#fetch())));
+    this.review.rememberPlace();
+    const fetching = this.review.outbox.flush().then(() => this.#fetch());
+    await this.review.whileLoading(this.#show(fetching, glance));
   }
 
-  /** Nobody may accept crops that have not appeared, so `ready` waits for them. */
   async acceptRest() {
     const { items } = this;
     this.review.editor.commit(
@@ -54,12 +79,18 @@ export class Sheet {
       localStorage.removeItem(this.#storedAs(item));
     }
     this.total -= items.length;
+    this.unsure += items.filter(({ verdict }) => verdict?.state === WRONG.state).length;
     await this.skip();
   }
 
   async skip() {
-    await this.review.whileLoading(this.#show(this.#next, this.total));
-    if (!this.items.length) await this.open();
+    this.ready = this.seen = false;
+    const next = await this.review.whileLoading(this.#next);
+    if (!next?.items.length) return this.open(this.label, GLANCE_MILLISECONDS);
+    // It was fetched ahead, so its counts are older than ours.
+    await this.review.whileLoading(
+      this.#show({ ...next, total: this.total, unsure: this.unsure }, GLANCE_MILLISECONDS),
+    );
   }
 
   /** @param {object | undefined} verdict */
@@ -108,7 +139,12 @@ export class Sheet {
 
   async #fetch(after) {
     const { base } = this.review.pages;
-    const { items, total } = await ask(`${base}/sheet`, { label: this.label, after });
+    // The server would offer again what it has not yet been able to store.
+    const waiting = new Set(
+      this.review.outbox.messages.flatMap(({ page, edits }) => edits.map(({ id }) => `${page}/${id}`)),
+    );
+    const sheet = await ask(`${base}/sheet`, { label: this.label, after });
+    const items = sheet.items.filter((item) => !waiting.has(nameOf(item)));
     for (const item of items) {
       item.image = element("img", {
         src: `${base}/pages/${item.page.id}/crop?box=${item.crop}`,
@@ -120,14 +156,20 @@ export class Sheet {
         () => false,
       );
     }
-    return { items, total };
+    return { ...sheet, items };
   }
 
-  async #show(fetching, total) {
-    this.ready = false;
+  async #show(fetching, glance) {
+    clearTimeout(this.#glance);
+    Object.assign(this, { items: [], current: null, marks: [], ready: false, seen: false, failed: false });
     this.review.update();
-    const sheet = await fetching;
-    Object.assign(this, { items: sheet.items, total: total ?? sheet.total, current: null, marks: [] });
+    try {
+      Object.assign(this, await fetching);
+    } catch (error) {
+      this.failed = true;
+      this.review.part(".tiles").replaceChildren();
+      throw error;
+    }
     this.review.part(".tiles").replaceChildren(...this.items.map((item) => this.#tile(item)));
     this.#fit();
     for (const item of this.items)
@@ -138,8 +180,12 @@ export class Sheet {
     this.items.forEach((item, index) => decoded[index] || item.tile.remove());
     this.items = this.items.filter((_, index) => decoded[index]);
     this.ready = true;
-    this.#next = last ? this.#fetch([last.page.id, last.label.id]) : { items: [] };
-    this.#next.catch?.(() => (this.#next = { items: [] }));
+    this.seen = !glance;
+    this.#glance = setTimeout(() => {
+      this.seen = this.ready;
+      this.review.update();
+    }, glance);
+    this.#next = last ? this.#fetch([last.page.id, last.label.id]).catch(() => null) : Promise.resolve(null);
   }
 
   /** One key accepts the whole sheet, so all of it should be in sight. */
@@ -155,9 +201,17 @@ export class Sheet {
   #tile(item) {
     const { review } = this;
     const [left, top, width, height] = item.crop;
-    const [x, y, across, down] = item.label.box;
-    const outline = element("span", { className: "outline" });
-    const shares = { left: (x - left) / width, top: (y - top) / height, width: across / width, height: down / height };
+    const upright = new Upright(item.upright);
+    const [x, y] = upright.shown(centre(item.label.box));
+    const [across, down] = [item.label.box[2], item.label.box[3] * upright.stretch];
+    const outline = element("span.outline");
+    outline.style.rotate = `${-upright.turn}deg`;
+    const shares = {
+      left: (x - across / 2 - left) / width,
+      top: (y - down / 2 - top) / height,
+      width: across / width,
+      height: down / height,
+    };
     for (const [side, share] of Object.entries(shares)) outline.style[side] = `${100 * share}%`;
     outline.style.outlineColor = review.data.colours[this.label];
     const fix = (text, title, action) =>

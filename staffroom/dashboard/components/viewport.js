@@ -1,6 +1,8 @@
-/** Which part of a page a canvas shows. */
+/** Which part of a page a canvas shows. Its `x`, `y` and every point are on the upright page. */
 
 import { centre } from "./labels.js";
+
+/** @typedef {import("./labels.js").Point} Point */
 
 const SMALLEST_STAFF_SPACE = 8.5;
 const LARGEST_STAFF_SPACE = 120;
@@ -33,48 +35,59 @@ export class Viewport {
     const staffSpace = this.page?.run?.staff_space && this.scale * this.page.staffSpace;
     this.page = page;
     const readable = page.run?.staff_space ? SMALLEST_STAFF_SPACE / page.staffSpace : 0;
-    this.scale = staffSpace && readable ? staffSpace / page.staffSpace : Math.max(this.size[0] / page.width, readable);
+    const wide = this.size[0] / page.upright.width;
+    this.scale = staffSpace && readable ? staffSpace / page.staffSpace : Math.max(wide, readable);
     this.x = this.y = 0;
     this.zoom(1, [0, 0]);
   }
 
-  /** @param {MouseEvent} event */
-  pagePoint(event) {
+  /** @param {MouseEvent} event @returns {Point} */
+  pointOf(event) {
     const { left, top } = this.canvas.getBoundingClientRect();
     return [this.x + (event.clientX - left) / this.scale, this.y + (event.clientY - top) / this.scale];
   }
 
-  /** Put a point of the page in the middle. */
+  /** @param {import("./labels.js").Label} label */
+  centreOf({ box }) {
+    return this.page.upright.shown(centre(box));
+  }
+
+  /** Put a point in the middle. @param {Point} point */
   show([x, y], scale = this.scale) {
     this.scale = scale;
     this.x = x - this.size[0] / 2 / scale;
     this.y = y - this.size[1] / 2 / scale;
   }
 
-  /** Move by a distance on the page, but never off it. */
+  /** Move by a distance on the page, but never off it. @param {number} dx @param {number} dy */
   pan(dx, dy) {
     const limit = (start, seen, whole) =>
       seen >= whole ? (whole - seen) / 2 : Math.min(Math.max(start, 0), whole - seen);
-    this.x = limit(this.x + dx, this.size[0] / this.scale, this.page.width);
-    this.y = limit(this.y + dy, this.size[1] / this.scale, this.page.height);
+    this.x = limit(this.x + dx, this.size[0] / this.scale, this.page.upright.width);
+    this.y = limit(this.y + dy, this.size[1] / this.scale, this.page.upright.height);
   }
 
+  /** @param {number} factor */
   zoom(factor, [x, y] = [this.x + this.size[0] / 2 / this.scale, this.y + this.size[1] / 2 / this.scale]) {
-    const wholePage = Math.min(this.size[0] / this.page.width, this.size[1] / this.page.height);
-    const scale = Math.max(Math.min(this.scale * factor, LARGEST_STAFF_SPACE / this.page.staffSpace), wholePage);
+    const { upright, staffSpace } = this.page;
+    const wholePage = Math.min(this.size[0] / upright.width, this.size[1] / upright.height);
+    const scale = Math.max(Math.min(this.scale * factor, LARGEST_STAFF_SPACE / staffSpace), wholePage);
     const kept = 1 - this.scale / scale;
     this.scale = scale;
     this.pan((x - this.x) * kept, (y - this.y) * kept);
   }
 
-  /** Bring a box into view if it is near an edge or beyond. @param {import("./labels.js").Box} box */
-  follow(box) {
-    const away = centre(box).map((at, axis) => at - [this.x, this.y][axis] - this.size[axis] / 2 / this.scale);
-    this.pan(...away.map((length, axis) => (Math.abs(length) * this.scale > 0.42 * this.size[axis] ? length : 0)));
+  /** Bring a label into view if it is near an edge or beyond. @param {import("./labels.js").Label} label */
+  follow(label) {
+    const [dx, dy] = this.centreOf(label)
+      .map((at, axis) => at - [this.x, this.y][axis] - this.size[axis] / 2 / this.scale)
+      .map((away, axis) => (Math.abs(away) * this.scale > 0.42 * this.size[axis] ? away : 0));
+    this.pan(dx, dy);
   }
 
-  /** @param {import("./labels.js").Box} box */
-  sees([x, y, width, height]) {
+  /** @param {import("./labels.js").Label} label */
+  sees(label) {
+    const [x, y, width, height] = this.page.upright.box(label.box);
     const [right, bottom] = [this.x + this.size[0] / this.scale, this.y + this.size[1] / this.scale];
     return x < right && y < bottom && x + width > this.x && y + height > this.y;
   }
