@@ -24,7 +24,9 @@ class Decoded(NamedTuple):
 
 def decode(content: bytes) -> Decoded | None:
     """The text in a file's bytes, however an editor or a spreadsheet saved it. None if they are no text."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # The library ranks readings by how like prose they are, and would take "♯" in UTF-8 for three Western letters.
+    match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
     if match is None:
         return None
     return Decoded(str(match).removeprefix("\ufeff"), None if match.encoding.startswith("utf") else match.encoding)

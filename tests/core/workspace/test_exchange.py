@@ -73,6 +73,30 @@ def test_other_tools_read_the_exports(workspace, page, detection, tied, tmp_path
     assert {len(node.outlinks) for node in nodes.values() if node.class_name == "keySignature"} == {2}
 
 
+def test_trainers_and_label_studio_find_what_they_expect_in_a_partial_export(workspace, page, other, tmp_path):
+    for name in ("yolo", "label-studio"):
+        workspace.export_labels(tmp_path / name, name, proposals=True)
+    [task] = json.loads((tmp_path / "label-studio" / "partial" / "tasks.json").read_bytes())
+    assert task["data"]["image"] == "/data/local-files/?d=partial/images/score.png"
+    rows = (file := tmp_path / "yolo" / "partial" / "labels" / "score.txt").read_text().splitlines()
+    assert {len(row.split()) for row in rows} == {5}
+    # Someone sorts the rows, splits the set and corrects one class.
+    file.unlink()
+    (file.parent / "train").mkdir()
+    (file.parent / "train" / file.name).write_text("\n".join(sorted(["5" + rows[0][1:], *rows[1:]])))
+    report = other.import_labels(tmp_path / "yolo")
+    assert (report.added, report.proposed) == (1, len(rows) - 1)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_name_with_two_suffixes_comes_back(workspace, other, score_file, tied, tmp_path, name):
+    [page] = workspace.library.add(score_file, name="scan.tif.png")
+    workspace.labels.record(page, [Edit(replace(tied[0], note_head=None), "accepted")], "Anna")
+    workspace.export_labels(tmp_path / "out", name)
+    assert other.import_labels(tmp_path / "out").added == 1
+    assert other.library.first().name == "scan.tif.png"
+
+
 def test_exported_images_show_pdf_pages_and_turned_photos_as_the_boxes_see_them(workspace, pixels, detection, tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6

@@ -1,5 +1,6 @@
 """However a label file is damaged, it is imported or refused with a message."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,10 @@ from hypothesis import strategies as st
 from staffroom import StaffroomError, Workspace
 from staffroom.core.workspace.exporting import FORMATS
 from tests.fuzzing import damaged_json, damaged_text
+
+PYTHONS_WORDS = re.compile(
+    r"NoneType|object (is|has)|\b(int|float|str|dict)\b|literal|unpack|Expecting|Input should|codec"
+)
 
 
 @pytest.fixture(params=FORMATS)
@@ -31,7 +36,8 @@ def test_damaged_labels_are_imported_within_the_page_or_refused(exported, tmp_pa
     file.write_bytes(data.draw((damaged_json if file.suffix == ".json" else damaged_text)(content)))
     try:
         workspace.import_labels(tmp_path / "set")
-    except StaffroomError:
+    except StaffroomError as error:
+        assert not PYTHONS_WORDS.search(error.cause)  # noqa: PT017
         return
     finally:
         file.write_bytes(content)
