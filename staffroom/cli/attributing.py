@@ -62,11 +62,12 @@ def changes(
     workspace: options.Workspace = None,
 ) -> None:
     """Follow the hands through the pages of a manuscript, and list the staff at which each takes over."""
-    from staffroom.core.writers.manuscript import read_manuscript
+    from staffroom.core.writers.manuscript import follow_hands
 
     gallery = _gallery(workspace)
     with Batch() as batch:
-        manuscript = read_manuscript(gallery, batch.pages(files, None, has_music, show_progress=not as_json))
+        pages = batch.pages(files, None, has_music, show_progress=not as_json)
+        manuscript = follow_hands(gallery, gallery.encoder.describe_all(pages, batch.fail))
         written = {staff.page for staff in manuscript.staves}
         for index, (title, answer) in enumerate(zip(manuscript.titles, manuscript.pages, strict=True)):
             if index not in written:
@@ -113,10 +114,12 @@ def group(
     workspace: options.IgnoredWorkspace = None,
 ) -> None:
     """Sort pages by hand, without any being enrolled."""
-    from staffroom.core.writers.grouping import group_pages
+    from staffroom.core.writers.grouping import group as group_described
+    from staffroom.core.writers.model import shipped_encoder
 
     with Batch() as batch:
-        grouping = group_pages(batch.pages(files, None, has_music, show_progress=not as_json), hands)
+        encoder, pages = shipped_encoder(), batch.pages(files, None, has_music, show_progress=not as_json)
+        grouping = group_described(encoder.describe_all(pages, batch.fail), encoder, hands)
         for title in grouping.left_out:
             complain(f"{title}, was left out: no writing that could be judged was found")
         print_rows(

@@ -17,7 +17,7 @@ class UnusableFileError(StaffroomError):
         self.cause = cause
 
     def __reduce__(self) -> tuple[type, tuple[str, str]]:
-        return UnusableFileError, (self.file, self.cause)
+        return type(self), (self.file, self.cause)
 
     def renamed(self, names: Mapping[str, str]) -> UnusableFileError:
         """The same error, with temporary paths replaced by the names that the user knows."""

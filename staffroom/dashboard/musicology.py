@@ -5,6 +5,7 @@ from itertools import groupby
 
 import streamlit as st
 
+from staffroom.core.out_of_memory import OutOfMemoryError
 from staffroom.core.scores.page import Page
 from staffroom.core.text import counted
 from staffroom.core.workspace.enrolment import Enrolment
@@ -40,7 +41,12 @@ def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[
     with page_progress("Reading page") as show:
         for done, page in enumerate(pages, 1):
             show(done, len(pages))
-            yield page.numbered_title, workspace.hands.describe(page)
+            try:
+                patches = workspace.hands.describe(page)
+            except OutOfMemoryError as error:
+                notice(str(error), "error")
+                patches = Patches(reason="It does not fit in memory.")
+            yield page.numbered_title, patches
 
 
 def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: Sequence[str] = ()) -> Enrolment:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 
 import pytest
 from distributed import LocalCluster
@@ -9,6 +10,8 @@ from PIL import Image
 
 from staffroom import Finder
 from staffroom.cli import output
+from staffroom.core.batches.running import run_batch
+from staffroom.core.batches.work import PageWork
 from staffroom.sample_data.engraved import engraved_page
 
 PAGES = 12
@@ -23,7 +26,7 @@ def book(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         yield cluster
 
 
@@ -51,6 +54,24 @@ def test_workers_identify_by_the_workspaces_hands(staffroom, hands_folder, clust
     shared = staffroom(*command, "--scheduler", cluster.scheduler_address).results
     assert [result["writer"] for result in shared] == ["Anna", "Bo", "Cy"]
     assert [result["patches"] for result in shared] == [result["patches"] for result in staffroom(*command).results]
+
+
+def test_a_page_that_kills_its_worker_or_exhausts_it_fails_alone(book, cluster):
+    def on_page(page):
+        if page.number == 4:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if page.number == 9:
+            raise MemoryError
+        # A neighbour of the killer is still at work when it strikes.
+        threading.Event().wait(0.5 * (page.number < 4))
+        return {"page": page.number}
+
+    errors, work = [], PageWork("greedy", lambda: on_page)
+    results = run_batch(work, [str(book)], errors.append, cluster.scheduler_address)
+    assert [result["page"] for result in results] == [1, 2, 3, 5, 6, 7, 8, 10, 11, 12]
+    assert [error.file for error in errors] == [str(book)] * 2
+    assert "page 4 stopped" in errors[0].cause
+    assert "out of memory on page 9" in errors[1].cause
 
 
 def test_an_interrupted_batch_does_only_the_rest_and_prints_all(staffroom, book, tmp_path, monkeypatch):

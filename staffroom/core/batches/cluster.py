@@ -4,18 +4,25 @@ import logging
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError
+from functools import cached_property
 from typing import Any
+from uuid import uuid4
 
 from staffroom.core.batches.work import PageWork, Place, Result
 from staffroom.core.errors import StaffroomError, UnusableFileError
+from staffroom.core.out_of_memory import OutOfMemoryError
 
 _AHEAD_PER_THREAD = 4
 
 
 def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generator[Result | UnusableFileError]:
-    """One outcome for each place, in order. Dask gives a lost worker's pages to another."""
+    """One outcome for each place, in order.
+
+    A page that loses its worker or runs out of memory may have suffered from a neighbour. It fails only if the same
+    happens again while no other page of the batch is running.
+    """
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError as error:
         raise StaffroomError("--scheduler needs Dask: pip install 'staffroom[cluster]'") from error
     try:
@@ -23,27 +30,67 @@ def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generat
     except (OSError, ValueError) as error:
         raise StaffroomError(f"No Dask scheduler answers at {address}.") from error
 
-    def outcome(place: Place, future: Any) -> Result | UnusableFileError:
-        try:
-            result: Result | UnusableFileError = future.result()
-        except KilledWorker:
-            return UnusableFileError(place.file, f"page {place.number} stopped every worker that tried it")
-        except CancelledError as error:
-            raise StaffroomError(f"The scheduler at {address} went away. With --resume, a rerun goes on.") from error
-        return result
+    def next_outcome() -> Result | UnusableFileError:
+        attempt = waiting.popleft()
+        if attempt.outcome is None or isinstance(attempt.outcome, OutOfMemoryError):
+            # Fetching the others' outcomes waits for them, and saves them from another worker's death.
+            _ = [other.outcome for other in waiting]
+            attempt = _Attempt(client, client.submit(_itself, work, pure=False), attempt.place)
+        if attempt.outcome is None:
+            cause = f"page {attempt.place.number} stopped the workers that tried it; it probably needs more memory"
+            return UnusableFileError(attempt.place.file, cause)
+        return attempt.outcome
 
     with client:
         if not client.nthreads():
             logging.getLogger(__name__).warning("The cluster has no workers yet. Waiting for one.")
         # As a task's result the work travels once to each worker, and unlike scattered data it outlives any of them.
-        shared, waiting = client.submit(_itself, work, pure=False), deque[tuple[Place, Any]]()
+        shared, waiting = client.submit(_itself, work, pure=False), deque[_Attempt]()
         ahead = _AHEAD_PER_THREAD * max(2, sum(client.nthreads().values()))
-        for place in places:
-            waiting.append((place, client.submit(PageWork.at, shared, place, pure=False)))
-            while waiting and (len(waiting) > ahead or waiting[0][1].done()):
-                yield outcome(*waiting.popleft())
-        while waiting:
-            yield outcome(*waiting.popleft())
+        try:
+            for place in places:
+                waiting.append(_Attempt(client, shared, place))
+                while waiting and (len(waiting) > ahead or waiting[0].future.done()):
+                    yield next_outcome()
+            while waiting:
+                yield next_outcome()
+        except CancelledError as error:
+            raise StaffroomError(f"The scheduler at {address} went away. With --resume, a rerun goes on.") from error
+
+
+class _Attempt:
+    """A page that has been sent to the cluster."""
+
+    def __init__(self, client: Any, work: Any, place: Place) -> None:
+        self.place = place
+        self.future = client.submit(_once, work, place, f"staffroom-{uuid4().hex}", pure=False)
+
+    @cached_property
+    def outcome(self) -> Result | UnusableFileError | None:
+        """Waits for it. None if the page lost its worker."""
+        from distributed import KilledWorker
+
+        try:
+            outcome: Result | UnusableFileError | None = self.future.result()
+        except KilledWorker:
+            outcome = None
+        # Dask would otherwise do the page again if the worker that holds the result dies.
+        self.future.release()
+        return outcome
+
+
+def _once(work: PageWork, place: Place, name: str) -> Result | UnusableFileError | None:
+    """Dask hands a dead worker's task to the next. A flag at the scheduler keeps the page from killing them all."""
+    from distributed import Event
+
+    under_way = Event(name)
+    try:
+        if under_way.is_set():
+            return None
+        under_way.set()
+        return work.at(place)
+    finally:
+        under_way.clear()
 
 
 def _itself(work: PageWork) -> PageWork:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import groupby, tee
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from staffroom.core.batches.cluster import on_cluster
 from staffroom.core.batches.journal import Journal
 from staffroom.core.batches.work import PageWork, Place, Result
 from staffroom.core.errors import OnError, UnusableFileError
+from staffroom.core.out_of_memory import retrying_alone, within_memory
 from staffroom.core.scores.reader import count_pages
 from staffroom.core.training.threads import map_overlapping
 
@@ -20,7 +22,8 @@ def run_batch(
     journal = Journal(resume, work) if resume else None
     plan, same_plan = tee((place, journal is not None and place in journal) for place in _places(files, on_error))
     to_do = (place for place, done in same_plan if not done)
-    with closing(on_cluster(scheduler, work, to_do) if scheduler else _here(work, to_do)) as outcomes:
+    outcomes = on_cluster(scheduler, work, to_do) if scheduler else retrying_alone(partial(_here, work), to_do)
+    with closing(outcomes):
         for place, done in plan:
             outcome = journal.result(place) if journal and done else next(outcomes)
             if isinstance(outcome, UnusableFileError):
@@ -34,7 +37,9 @@ def run_batch(
 def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
     for file in files:
         try:
-            yield from (Place(file, Path(file).absolute(), number + 1) for number in range(count_pages(file)))
+            with within_memory(file):
+                count = count_pages(file)
+            yield from (Place(file, Path(file).absolute(), number + 1) for number in range(count))
         except UnusableFileError as error:
             on_error(error)
 

@@ -1,12 +1,13 @@
 """What is done to each page, wherever it runs."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from staffroom.core.errors import UnusableFileError
+from staffroom.core.out_of_memory import OutOfMemoryError, is_out_of_memory, unless_out_of_memory
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.reader import pages_or_errors
 
@@ -33,16 +34,28 @@ class PageWork:
     staff_space: float | None = None
     has_music: bool = False
 
-    def read(self, file: str, path: Path, numbers: Collection[int]) -> Iterator[Page | UnusableFileError]:
+    def read(self, file: str, path: Path, numbers: Sequence[int]) -> Iterator[Page | UnusableFileError]:
         """One outcome for each of the `numbers`, in order."""
-        try:
-            for page in pages_or_errors(path, self.staff_space, numbers, self.has_music):
-                yield replace(page, file=file) if isinstance(page, Page) else UnusableFileError(file, page.cause)
-        except UnusableFileError as error:
-            yield from [UnusableFileError(file, error.cause)] * len(numbers)
+        pages = None
+        for index, number in enumerate(numbers):
+            pages = pages or pages_or_errors(path, self.staff_space, numbers[index:], self.has_music)
+            try:
+                page = unless_out_of_memory(pages.__next__, file, number)
+            except UnusableFileError as error:
+                yield from [UnusableFileError(file, error.cause)] * len(numbers[index:])
+                return
+            if isinstance(page, Page):
+                yield replace(page, file=file)
+            elif is_out_of_memory(page):
+                pages = None  # The file is opened afresh for the next page.
+                yield OutOfMemoryError.on_page(file, number)
+            else:
+                yield UnusableFileError(file, page.cause)
 
     def on_page(self, page: Page | UnusableFileError) -> Result | UnusableFileError:
-        return _prepared(self)(page) if isinstance(page, Page) else page
+        if not isinstance(page, Page):
+            return page
+        return unless_out_of_memory(partial(_prepared(self), page), page.file, page.number)
 
     def at(self, place: Place) -> Result | UnusableFileError:
         [page] = self.read(place.file, place.path, [place.number])

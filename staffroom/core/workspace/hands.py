@@ -11,6 +11,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import OnProgress
+from staffroom.core.out_of_memory import within_memory
 from staffroom.core.scores.fingerprint import fingerprint, same_picture
 from staffroom.core.text import clean_name
 from staffroom.core.workspace.database import Database
@@ -52,7 +53,9 @@ class Hands:
         self._fingerprint = lru_cache(_PAGES_REMEMBERED)(lambda page: fingerprint(library.read(page).pixels))
 
     def describe(self, page: StoredPage, encoder: Encoder | None = None) -> Patches:
-        patches: Patches = self._described(page, encoder or shipped_encoder())
+        encoder = encoder or shipped_encoder()
+        with within_memory(page.name, page.number):
+            patches: Patches = self._described(page, encoder)
         return patches
 
     def enrol(self, name: str, page: StoredPage, encoder: Encoder | None = None) -> bool:

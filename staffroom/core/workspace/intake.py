@@ -5,17 +5,23 @@ import logging
 import threading
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from staffroom.core.errors import StaffroomError
+from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import write_atomically
+from staffroom.core.out_of_memory import within_memory
 
 if TYPE_CHECKING:
     from staffroom.core.workspace.workspace import Workspace
 
 _IDLE_SECONDS = 5.0
+_ATTEMPTS = ".attempts"
+_MOST_ATTEMPTS = 2
+"""One that never ended may be a plain restart."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +75,10 @@ class Intake:
         number = next((page for page in self._workspace.stale_pages() if page not in self._failed), None)
         if number is None or (page := self._workspace.library.find(number)) is None:
             return False
+        last = self._workspace.labels.last_run(page)
         try:
-            self._workspace.find_symbols(page)
+            with self._attempt(f"page-{page.id}-{last.id if last else 0}", page.name, page.number):
+                self._workspace.find_symbols(page)
         except Exception as error:
             self._failed.add(number)
             if not isinstance(error, StaffroomError):
@@ -84,7 +92,8 @@ class Intake:
     def _take_in(self, note: Path) -> None:
         library, name = self._workspace.library, json.loads(note.read_bytes())["name"]
         try:
-            arrival = library.examine(note.with_suffix(""), name)
+            with self._attempt(note.stem, name):
+                arrival = library.examine(note.with_suffix(""), name)
         except StaffroomError as error:
             self._notes.append((str(error), True))
         else:
@@ -94,7 +103,28 @@ class Intake:
             if was_here:
                 self._notes.append((f"{name} was already here.", False))
         note.unlink()
-        note.with_suffix("").unlink(missing_ok=True)
+        for suffix in ("", _ATTEMPTS):
+            note.with_suffix(suffix).unlink(missing_ok=True)
+
+    @contextmanager
+    def _attempt(self, key: str, name: str, number: int | None = None) -> Iterator[None]:
+        """Work that the system may kill the server for. A tally on disk keeps it from doing so after each restart."""
+        tally = self._folder / f"{key}{_ATTEMPTS}"
+        attempts = tally.stat().st_size if tally.exists() else 0
+        if attempts >= _MOST_ATTEMPTS:
+            what = f"page {number}" if number else "the file"
+            raise UnusableFileError(
+                name, f"Staffroom was stopped twice while reading {what}, which may need more memory"
+            )
+        # A full disk is for the work itself to report.
+        with suppress(OSError):
+            self._folder.mkdir(exist_ok=True)
+            tally.write_bytes(b"|" * (attempts + 1))
+        try:
+            with within_memory(name, number):
+                yield
+        finally:
+            tally.unlink(missing_ok=True)
 
     def _serve(self) -> None:
         while self._folder.parent.exists():

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from staffroom.core.caching import once
-from staffroom.core.errors import UnusableFileError
+from staffroom.core.errors import OnError, UnusableFileError, raise_error
 from staffroom.core.files import FilePath
+from staffroom.core.out_of_memory import OutOfMemoryError, retrying_alone, unless_out_of_memory
 from staffroom.core.scores.page import Page
 from staffroom.core.training.inference import make_ready
 from staffroom.core.training.model_files import ModelFile, load_model
@@ -39,9 +40,18 @@ class Encoder:
     def describe(self, page: Page) -> Patches:
         return replace(self._whitening.apply(read_patches(self._network, page)), emphasis=self.emphasis)
 
-    def describe_all(self, pages: Iterable[Page]) -> Iterator[tuple[str, Patches]]:
-        """With their titles. Only a few pages are in memory at once."""
-        return map_overlapping(lambda page: (f"{page.file}, page {page.number}", self.describe(page)), pages)
+    def describe_all(self, pages: Iterable[Page], on_error: OnError = raise_error) -> Iterator[tuple[str, Patches]]:
+        """With their titles. Only a few pages are in memory at once, and `on_error` hears of one that does not fit."""
+
+        def titled(page: Page) -> tuple[str, Patches] | OutOfMemoryError:
+            title = f"{page.file}, page {page.number}"
+            return unless_out_of_memory(lambda: (title, self.describe(page)), page.file, page.number)
+
+        for outcome in retrying_alone(lambda some: map_overlapping(titled, some), pages):
+            if isinstance(outcome, OutOfMemoryError):
+                on_error(outcome)
+            else:
+                yield outcome
 
     def hands_on(self, patches: Patches) -> list[Patches]:
         """The two halves of a spread if they are clearly in different hands, else the page as a whole."""
