@@ -3,7 +3,8 @@
 A doubt is a rough probability, from the finder's peak and from whether the anchored detector agrees.
 """
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from staffroom.core.accidentals.anchored.detector import Opinions
 from staffroom.core.accidentals.linking import Candidate, boxes_of
 from staffroom.core.accidentals.network import TIED
-from staffroom.core.scores.symbols import ACCIDENTALS, overlaps
+from staffroom.core.scores.symbols import ACCIDENTALS, KINDS, Symbol, overlaps
 
 Link = tuple[int | None, bool]
 
@@ -21,6 +22,9 @@ _SEEN_BY_ANCHOR = 3.7
 _CLOSER_LOOK = 0.6
 """What a peak counts for if the finder saw it only on a magnified page."""
 _LEAST_SUSPICION = 0.008
+_HINTS_PER_BOX = 0.25
+_HINTS_PER_PAGE = (10, 30)
+"""The least and the most room that a page has for suspected places of one kind."""
 
 
 def reality(peak: float) -> float:
@@ -84,17 +88,33 @@ def suspicions(
         chances = 1 - opinions.probabilities[:, 0]
         served = {head for head, _ in links}
         theirs, drawn, faint_boxes = _boxes(opinions), boxes_of(boxed), boxes_of(faint)
-        for head in (int(head) for head in np.flatnonzero(chances > 0.4) if head not in served):
+        claimed = np.flatnonzero(chances > 0.4).tolist()
+        on_a_box = overlaps(theirs, drawn).max(axis=1, initial=0) > 0.25
+        unserved = [head for head in claimed if head not in served and not on_a_box[head]]
+        # On a crowded or stained page it sees accidentals everywhere. It counts for as much as the finder bears it out.
+        credit = (1 - len(unserved) / (1 + len(claimed))) ** 2
+        for head in unserved:
             if overlaps(theirs[[head]], drawn).max(initial=0) > 0.25:
                 continue
             shared = overlaps(theirs[[head]], faint_boxes)[0] * [each.label in ACCIDENTALS for each in faint]
             if shared.max(initial=0) > 0.3:
                 candidate, doubt, _ = found[index := int(shared.argmax())]
-                found[index] = candidate, doubt + (1 - doubt) * 0.6 * chances[head], head
+                found[index] = candidate, doubt + (1 - doubt) * 0.6 * credit * chances[head], head
             else:
-                found.append((opinion(opinions, head), 0.12 * chances[head] ** 4, head))
+                found.append((opinion(opinions, head), 0.12 * credit * chances[head] ** 4, head))
                 drawn = np.vstack([drawn, theirs[head]])
     return [(candidate, float(doubt), head) for candidate, doubt, head in found if doubt >= _LEAST_SUSPICION]
+
+
+def worth_a_look(
+    suspected: Sequence[Symbol], boxed: Sequence[Symbol], doubts: Mapping[int, float]
+) -> tuple[Symbol, ...]:
+    """The likeliest of a page's suspected places. A stained page has hundreds, and nearly all of them are empty."""
+    kept = set[int]()
+    for kind in KINDS:
+        room = int(np.clip(_HINTS_PER_BOX * sum(symbol.kind == kind for symbol in boxed), *_HINTS_PER_PAGE))
+        kept.update(heapq.nlargest(room, (each.id for each in suspected if each.kind == kind), key=doubts.__getitem__))
+    return tuple(symbol for symbol in suspected if symbol.id in kept)
 
 
 def opinion(opinions: Opinions, row: int) -> Candidate:

@@ -16,6 +16,7 @@ from staffroom.core.accidentals.doubt import (
     suspicions,
     with_closer_look,
     with_second_opinion,
+    worth_a_look,
 )
 from staffroom.core.accidentals.linking import Candidate, link
 from staffroom.core.accidentals.model import KIND, Networks
@@ -82,10 +83,10 @@ class Finder:
             links.append(tie if head is None else (head, False))
             doubts.append(doubt)
         symbols = _symbols(notation.view, [*heads, *accidentals, *(suspect[0] for suspect in suspects)], links)
-        boxed = len(heads) + len(accidentals)
-        return Detection(
-            page, self.name, symbols[:boxed], None if boxed else _NOTHING, symbols[boxed:], dict(enumerate(doubts))
-        )
+        boxed = symbols[: len(heads) + len(accidentals)]
+        hints = worth_a_look(symbols[len(boxed) :], boxed, dict(enumerate(doubts)))
+        by_id = {symbol.id: doubts[symbol.id] for symbol in boxed + hints}
+        return Detection(page, self.name, boxed, None if boxed else _NOTHING, hints, by_id)
 
     def accidental_of(self, grey: Grey, staff_space: float, head: Box) -> Symbol | None:
         """The anchored detector's answer for one note head on a page of dark ink."""

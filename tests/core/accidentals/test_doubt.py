@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from staffroom import Finder, Page
 from staffroom.core.accidentals.anchored.detector import Opinions
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.doubt import box_doubts, suspicions, with_closer_look, with_second_opinion
+from staffroom.core.accidentals.doubt import box_doubts, suspicions, with_closer_look, with_second_opinion, worth_a_look
 from staffroom.core.accidentals.evaluation import errors_in_doubtful_tenth
 from staffroom.core.accidentals.linking import Candidate
 from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
@@ -58,3 +59,23 @@ def test_the_anchored_detector_decides_a_close_call_only_for_the_same_symbol():
 def test_a_closer_look_adds_only_places_that_have_no_box():
     faint = with_closer_look([sharp(20, 0.1)], [sharp(10)], [sharp(x) for x in (10, 20, 30)])
     assert [(each.centre[0], each.peak > 0.5) for each in faint] == [(20, True), (30, True)]
+
+
+def test_the_anchored_detector_counts_for_little_where_it_sees_accidentals_everywhere():
+    xs = range(10, 210, 10)
+
+    def doubt(boxed):
+        links = [(head, False) for head in range(1, 1 + boxed)]
+        return suspicions([sharp(10, 0.2)], [sharp(x) for x in xs[1 : 1 + boxed]], links, opinions(xs, [SHARP] * 20))[
+            0
+        ][1]
+
+    assert doubt(19) > 0.5 > 0.1 > doubt(2)
+
+
+@pytest.mark.parametrize(("boxes", "room"), [(0, 10), (60, 15), (500, 30)])
+def test_a_page_keeps_only_its_likeliest_suspected_places_of_each_kind(boxes, room):
+    box = Box(0, 0, 10, 30)
+    suspected = [Symbol(number, "flat" if number else "note_head", box) for number in range(200)]
+    kept = worth_a_look(suspected, [Symbol(0, "sharp", box)] * boxes, {number: number / 200 for number in range(200)})
+    assert [symbol.id for symbol in kept] == [0, *range(200 - room, 200)]
