@@ -1,8 +1,11 @@
 """Compare a blind second review with the first."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
-from staffroom.core.accidentals.review.agreement import Pair
+from staffroom.core.accidentals.review.agreement import UNSETTLED, UNTOUCHED
+from staffroom.core.accidentals.review.pairing import Pair
 from staffroom.core.text import counted
 from staffroom.dashboard.annotation import open_annotation
 from staffroom.dashboard.navigation import page
@@ -11,10 +14,25 @@ from staffroom.dashboard.widgets import query
 from staffroom.sample_data.workspaces import add_pages
 
 
-def place_of(pair: Pair) -> dict[str, str]:
+def show_on_its_page(pair: Pair) -> None:
     """A link to a symbol opens the main review, never a blind one."""
-    label = pair.first or pair.second
-    return query(page=pair.page, symbol=label.symbol.id if label else 0)
+    st.switch_page(page("accidentals"), query_params=query(page=pair.page, symbol=pair.symbol.id))
+
+
+def list_differences(pairs: Sequence[Pair], outcome_heading: str) -> None:
+    titles = {each.id: each.numbered_title for each in workspace.library.pages()}
+    rows = [
+        {
+            "Page": titles[pair.page],
+            "First": pair.answers[0].replace("_", " "),
+            "Blind": pair.answers[1].replace("_", " "),
+            "Differs in": pair.difference,
+            outcome_heading: agreement.outcomes[pair],
+        }
+        for pair in pairs
+    ]
+    for row in st.dataframe(rows, hide_index=True, on_select="rerun", selection_mode="single-row")["selection"]["rows"]:
+        show_on_its_page(pairs[row])
 
 
 workspace = open_annotation("agreement", add_pages)
@@ -36,29 +54,31 @@ places, share, kappa = st.columns(3, border=True)
 places.metric("Places that both judged", f"{len(agreement.pairs):,}")
 share.metric("Same class, box and link", f"{agreement.share:.1%}")
 kappa.metric("Cohen's kappa of the classes", "–" if agreement.kappa is None else f"{agreement.kappa:.3f}")
+st.caption("Each place counts as both had judged it when it was first compared here. Settling it changes no figure.")
 
 st.subheader("Classes", anchor=False)
 st.caption("Rows are the first review's answers, columns the blind one's.")
 st.dataframe(
     agreement.to_frame().rename(index=lambda name: name.replace("_", " "), columns=lambda name: name.replace("_", " "))
 )
-st.subheader(counted(len(pairs := agreement.differences), "difference"), anchor=False)
-if not pairs:
+
+if not agreement.differences:
     notice("The two reviews agree everywhere.", "success")
     st.stop()
-st.caption("Select one to see it on its page.")
-titles = {each.id: each.numbered_title for each in workspace.library.pages()}
-rows = [
-    {
-        "Page": titles[pair.page],
-        "First": pair.answers[0].replace("_", " "),
-        "Blind": pair.answers[1].replace("_", " "),
-        "Differs in": pair.difference,
-    }
-    for pair in pairs
-]
-for row in st.dataframe(rows, hide_index=True, on_select="rerun", selection_mode="single-row")["selection"]["rows"]:
-    st.switch_page(page("accidentals"), query_params=place_of(pairs[row]))
-if st.button("Put them up for a decision", help="Each shows in the review as disputed, with both versions."):
+
+unsettled = [pair for pair, outcome in agreement.outcomes.items() if outcome in UNSETTLED]
+settled = [pair for pair, outcome in agreement.outcomes.items() if outcome not in UNSETTLED]
+st.subheader(f"{counted(len(unsettled), 'difference')} to settle", anchor=False)
+if unsettled:
+    st.caption("Select one to see it on its page.")
+    list_differences(unsettled, "Status")
+else:
+    notice("Every difference has been settled.", "success")
+if UNTOUCHED in agreement.outcomes.values() and st.button(
+    "Put them up for a decision", help="Each shows in the review as disputed, with both versions."
+):
     workspace.labels.dispute_differences(reviewer)
-    st.switch_page(page("accidentals"), query_params=place_of(pairs[0]))
+    show_on_its_page(unsettled[0])
+if settled:
+    with st.expander(counted(len(settled), "settled difference")):
+        list_differences(settled, "Settled")

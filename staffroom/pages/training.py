@@ -85,9 +85,15 @@ with right:
 
 st.subheader("Models", anchor=False)
 models = workspace.models.table()
+marked = {row["model"]: f"{row['model']} (shipped)" for row in models if row["created"] == "shipped"}
 table = st.dataframe(
     [
-        {**row, "created": None if row["created"] == "shipped" else datetime.fromisoformat(row["created"])}
+        {
+            **row,
+            "model": marked.get(row["model"], row["model"]),
+            "parent": marked.get(row["parent"], row["parent"]),
+            "created": None if row["model"] in marked else datetime.fromisoformat(row["created"]),
+        }
         for row in models
     ],
     hide_index=True,

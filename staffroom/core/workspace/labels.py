@@ -1,31 +1,26 @@
 """The labels of a workspace's pages: models' proposals, and the log of people's decisions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from staffroom.core.accidentals.detection import Detection, symbols_frame
-from staffroom.core.accidentals.review.agreement import Agreement, pair_up
-from staffroom.core.accidentals.review.labels import (
-    ACCEPTED,
-    PROPOSED,
-    REJECTED,
-    UNSURE,
-    Decision,
-    Label,
-    standing_labels,
-)
+from staffroom.core.accidentals.review.agreement import UNTOUCHED, Agreement, outcomes_of
+from staffroom.core.accidentals.review.labels import ACCEPTED, PROPOSED, Decision, Label, standing_labels
+from staffroom.core.accidentals.review.pairing import Pair
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.symbols import KINDS
 from staffroom.core.text import clean_name
+from staffroom.core.workspace.comparing import compare, put_up, remember
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.edits import Edit, Mark
 from staffroom.core.workspace.library import Library, StoredPage
-from staffroom.core.workspace.page_log import MAIN, ModelRun, PageLog
+from staffroom.core.workspace.page_log import MAIN, ModelRun, Moment, PageLog
 from staffroom.core.workspace.recording import record
-from staffroom.core.workspace.schema import events, marks
+from staffroom.core.workspace.schema import events
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,14 +103,9 @@ class Labels:
         with self._database.reading() as connection:
             log = PageLog(connection, page.id, blind)
             run = log.last_run()
-            last_mark, last_event = (
-                connection.execute(select(func.max(table.c.id)).where(table.c.page == page.id)).scalar() or 0
-                for table in (marks, events)
-            )
-            cursor, touched = [run.id if run else 0, last_mark, last_event], None
+            cursor, touched = list(log.moment()), None
             if since and list(since[:2]) == cursor[:2]:
-                newer = events.c.page == page.id, events.c.review == blind, events.c.id > since[2]
-                touched = set(connection.execute(select(events.c.symbol).where(*newer)).scalars())
+                touched = log.changed_since(Moment(*since[:3]))
             labels = log.labels(touched) if touched != set() else {}
             return {
                 "cursor": cursor,
@@ -141,26 +131,31 @@ class Labels:
             return list(connection.execute(select(events.c.review).where(events.c.review > MAIN).distinct()).scalars())
 
     def agreement(self, reviewer: str) -> Agreement:
-        """How a blind review compares with the main one, wherever both have decided."""
+        """How a blind review compares with the main one, wherever both have decided.
+
+        A place counts as it was when it was first compared, so nothing that is settled afterwards changes a figure.
+        """
         with self._database.reading() as connection:
-            seen = set(
-                connection.execute(select(events.c.page).where(events.c.review == reviewer).distinct()).scalars()
-            )
-        pairs = []
-        for page in (page for page in self._library.pages() if page.id in seen):
-            first, second = self.review(page), self.review(page, reviewer)
-            pairs += pair_up(page.id, first.labels, second.labels, (first.complete, second.complete))
-        return Agreement(tuple(pairs))
+            query = select(events.c.page).where(events.c.review == reviewer).distinct()
+            seen = set(connection.execute(query).scalars())
+        pairs, outcomes, moments = list[Pair](), dict[Pair, str](), {}
+        for page in (page.id for page in self._library.pages() if page.id in seen):
+            with self._database.reading() as connection:
+                of_page, moment = compare(connection, page, reviewer)
+                outcomes |= outcomes_of(of_page, PageLog(connection, page).labels())
+            pairs += of_page
+            if moment:
+                moments[page] = moment
+        if moments:
+            with self._database.writing() as connection:
+                for page, moment in moments.items():
+                    remember(connection, page, reviewer, moment)
+        return Agreement(tuple(pairs), outcomes)
 
     def dispute_differences(self, reviewer: str) -> None:
-        """Put each of a blind review's differing decisions beside the main one, for someone to decide."""
-        for pair in self.agreement(reviewer).differences:
-            known = pair.first or pair.second
-            assert known
-            second = pair.second or Label(known.symbol, REJECTED)
-            origin = second.standing[-1].key if second.standing else f"{pair.page}/{known.symbol.id}/{reviewer}"
-            # Where the main review has no box, there is nothing to be a rival of.
-            state, comment = (second.state, "") if pair.first else (UNSURE, "Found only in the blind review.")
-            edit = Edit(replace(second.symbol, id=known.symbol.id), state, (), None, comment, key=f"blind/{origin}")
-            if page := self._library.find(pair.page):
-                self.record(page, [edit], reviewer)
+        """Put each of a blind review's differing decisions beside the main one, unless that has been settled."""
+        untouched = [pair for pair, outcome in self.agreement(reviewer).outcomes.items() if outcome == UNTOUCHED]
+        for number, differences in groupby(untouched, lambda pair: pair.page):
+            if page := self._library.find(number):
+                with self._database.writing() as connection:
+                    put_up(PageLog(connection, number), page, list(differences), reviewer)

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.accidentals.linking import likely_note_head
 from staffroom.core.accidentals.review.labels import (
+    ACCEPTED,
     DISPUTED,
     MAX_COMMENT_LENGTH,
     PROPOSED,
@@ -16,10 +17,12 @@ from staffroom.core.accidentals.review.labels import (
     SUSPECTED,
     UNSURE,
     VERIFIED,
+    Label,
     check_symbol,
     standing_labels,
     verified_state,
 )
+from staffroom.core.accidentals.review.links import LOST_HEAD
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import now
 from staffroom.core.scores.symbols import KINDS, match_boxes
@@ -72,6 +75,7 @@ def _append_edits(
         _check(edit, page)
         number, label = edit.symbol.id, labels.get(edit.symbol.id)
         is_new = not (label and label.proposal) and not any(each.state in VERIFIED for each in history.get(number, ()))
+        edit = _about_a_lost_head(edit, label)
         if edit.tie_to_nearest:
             # Its note head may have been drawn in this very batch.
             store(rows)
@@ -100,6 +104,16 @@ def _check(edit: Edit, page: StoredPage) -> None:
         raise StaffroomError(f"An edit cannot set the state '{edit.state}'.")
     if len(edit.comment) > MAX_COMMENT_LENGTH:
         raise StaffroomError(f"A comment can have at most {MAX_COMMENT_LENGTH} characters.")
+
+
+def _about_a_lost_head(edit: Edit, shown: Label | None) -> Edit:
+    """An editor sends a label back as it was shown, also one that is unsure only because its note head is gone."""
+    if edit.state == UNSURE and edit.comment == LOST_HEAD:
+        # An undo: the decision behind that question is back, with its link.
+        return replace(edit, state=ACCEPTED, comment="")
+    if edit.state in VERIFIED and shown and shown.question == LOST_HEAD and edit.symbol == shown.symbol:
+        return replace(edit, symbol=replace(edit.symbol, note_head=None))
+    return edit
 
 
 def _tied_to_nearest(log: PageLog, edit: Edit) -> Edit:

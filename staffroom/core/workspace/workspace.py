@@ -15,6 +15,7 @@ from staffroom.core.files import FilePath, OnProgress
 from staffroom.core.scores.page import STAFF_SPACE_RANGE
 from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
+from staffroom.core.workspace.catching_up import catch_up
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.hands import Hands
 from staffroom.core.workspace.intake import Intake
@@ -46,6 +47,7 @@ class Workspace:
             raise UnusableFileError(self.folder, f"cannot be a workspace ({error.strerror})") from error
         self.database = Database(self.folder / DATABASE_FILE)
         self.library = Library(self.database, self.folder / "files")
+        catch_up(self.database, self.library)
         self.previews = Previews(self.library, self.folder / "cache")
         self.labels = Labels(self.database, self.library)
         self.overview = Overview(self.database, self.library)

@@ -1,75 +1,53 @@
-"""Comparing a blind second review with the first."""
+"""How far a blind second review agrees with the first, and what became of their differences."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from staffroom.core.accidentals.review.labels import REJECTED, VERIFIED, Label
-from staffroom.core.accidentals.review.matching import known_ids, renumber
-from staffroom.core.scores.symbols import LABELS, match_boxes
+from staffroom.core.accidentals.review.labels import DISPUTED, UNSURE, VERIFIED, Label
+from staffroom.core.accidentals.review.matching import known_ids
+from staffroom.core.accidentals.review.pairing import NOTHING, SAME_BOX, Pair
+from staffroom.core.scores.symbols import LABELS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-NOTHING = "no symbol"
 ANSWERS = (*LABELS, NOTHING)
+UNTOUCHED, WAITING = UNSETTLED = ("open", "waits for a decision")
+AS_FIRST, AS_BLIND, OTHERWISE = "as in the first review", "as in the blind review", "in another way"
 
 
-class Pair(NamedTuple):
-    """One place as both judged it. A side is None where its reviewer completed the page without a box there."""
-
-    page: int
-    first: Label | None
-    second: Label | None
-
-    @property
-    def answers(self) -> tuple[str, str]:
-        first, second = (side.symbol.label if side and side.state in VERIFIED else NOTHING for side in self[1:3])
-        return first, second
-
-    @property
-    def difference(self) -> str | None:
-        if len(set(self.answers)) > 1:
-            return "class" if NOTHING not in self.answers else "presence"
-        if self.first and self.second and NOTHING not in self.answers:
-            first, second = self.first.symbol, self.second.symbol
-            if not match_boxes([first], [second]):
-                return "box"
-            if (first.note_head, first.key_signature) != (second.note_head, second.key_signature):
-                return "link"
-        return None
-
-
-def pair_up(
-    page: int, first: Sequence[Label], second: Sequence[Label], complete: tuple[Collection[str], Collection[str]]
-) -> list[Pair]:
-    """The places that both have judged. `complete` holds the kinds that each side has completed."""
-    ours, theirs = ({label.symbol.id: label for label in side} for side in (first, second))
-    only_ours, only_theirs = (
-        [label.symbol for number, label in side.items() if number not in other]
-        for side, other in ((ours, theirs), (theirs, ours))
+def outcomes_of(pairs: Sequence[Pair], main: Mapping[int, Label]) -> dict[Pair, str]:
+    """What became of each difference among one page's pairs, given the main review's labels as they are now."""
+    compared = {pair.symbol.id for pair in pairs}
+    verified = {number: label for number, label in main.items() if label.state in VERIFIED}
+    differences = [pair for pair in pairs if pair.difference]
+    # Someone may have settled a difference by drawing a new box.
+    redrawn = known_ids(
+        [(pair.second or pair).symbol for pair in differences if pair.symbol.id not in verified],
+        [[label.symbol for number, label in verified.items() if number not in compared]],
+        SAME_BOX,
     )
-    same = known_ids(only_theirs, [only_ours])
-    moved = renumber(
-        [label.symbol for label in second], {number: same.get(number, number) for number in theirs}, iter(())
-    )
-    theirs = {symbol.id: replace(label, symbol=symbol) for label, symbol in zip(second, moved, strict=True)}
-    pairs = []
-    for number in sorted(ours | theirs):
-        sides = ours.get(number), theirs.get(number)
-        kind = (ours | theirs)[number].symbol.kind if None in sides else ""
-        judged = [
-            side.state in (*VERIFIED, REJECTED) if side else kind in kinds
-            for side, kinds in zip(sides, complete, strict=True)
-        ]
-        if all(judged):
-            pairs.append(Pair(page, *sides))
-    return pairs
+    return {pair: _outcome(pair, main.get(redrawn.get(pair.symbol.id, pair.symbol.id))) for pair in differences}
+
+
+def _outcome(pair: Pair, now: Label | None) -> str:
+    if now and now.state in (DISPUTED, UNSURE):
+        return WAITING
+    if not now or not now.standing or (pair.first and now.standing == pair.first.standing):
+        return UNTOUCHED
+    if not pair._replace(second=now).difference:
+        return AS_FIRST
+    return OTHERWISE if pair._replace(first=now).difference else AS_BLIND
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """Two independent reviews, side by side. Settling a difference changes its outcome, and none of the figures."""
+
     pairs: tuple[Pair, ...]
+    outcomes: Mapping[Pair, str] = field(default_factory=dict, compare=False)
+    """What became of each difference."""
 
     @property
     def differences(self) -> list[Pair]:

@@ -28,6 +28,8 @@ FIRST_ADDED_ID = 2**32
 """Proposals are numbered from 0. An added symbol takes a random id from here up, so editors need not agree on one."""
 LAST_ID = 2**53 - 1
 MAX_COMMENT_LENGTH = 2000
+PUT_UP = "blind/"
+"""How the key of a decision starts that was copied from a blind review into the main one, for someone to settle."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Decision:
         """What two people must share to agree."""
         return replace(self.symbol, score=1) if self.state in VERIFIED else self.state
 
+    @property
+    def is_put_up(self) -> bool:
+        return self.key.startswith(PUT_UP)
+
     def to_json(self) -> dict[str, Any]:
         comment = {"comment": self.comment} if self.comment else {}
         return {**self.symbol.to_json(), "state": self.state, "author": self.author, "time": self.created, **comment}
@@ -70,6 +76,8 @@ class Label:
     proposal: Proposal | None = None
     decisions: tuple[Decision, ...] = ()
     """Those that no later one replaced, oldest first. If they disagree, the symbol is disputed."""
+    question: str = ""
+    """Why the symbol is unsure, where that follows from what became of another one."""
 
     @property
     def doubt(self) -> float:
@@ -82,6 +90,8 @@ class Label:
     def to_json(self) -> dict[str, Any]:
         json = {**(self.standing[-1] if self.standing else self.symbol).to_json(), "state": self.state}
         json["doubt"] = round(self.doubt, 4)
+        if self.question:
+            json["comment"] = self.question
         if self.proposal:
             json["run"] = self.proposal.run
         if self.decisions:

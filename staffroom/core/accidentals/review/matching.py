@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from staffroom.core.scores.symbols import Symbol, match_boxes
+from staffroom.core.scores.symbols import KINDS, Symbol, match_boxes
 
 _SAME_PLACE = 0.3
 
@@ -14,14 +14,14 @@ def known_ids(
     """For each new symbol's id, that of the known symbol in its place, where there is one.
 
     `known` holds groups in order of precedence. An id may stand in several, as a box that was moved has two places.
+    A note head never takes an accidental's id, nor the other way round: links would then point at the wrong thing.
     """
     ids: dict[int, int] = {}
     for group in known:
-        # Like matches like first; what is left catches a relabelling from note head to accidental.
-        for kinds in ({True}, {False}, {True, False}):
+        for kind in KINDS:
             taken = set(ids.values())
-            new = [symbol for symbol in found if symbol.id not in ids and symbol.is_accidental in kinds]
-            old = [symbol for symbol in group if symbol.id not in taken and symbol.is_accidental in kinds]
+            new = [symbol for symbol in found if symbol.id not in ids and symbol.kind == kind]
+            old = [symbol for symbol in group if symbol.id not in taken and symbol.kind == kind]
             ids |= {new[ours].id: old[theirs].id for ours, theirs in match_boxes(new, old, least_overlap).items()}
     return ids
 
