@@ -2,6 +2,7 @@
 
 import { completionInWords, toggleComplete } from "./completion.js";
 import { CLASSES, KINDS, NOTE_HEAD, counted } from "./labels.js";
+import { setStaffSpace } from "./staffspace.js";
 
 /** @param {import("./review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
 export function actionsOf(review) {
@@ -50,9 +51,9 @@ export function actionsOf(review) {
     zoomIn: [onPage, () => zoom(1.5)],
     zoomOut: [onPage, () => zoom(1 / 1.5)],
     fit: [onPage, () => view.viewport.zoom(0)],
-    staffSpace: [onPage, () => view.setStaffSpace()],
-    hasMusic: [onPage, () => view.setHasMusic(true)],
-    undoHasMusic: [onPage, () => view.setHasMusic(false)],
+    staffSpace: [onPage, () => setStaffSpace(review)],
+    hasMusic: [onPage, () => review.whileLoading(view.page.set("has-music", true))],
+    undoHasMusic: [onPage, () => review.whileLoading(view.page.set("has-music", false))],
     page: [always, () => review.showPageOrAnother(view.page?.id ?? review.data.page)],
     setAside: [always, () => review.showSetAside(onSheet() ? sheet.label : "all")],
     forgetNotices: [always, () => review.outbox.forgetNotices()],

@@ -1,13 +1,19 @@
 /** Marking a page complete and opening it again. What is said about it is read from the page afterwards. */
 
-import { KINDS, counted, kindOf } from "./labels.js";
+import { KINDS, counted, hasLostItsHead, kindOf } from "./labels.js";
 
 const OPEN = ["proposed", "unsure", "disputed"];
+
+/** @param {import("./pages.js").Page} page @param {string[]} kinds @param {string[]} states */
+function labelsIn(page, kinds, states) {
+  const stateOf = (label) => (hasLostItsHead(label, page) ? "unsure" : label.state);
+  return [...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(stateOf(label)));
+}
 
 /** @param {import("./pages.js").Page | undefined} page @param {string[]} kinds */
 export function isComplete(page, kinds) {
   if (!page || !kinds.every((kind) => page.marked.has(kind))) return false;
-  return ![...page.labels.values()].some((label) => kinds.includes(kindOf(label)) && OPEN.includes(label.state));
+  return !labelsIn(page, kinds, OPEN).length;
 }
 
 /** @param {import("./pages.js").Page} page */
@@ -30,8 +36,7 @@ export async function toggleComplete(review, kinds) {
     before: { kind, complete: !complete, run },
     after: { kind, complete, run },
   });
-  const among = (...states) =>
-    [...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(label.state));
+  const among = (...states) => labelsIn(page, kinds, states);
   if (isComplete(page, kinds)) {
     editor.commit([mark(kinds.at(-1), false)]);
     return review.say(`${completionInWords(page)} Z takes that back.`);
@@ -39,7 +44,7 @@ export async function toggleComplete(review, kinds) {
   const [question] = page.inReadingOrder(among("unsure", "disputed"));
   if (question) {
     view.select(question.id, true);
-    return review.say(`Decide on this ${question.state} box before completing the page.`);
+    return review.say(`Decide on this box before completing the page.`);
   }
   const left = page.inReadingOrder(among("proposed"));
   const text = consequences(left, among("suspected").filter(queue.highlights));

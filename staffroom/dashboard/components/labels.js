@@ -41,6 +41,13 @@ export const kindOf = ({ label }) => (label === NOTE_HEAD ? "note_heads" : "acci
 /** @param {Label | undefined} label */
 export const isHead = (label) => label?.label === NOTE_HEAD && label.state !== "rejected";
 
+/**
+ * The server makes such an accidental unsure. This tells the same before its answer has come.
+ * @param {Label} label @param {import("./pages.js").Page} page
+ */
+export const hasLostItsHead = ({ state, note_head }, page) =>
+  VERIFIED.includes(state) && typeof note_head === "number" && !isHead(page.labels.get(note_head));
+
 /** Intersection over union. @param {Box} a @param {Box} b */
 export function overlap(a, b) {
   const side = (axis) =>

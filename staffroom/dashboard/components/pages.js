@@ -115,22 +115,17 @@ export class Page {
 
   /**
    * The smallest box at a point of the upright page.
-   * @param {import("./labels.js").Point} point @param {number} slack @param {(label: Label) => boolean} [wanted]
+   * @param {import("./labels.js").Point} point @param {number} slack @param {(label: Label) => boolean} wanted
+   * @returns {Label | undefined}
    */
-  at(point, slack, wanted = () => true) {
-    const [px, py] = this.upright.stored(point);
-    const within = (across, down = across / this.upright.stretch) =>
-      [...this.labels.values()]
-        .filter(
-          ({ box: [x, y, w, h] }) => px >= x - across && px <= x + w + across && py >= y - down && py <= y + h + down,
-        )
-        .filter(wanted)
-        .sort(
-          (a, b) =>
-            Number(a.state === "rejected") - Number(b.state === "rejected") ||
-            a.box[2] * a.box[3] - b.box[2] * b.box[3],
-        );
-    return within(0)[0] ?? within(slack)[0];
+  at(point, slack, wanted) {
+    const [[px, py], down] = [this.upright.stored(point), slack / this.upright.stretch];
+    const isHit = ({ box: [x, y, w, h] }) =>
+      px >= x - slack && px <= x + w + slack && py >= y - down && py <= y + h + down;
+    const rank = ({ state }) => (state === "rejected" ? 1 : 0);
+    return [...this.labels.values()]
+      .filter((label) => isHit(label) && wanted(label))
+      .sort((a, b) => rank(a) - rank(b) || a.box[2] * a.box[3] - b.box[2] * b.box[3])[0];
   }
 
   #show(edit, author) {
@@ -139,6 +134,9 @@ export class Page {
     if (undecided && !edit.run) return void this.labels.delete(edit.id);
     const who = undecided ? {} : { author, time: new Date().toISOString() };
     this.labels.set(edit.id, { ...edit, ...who, revisions: [edit.key] });
+    // As on the server, a note head that a decision is tied to is more than a possible miss.
+    const head = !undecided && edit.state !== "rejected" && this.labels.get(edit.note_head);
+    if (head?.state === "suspected") this.labels.set(head.id, { ...head, state: "proposed" });
   }
 
   async #fetchChanges() {

@@ -1,6 +1,6 @@
 /** The page view: the selection, and what each action does to it. */
 
-import { NOTE_HEAD, VERIFIED, counted, overlap } from "./labels.js";
+import { NOTE_HEAD, VERIFIED, counted, inWords, isHead, overlap } from "./labels.js";
 import { Painter } from "./painter.js";
 import { listenToPointer } from "./pointer.js";
 import { GONE, ask } from "./server.js";
@@ -44,6 +44,11 @@ export class PageView {
     return (
       this.page?.labels.get(this.selectedId) ?? (this.suggestion?.id === this.selectedId ? this.suggestion : undefined)
     );
+  }
+
+  /** A possible miss is drawn only where it is asked for. @param {Label} label */
+  shows(label) {
+    return label.state !== "suspected" || this.review.queue.highlights(label) || (this.tool === "tie" && isHead(label));
   }
 
   /** Show a page, at a symbol or else at the first that is undecided. @param {number} id @param {number} [symbol] */
@@ -153,10 +158,12 @@ export class PageView {
     return this.step(1, true);
   }
 
-  reject() {
+  async reject() {
     if (this.selected === this.suggestion) return this.select(Number(this.suggestion.note_head));
+    const warning = this.#untyingInWords();
     if (this.selected.state !== "rejected") this.#change({ state: "rejected" });
-    return this.step(1, true);
+    await this.step(1, true);
+    if (warning) this.review.say(warning);
   }
 
   async setAside() {
@@ -190,7 +197,9 @@ export class PageView {
     if (label === was.label) return VERIFIED.includes(was.state) || this.#change({ state: this.#verified("accepted") });
     const link =
       label === NOTE_HEAD ? { note_head: null, key_signature: false } : this.#linkAnew(was.label === NOTE_HEAD);
+    const warning = this.#untyingInWords();
     this.correct({ label, ...link });
+    if (warning) this.review.say(warning);
   }
 
   toggleKey() {
@@ -198,10 +207,11 @@ export class PageView {
     this.correct({ key_signature: inKey, note_head: inKey ? null : "nearest" });
   }
 
-  /** @param {Label} head A second click on its own head unties an accidental. */
+  /** @param {Label | undefined} head A second click on its own head unties an accidental. */
   tie(head) {
     if (!this.selected || this.selected.label === NOTE_HEAD)
       return this.review.say("Select an accidental first, then Shift+click its note head.");
+    if (!head) return this.review.say("No note head is known there. Draw its box first.");
     this.correct({ note_head: head.id === this.selected.note_head ? null : head.id, key_signature: false });
   }
 
@@ -241,27 +251,6 @@ export class PageView {
     this.select(before.id);
   }
 
-  async setStaffSpace() {
-    const { page, review } = this;
-    const measured = page.given_staff_space
-      ? await review.whileLoading(ask(`${page.url}/measured-staff-space`))
-      : page.run?.staff_space;
-    const found = measured ? `It measures ${measured.toFixed(1)} on this page.` : "None was found on this page.";
-    const text = `Pixels from one staff line to the next. ${found} Leave it empty to have it measured. The model then looks again, and decisions stay.`;
-    const value = await review.prompt("Staff space", {
-      text,
-      label: "Pixels",
-      type: "number",
-      value: String(page.given_staff_space ?? ""),
-    });
-    if (value !== null) await review.whileLoading(page.set("staff-space", value ? Number(value) : null));
-  }
-
-  /** Overrule the verdict that the page is empty, or take that back. @param {boolean} hasMusic */
-  setHasMusic(hasMusic) {
-    return this.review.whileLoading(this.page.set("has-music", hasMusic));
-  }
-
   repaint() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
@@ -271,7 +260,7 @@ export class PageView {
       if (page && page.upright !== this.#upright) this.viewport.open(page);
       this.#upright = page?.upright;
       const wanted = this.review.queue.highlights;
-      const shown = [...(page?.labels.values() ?? [])].filter((label) => label.state !== "suspected" || wanted(label));
+      const shown = [...(page?.labels.values() ?? [])].filter((label) => this.shows(label));
       this.painters[0].paint(shown, { selected, draft: this.draft?.outline, wanted, handles: true });
       if (selected) {
         const [, , , height] = page.upright.box(selected.box);
@@ -287,6 +276,17 @@ export class PageView {
    */
   #linkAnew(always = false) {
     return always || this.review.editor.isLinkGuessed(this.selected) ? { note_head: "nearest" } : {};
+  }
+
+  /** What becomes of the verified accidentals of the selected note head, if that is taken away. */
+  #untyingInWords() {
+    const tied = [...this.page.labels.values()].filter(
+      ({ note_head, state }) => note_head === this.selectedId && VERIFIED.includes(state),
+    );
+    if (!isHead(this.selected) || !tied.length) return "";
+    const names = tied.map(({ label }) => inWords(label).toLowerCase()).join(" and ");
+    const verb = tied.length > 1 ? "are" : "is";
+    return `The verified ${names} of that note head ${verb} now unsure, and the page is open until you decide. Z takes that back.`;
   }
 
   #verified(state) {

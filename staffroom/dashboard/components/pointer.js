@@ -81,8 +81,11 @@ export function listenToPointer(view) {
   function click(point, event) {
     const slack = CLICK_PIXELS / viewport.scale;
     const tying = view.tool === "tie" || event.shiftKey;
-    const label = view.page.at(point, slack, tying ? isHead : undefined);
-    view.review.run(() => (tying ? label && view.tie(label) : view.pick(label)));
+    const { page, review } = view;
+    const isWanted = (label) => view.shows(label) && (!tying || isHead(label));
+    // A note head that is only a possible miss can be clicked even while it is not drawn.
+    const label = page.at(point, 0, isWanted) ?? page.at(point, 0, isHead) ?? page.at(point, slack, isWanted);
+    review.run(() => (tying ? view.tie(label) : view.pick(label)));
   }
 
   canvas.oncontextmenu = (event) => event.preventDefault();

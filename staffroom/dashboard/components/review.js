@@ -75,10 +75,11 @@ export class Review {
     return this.#parts.get(selector);
   }
 
-  /** @param {() => unknown} action */
-  run(action) {
+  /** @param {() => unknown} action @param {() => boolean} [isPossible] Asked when its turn has come. */
+  run(action, isPossible = () => true) {
     return (this.#turn = this.#turn
       .then(() => {
+        if (!isPossible()) return;
         this.message = "";
         return action();
       })
@@ -96,10 +97,10 @@ export class Review {
     // A key that is pressed before a sheet has appeared must not accept it.
     if (this.mode === "sheet" && !this.allows(name)) return;
     const { mode } = this;
-    this.run(() => {
-      const isStale = name === "accept" && mode !== this.mode;
-      return !isStale && this.allows(name) && this.actions[name][1](...parameters);
-    });
+    this.run(
+      () => this.actions[name][1](...parameters),
+      () => this.allows(name) && (name !== "accept" || mode === this.mode),
+    );
   }
 
   update() {
@@ -254,10 +255,10 @@ export class Review {
       return this.update();
     }
     this.update();
-    if (this.root.ariaBusy === "true") return;
-    if (this.mode === "sheet" && sheet.failed) await this.run(() => sheet.failed && sheet.open());
-    if (this.mode === "page" && !view.page && this.pages.list.length)
-      await this.run(() => view.page ?? this.showPageOrAnother(this.memory.page ?? this.data.page));
+    const lacksSheet = () => this.mode === "sheet" && sheet.failed;
+    const lacksPage = () => this.mode === "page" && !view.page && this.pages.list.length > 0;
+    if (lacksSheet()) await this.run(() => sheet.open(), lacksSheet);
+    if (lacksPage()) await this.run(() => this.showPageOrAnother(this.memory.page ?? this.data.page), lacksPage);
   }
 
   /** Open what a link asks for, or else go on where this tab, or this browser, left off. @param {URLSearchParams} query */

@@ -81,6 +81,8 @@ export class Sheet {
     this.total -= items.length;
     this.unsure += items.filter(({ verdict }) => verdict?.state === WRONG.state).length;
     await this.skip();
+    if (this.label === NOTE_HEAD && items.some(({ verdict }) => verdict && verdict.state !== WRONG.state))
+      this.review.say("If a verified accidental was tied to a note head that you took away, it is now unsure.");
   }
 
   async skip() {
