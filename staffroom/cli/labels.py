@@ -21,13 +21,13 @@ def import_(
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Add COCO, YOLO, MuNG, Label Studio JSON or CSV labels and their images. One bad file stops all of it."""
+    """Add COCO, DeepScores, YOLO, MuNG, Label Studio or CSV labels with their images. One bad file stops all of it."""
     from dataclasses import asdict
 
     from staffroom.core.scores.symbols import SCOPES
     from staffroom.core.workspace.workspace import Workspace
 
-    with page_progress("Reading") as show:
+    with page_progress("Importing") as show:
         kinds = SCOPES[complete] if complete else ()
         report = Workspace(workspace).import_labels(*paths, images=images, complete=kinds, on_progress=show)
     if as_json:

@@ -31,7 +31,8 @@ importing, exporting = st.columns(2, gap="large")
 with importing:
     st.subheader("Import", anchor=False)
     st.caption(
-        f"{', '.join(FORMATS.values())}. Add the images too, unless they are in the zip or already among your pages."
+        f"{', '.join(FORMATS.values())}, DeepScores. "
+        "Add the images too, unless they are in the zip or already among your pages."
     )
     uploads = st.file_uploader("Label files with their images, or a zip", accept_multiple_files=True)
     scope = st.radio(
@@ -42,7 +43,7 @@ with importing:
     )
     if st.button("Import", type="primary", disabled=not uploads):
         try:
-            with page_progress("Reading") as show:
+            with page_progress("Importing, step") as show:
                 files = [(upload.name, upload.getvalue()) for upload in uploads]
                 report = workspace.import_uploads(files, complete=SCOPES.get(scope, ()), on_progress=show)
         except StaffroomError as error:
@@ -65,7 +66,8 @@ with exporting:
             content = archive.read_bytes()
         for each in sets:
             extra = "unchecked box" if proposals else "unchecked note head"
-            marked = f" Also {counted(each.proposals, extra)}, marked as proposed." if each.proposals else ""
+            how = "which trainers cannot tell from the rest" if name == "yolo" else "marked as proposed"
+            marked = f" Also {counted(each.proposals, extra)}, {how}." if each.proposals else ""
             notice(
                 f"{counted(each.pages, 'page')} with {counted(each.boxes, 'verified box')}: {SETS[each.scope]}.{marked}"
             )

@@ -137,6 +137,8 @@ def _same_image(first: Draft, second: Draft) -> bool:
     """Whether two drafts call their image by the same name, from the same folder."""
     assert first.image
     assert second.image
+    if first.file == second.file and first.image.folders != second.image.folders:
+        return False
     places = [(draft.file.parent, stated_folders(draft), subset_of(draft)) for draft in (first, second)]
     suffixes = {first.image.suffix.lower(), second.image.suffix.lower()} - {""}
     return places[0] == places[1] and folded(first.image.stem) == folded(second.image.stem) and len(suffixes) <= 1

@@ -101,7 +101,7 @@ def import_labels(
             done += len(own)
             if on_progress:
                 on_progress(done, 2 * len(named))
-        tally = sum(stage.publish(), Counter[str]())
+        tally = stage.publish()
     skipped = sum(
         (draft.skipped for draft in drafts), Counter({"unverified, on a page that has proposals": tally["unused"]})
     )

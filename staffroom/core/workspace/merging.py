@@ -1,6 +1,7 @@
 """Joining labels from outside to a page's own. Nothing that a person decided here is replaced."""
 
 import secrets
+import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -46,6 +47,8 @@ def merge(
     kept = [label for label in incoming if label.state != PROPOSED or label.symbol.id in ids]
     tally["unused"] = len(incoming) - len(kept)
     fresh = count(FIRST_ADDED_ID + secrets.randbits(48))
+    # Keys that sort side by side are quicker to store than random ones.
+    batch = f"{time.time_ns():x}{secrets.token_hex(4)}"
     edits: list[Edit | Mark] = []
     for label, symbol in zip(kept, renumber([label.symbol for label in kept], ids, fresh), strict=True):
         if label.state != PROPOSED:
@@ -53,7 +56,7 @@ def merge(
             tally[outcome] += 1
             if edit and edit.symbol.is_accidental and edit.symbol.note_head is None and not edit.symbol.key_signature:
                 tally["unlinked"] += 1
-            edits += [edit] if edit else []
+            edits += [replace(edit, key=f"{batch}/{len(edits):05}")] if edit else []
     marks = [
         Mark(kind, key=f"import/{page.file}/{page.number}/{kind}") for kind in complete if kind not in log.marked()
     ]

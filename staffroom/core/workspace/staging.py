@@ -6,6 +6,7 @@ prepared again, so the result is as if all the work had been done at that last m
 """
 
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -40,7 +41,7 @@ _UNTOUCHED = (None,) * len(_LOGS)
 
 
 @contextmanager
-def staging[Result](database: Database, library: Library, arrivals: Iterable[Arrival]) -> Iterator[Stage[Result]]:
+def staging(database: Database, library: Library, arrivals: Iterable[Arrival]) -> Iterator[Stage]:
     """A stage for the pages of these files, whose content is in the library's folder already."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "stage.sqlite")
@@ -53,26 +54,28 @@ def staging[Result](database: Database, library: Library, arrivals: Iterable[Arr
             raise UnusableFileError(folder, f"the import cannot be prepared here: {error.orig}") from error
 
 
-class Stage[Result]:
+class Stage:
+    """Changes to many pages, which nobody sees until they are published."""
+
     def __init__(self, database: Database, path: Path, scratch: Connection, pages: dict[PageKey, StoredPage]) -> None:
         self._database, self._path, self._scratch, self._pages = database, path, scratch, pages
-        self._work: dict[PageKey, Callable[[PageLog, StoredPage], Result]] = {}
+        self._work: dict[PageKey, Callable[[PageLog, StoredPage], Counter[str]]] = {}
         self._versions: dict[PageKey, tuple[int | None, ...]] = {}
-        self._results: dict[PageKey, Result] = {}
+        self._counts: dict[PageKey, Counter[str]] = {}
         scratch.exec_driver_sql("CREATE TABLE gone (page INTEGER, symbol INTEGER, PRIMARY KEY (page, symbol))")
         for table in _LOGS:
             # SQLite numbers on from the highest id. This row belongs to no page, and goes nowhere.
             _insert(scratch, table, [tuple(_NEW if column.name == "id" else 0 for column in table.c)])
 
-    def prepare(self, key: PageKey, work: Callable[[PageLog, StoredPage], Result]) -> None:
+    def prepare(self, key: PageKey, work: Callable[[PageLog, StoredPage], Counter[str]]) -> None:
         """Do the work on a copy of the page. It may be done again, so it must change nothing but the log."""
         self._work[key] = work
         with self._database.reading() as connection:
             before = self._copy(connection, key)
         self._rehearse(key, before)
 
-    def publish(self) -> list[Result]:
-        """Make all of it part of the workspace, and return what the work on each page gave."""
+    def publish(self) -> Counter[str]:
+        """Make all of it part of the workspace, and return the sum of what the work on each page counted."""
         for rounds_left in reversed(range(_ROUNDS)):
             self._scratch.commit()
             with self._database.writing() as connection:
@@ -85,7 +88,7 @@ class Stage[Result]:
                     break
             for key in changed:
                 self.prepare(key, self._work[key])
-        return list(self._results.values())
+        return sum(self._counts.values(), Counter[str]())
 
     def _changed(self, connection: Connection) -> list[PageKey]:
         now = {(file, number): tuple(ids) for file, number, *ids in connection.exec_driver_sql(_VERSIONS)}
@@ -107,7 +110,7 @@ class Stage[Result]:
         for table, rows in before.items():
             _insert(scratch, table, rows)
 
-        self._results[key] = self._work[key](PageLog(scratch, page.id), page)
+        self._counts[key] = self._work[key](PageLog(scratch, page.id), page)
 
         if not before:
             return
@@ -123,7 +126,7 @@ class Stage[Result]:
 
 
 def _register(library: Library, scratch: Connection, arrivals: Iterable[Arrival]) -> dict[PageKey, StoredPage]:
-    pages = {}
+    pages: dict[PageKey, StoredPage] = {}
     for arrival in arrivals:
         rows = arrival.pages or [
             {"number": page.number, "width": page.width, "height": page.height, "dpi": page.dpi}

@@ -111,6 +111,7 @@ NAMESAKES = {
         **dict.fromkeys(["annotations/instances_one.json", "annotations/instances_two.json"], coco("p.png")),
         **dict.fromkeys(["images/one/p.png", "images/two/p.png"]),
     },
+    "common folders": {"coco.json": coco("scans/p.png", "pages/p.png"), "scans/p.png": IMAGE, "pages/p.png": IMAGE},
     "two suffixes": {"coco.json": coco("p.jpg", "p.png"), "p.jpg": IMAGE, "p.png": IMAGE},
     **{
         f"{name} with folders": {name: content("a/p.png", "b/p.png"), "a/p.png": IMAGE, "b/p.png": IMAGE}
@@ -178,6 +179,8 @@ READ = {
     "a folder that was renamed": {"coco.json": coco("C:\\Anna\\bach\\p.png"), "images/p.png": IMAGE},
     "labels and scans apart": {"from Anna/p.xml": mung(), "Bach/p.png": IMAGE},
     "turned in cvat": {"a.json": coco("p.png", bbox=[30, 30, 30, 10], attributes={"rotation": 90}), "p.png": IMAGE},
+    "ids as decimals": {"a.json": coco("p.png", category_id=1.0), "p.png": IMAGE},
+    "a row without a box": {"a.csv": table("p.png") + "\np.png,,,,,", "p.png": IMAGE},
     "only a width": {"a.json": coco("p.png", size=(400, None), bbox=[80, 40, 20, 60]), "p.png": IMAGE},
     "only a height": {"a.json": coco("p.png", size=(0, "200"), bbox=[80, 40, 20, 60]), "p.png": IMAGE},
     "a size beside corners": {"a.csv": f"{CORNERS},400,200,sharp,80,40,100,100", "p.png": IMAGE},

@@ -71,7 +71,9 @@ def _lists_in(folder: Path) -> list[tuple[Path, dict[int, str]]]:
 
 
 def _from_lines(file: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(text.split("\n") if (text := read_text(file).text.rstrip()) else ()):
+    if not (text := read_text(file).text.rstrip()):
+        raise InvalidLabelsError("it is empty")
+    for number, line in enumerate(text.split("\n")):
         if not line.strip():
             raise InvalidLabelsError(
                 f"line {number + 1} is blank, which some tools count as a class and others do not; "

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 
 from staffroom.core.accidentals.formats.document import Document, Draft, upright
 from staffroom.core.accidentals.formats.image_names import ImageName
-from staffroom.core.accidentals.formats.reading import InvalidLabelsError, Record, reading
+from staffroom.core.accidentals.formats.reading import Id, InvalidLabelsError, Record, reading
 from staffroom.core.accidentals.review.labels import VERIFIED
 from staffroom.core.scores.symbols import LABELS, Box
 
@@ -43,12 +43,12 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
 
 
 class _Category(Record):
-    id: str
+    id: Id
     name: str
 
 
 class _Image(Record):
-    id: str
+    id: Id
     file_name: str
     width: float | None = None
     height: float | None = None
@@ -59,14 +59,14 @@ class _Attributes(Record):
 
 
 class _Annotation(Record):
-    id: str | None = None
-    image_id: str
-    category_id: str
+    id: Id | None = None
+    image_id: Id
+    category_id: Id
     bbox: list[float] | None = None
     iscrowd: bool | None = None
     score: float | None = None
     state: str | None = None
-    note_head: str | None = None
+    note_head: Id | None = None
     key_signature: bool | None = None
     attributes: Annotated[_Attributes, BeforeValidator(lambda given: given if isinstance(given, dict) else {})] = (
         _Attributes()

@@ -5,16 +5,16 @@ from typing import Any
 
 from staffroom.core.accidentals.formats.document import Draft
 from staffroom.core.accidentals.formats.image_names import ImageName
-from staffroom.core.accidentals.formats.reading import InvalidLabelsError, Record, reading
+from staffroom.core.accidentals.formats.reading import Id, InvalidLabelsError, Record, reading
+from staffroom.core.scores.names import names_a_key
 
 
 class _Category(Record):
     name: str
-    annotation_set: str = "deepscores"
 
 
 class _Image(Record):
-    id: str
+    id: Id
     filename: str
     width: float | None = None
     height: float | None = None
@@ -23,9 +23,9 @@ class _Image(Record):
 class _Annotation(Record):
     a_bbox: list[float]
     """Left, top, right and bottom of the upright box."""
-    cat_id: list[str | None]
+    cat_id: list[Id | None]
     """Its class in each of the data set's vocabularies."""
-    img_id: str
+    img_id: Id
 
 
 class _DataSet(Record):
@@ -46,13 +46,13 @@ def read(file: Path, content: dict[str, Any]) -> list[Draft]:
         if len(drafts) < len(data_set.images):
             raise InvalidLabelsError("two images have the same id")
         for key, annotation in data_set.annotations.items():
-            classes = [data_set.categories[each] for each in annotation.cat_id if each in data_set.categories]
-            if annotation.img_id not in drafts or not classes:
+            names = [data_set.categories[each].name for each in annotation.cat_id if each in data_set.categories]
+            if annotation.img_id not in drafts or not names:
                 raise InvalidLabelsError(f"annotation {key} has an image or category that is not listed")
             if len(annotation.a_bbox) != 4:
                 raise InvalidLabelsError(f"the box of annotation {key} is not four numbers")
-            # Only its own vocabulary tells the signs of a key signature from accidentals.
-            name = next((each.name for each in classes if each.annotation_set == "deepscores"), classes[0].name)
+            # Only one of the vocabularies tells the signs of a key signature from accidentals.
+            name = next(filter(names_a_key, names), names[0])
             left, top, right, bottom = annotation.a_bbox
             drafts[annotation.img_id].add(key, name, [left, top, right - left, bottom - top])
         return list(drafts.values())

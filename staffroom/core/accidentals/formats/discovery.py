@@ -72,7 +72,8 @@ class _Source:
 
     def _read_yolo(self, file: Path, start: str) -> list[Draft]:
         if not _YOLO_ROW.match(start):
-            if not (labels := label_folder(file.parent)):
+            labels = label_folder(file.parent)
+            if labels is None or labels.name.lower() != "labels":
                 return []
             # An empty file says that its image shows nothing, and a damaged one must not pass for a note.
             has_image = file.stem in self._image_stems(labels.parent / "images" / file.parent.relative_to(labels))
@@ -90,7 +91,8 @@ def _read_json(file: Path, is_meant: bool) -> list[Draft]:
             raise
         return []
     if isinstance(content, dict) and "annotations" in content and "data" not in content:
-        return (deepscores if isinstance(content["annotations"], dict) else coco).read(file, content)
+        read = deepscores.read if isinstance(content["annotations"], dict) else coco.read
+        return read(file, content)
     if isinstance(content, dict) and "images" in content and "categories" in content:
         return coco.read(file, content)
     tasks = content if isinstance(content, list) else [content]

@@ -40,8 +40,12 @@ def agree(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def label_folder(folder: Path) -> Path | None:
-    """The nearest folder named `labels` or `annotations`, from this one upwards."""
-    return next((each for each in (folder, *folder.parents) if each.name.lower() in LABEL_FOLDERS), None)
+    """The data set's folder `labels` or `annotations` that this one is or lies in, if any."""
+    for depth, each in enumerate((folder, *folder.parents)):
+        # Further up, it may just be where someone keeps all their data sets.
+        if each.name.lower() in LABEL_FOLDERS and (depth <= 1 or (each.parent / "images").is_dir()):
+            return each
+    return None
 
 
 def top_folder(file: Path) -> Path:

@@ -19,8 +19,8 @@ _SPREADSHEET_CODE_PAGES = (
 
 
 def folded(text: str) -> str:
-    """One spelling, whatever the letter case and however accents are stored."""
-    return unicodedata.normalize("NFC", text).casefold()
+    """One spelling, whatever the letter case and however accents and spaces are stored."""
+    return unicodedata.normalize("NFC", text).casefold().replace("\xa0", " ")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class ImageName:
     def from_path(path: str, code_page: str | None = None) -> ImageName:
         # In a Japanese or Chinese code page, the second byte of a character may be that of a backslash.
         separator = r"/|(?<![^\0-\x7f])\\" if code_page else r"[/\\]"
-        *folders, name = _UPLOAD_FOLDER.sub("", re.sub(separator, "/", path)).split("/")
+        *folders, name = _UPLOAD_FOLDER.sub("", re.sub(separator, "/", path.strip(" "))).split("/")
         stem, dot, suffix = name.rpartition(".")
         if (dot + suffix).lower() in SCORE_SUFFIXES:
             return ImageName(tuple(folders), stem, dot + suffix, code_page)

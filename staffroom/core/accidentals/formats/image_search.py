@@ -104,6 +104,7 @@ class Images:
         """Whether the folders show that an image of the right name is another page."""
         folder, stated = draft.file.parent, stated_folders(draft)
         is_near = not image.chosen and folder.is_relative_to(image.root)
+        # `own` and `theirs` are the folders in which the two paths differ, and `branch` is the first of the image's.
         if not is_near:
             own, theirs = _own_folders(folder), image.file.parent.relative_to(image.root).parts
             branch = image.root
@@ -118,10 +119,8 @@ class Images:
         if not agree(stated, other):
             return True
         # The labels are for training, and this image is for validation.
-        our_subsets, its_subsets = (
-            subsets([*ours, *stated]),
-            subsets(other if image.chosen else other or whole_path[-1:]),
-        )
+        our_subsets = subsets([*ours, *stated])
+        its_subsets = subsets(other if other or image.chosen else [image.root.name])
         if our_subsets and its_subsets and not our_subsets & its_subsets:
             return True
         # Labels in labels/a, and this image in images/b.
@@ -129,7 +128,7 @@ class Images:
         if is_mirrored and is_near and not stated and not agree(ours, other):
             return True
         # Their own folder of images is here, and this image is not in it.
-        if {*ours, *stated} & self._folder_names[image.root] - set(whole_path):
+        if ({*ours, *stated} & self._folder_names[image.root]) - set(whole_path):
             return True
         # It lies with labels of its own.
         is_apart = not image.chosen and not folder.is_relative_to(branch) and not branch.is_relative_to(folder)

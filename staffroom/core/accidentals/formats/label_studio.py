@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from staffroom.core.accidentals.detection import COLOURS
 from staffroom.core.accidentals.formats.document import SHARES, Document, Draft, same_shape, upright
 from staffroom.core.accidentals.formats.image_names import ImageName
-from staffroom.core.accidentals.formats.reading import InvalidLabelsError, Record, reading
+from staffroom.core.accidentals.formats.reading import Id, InvalidLabelsError, Record, reading
 from staffroom.core.accidentals.review.labels import VERIFIED, Label
 
 _FORMAT = "Label Studio JSON"
@@ -79,14 +79,14 @@ class _Meta(Record):
 
 class _Region(Record):
     type: str
-    id: str | None = None
+    id: Id | None = None
     value: _Value | None = None
     meta: _Meta | None = None
     origin: str | None = None
     original_width: float | None = None
     original_height: float | None = None
-    from_id: str | None = None
-    to_id: str | None = None
+    from_id: Id | None = None
+    to_id: Id | None = None
 
 
 class _Annotation(Record):

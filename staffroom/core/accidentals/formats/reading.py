@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.text import Decoded, decode
@@ -29,9 +29,13 @@ class InvalidLabelsError(Exception):
 
 
 class Record(BaseModel):
-    """An object in a JSON file. Keys that are not declared are passed over, and an id may be a number or text."""
+    """An object in a JSON file. Keys that are not declared are passed over."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+Id = Annotated[str, BeforeValidator(lambda id_: int(id_) if isinstance(id_, float) and id_.is_integer() else id_)]
+"""The same, whether it is written as 7, "7" or, by a table with gaps, 7.0."""
 
 
 @contextmanager

@@ -103,7 +103,11 @@ def _take_size(draft: Draft, row: dict[str, str]) -> None:
     width, height = (
         _number(row, side) if row.get(side) else 0 for side in (_SIDES[2:] if is_own_size else _IMAGE_SIZE)
     )
-    if is_own_size and all(abs(side - own) <= 1 for side, own in zip((width, height), _box(row)[2:], strict=True)):
+    if (
+        is_own_size
+        and row["label"]
+        and all(abs(side - own) <= 1 for side, own in zip((width, height), _box(row)[2:], strict=True))
+    ):
         return  # They only repeat the size of the box.
     if any(known and new and known != new for known, new in zip(draft.size, (width, height), strict=True)):
         raise InvalidLabelsError(f"{draft.image} has another size than in the lines before")
@@ -122,6 +126,10 @@ def _box(row: dict[str, str]) -> list[float]:
 
 
 def _add(draft: Draft, row: dict[str, str], line: int) -> None:
+    if not row["label"]:
+        if any(row[side] for side in (_CORNERS if _is_by_corners(row) else _SIDES)):
+            raise InvalidLabelsError("the label is empty")
+        return  # An image without boxes.
     if row.get("rotation") and _number(row, "rotation"):
         raise InvalidLabelsError("the box has an angle, and tools differ on how that turns it")
     if (in_key := row.get("key_signature", "").lower()) not in _YES | _NO:
@@ -135,7 +143,8 @@ def _add(draft: Draft, row: dict[str, str], line: int) -> None:
 
 def _number(row: dict[str, str], column: str) -> float:
     """With a decimal point or comma, and with thousands set off where that leaves no doubt."""
-    text = row[column]
+    if not (text := row[column]):
+        raise InvalidLabelsError(f"{column} has no value")
     is_small = column == "score" or (column in _SIDES[2:] and not _is_by_corners(row))
     if not is_small and re.fullmatch(r"[1-9][.,]\d{3}", text):
         raise InvalidLabelsError(
