@@ -3,25 +3,26 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import PlainTextResponse, Response
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from staffroom.core.errors import StaffroomError
 from staffroom.dashboard.links import STUDENT, TEAM, Links
+from staffroom.dashboard.signing_in import BROWSER_COOKIE, SIGN_OUT_PATH, Door, cookie
 
 LOOPBACK = "127.0.0.1"
+CLEARED = "cleared for the next student"
+"""A key of the session's state, on which the app reloads each of the browser's tabs."""
 
-_BROWSER_COOKIE = "staffroom_browser"
 _LOCAL_NAMES = {LOOPBACK, "localhost"}
-_COOKIE_SECONDS = 400 * 24 * 3600
 _NOT_MODIFIED = 304
 _STUDENT_BYTES = 60_000_000
 _CLASSROOM_ROUTES = re.compile(r"/staffroom/(components/[\w.]+|\w+/melody(/\w+)?)")
@@ -54,7 +55,7 @@ def is_student(cookies: Mapping[str, str]) -> bool:
 
 def browser_of(cookies: Mapping[str, str]) -> str:
     """Tells browsers apart, so that each has its own drawings."""
-    if not (browser := cookies.get(_BROWSER_COOKIE)):
+    if not (browser := cookies.get(BROWSER_COOKIE)):
         raise StaffroomError("The classroom needs cookies, to keep your drawings apart from other people’s.")
     return browser
 
@@ -75,6 +76,7 @@ class Access:
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self._door = serving.links and Door(serving.links, serving.base_path)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -86,43 +88,58 @@ class Access:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if headers.get("content-type", "").startswith("text/html") or message["status"] == _NOT_MODIFIED:
-                    browser = connection.cookies.get(_BROWSER_COOKIE, "")
+                    browser = connection.cookies.get(BROWSER_COOKIE, "")
                     browser = browser if browser.isascii() and browser.isalnum() else secrets.token_hex(16)
-                    headers.append("Set-Cookie", _cookie(connection, _BROWSER_COOKIE, browser))
+                    headers.append("Set-Cookie", cookie(connection, serving.base_path, BROWSER_COOKIE, browser))
             await send(message)
 
-        if answer := _turn_away(connection):
+        if answer := _turn_away_foreigners(connection) or self._answer_at_the_door(connection):
             return await (answer if scope["type"] == "http" else WebSocketClose())(scope, receive, send_with_headers)
+        if self._door and scope["type"] == "websocket":
+            receive = _until(self._door.lapse_of(connection), receive, send)
         return await self._app(scope, receive, send_with_headers)
 
+    def _answer_at_the_door(self, connection: HTTPConnection) -> Response | None:
+        """None lets the request through."""
+        if not (self._door and serving.links):
+            return None
+        path = connection.scope["path"].removeprefix(serving.base_path)
+        if path == SIGN_OUT_PATH and connection.scope.get("method") == "POST":
+            return self._door.sign_out(connection)
+        if "token" in connection.query_params:
+            return self._door.open_link(connection, connection.query_params["token"])
+        if not (role := serving.links.role(connection.cookies)):
+            return self._door.refusal(connection, connection.cookies.get(serving.links.cookie, ""))
+        return _keep_to_the_classroom(connection, path) if role == STUDENT else None
 
-def _turn_away(connection: HTTPConnection) -> Response | None:
+
+def _turn_away_foreigners(connection: HTTPConnection) -> Response | None:
     host, links = connection.headers.get("host", "").lower(), serving.links
     name, _, port = host.partition(":")
     own_origins = (f"http://{host}", f"https://{host}") if links else (f"http://{host}",)
     local = name in _LOCAL_NAMES and (not port or port.isdecimal())
     if not (local or links) or connection.headers.get("origin", own_origins[0]) not in own_origins:
         return PlainTextResponse("Staffroom answers only its own pages" + ("." if links else " on this computer."), 403)
-    if not links:
-        return None
-    path = connection.scope["path"]
-    if links.role_of(token := connection.query_params.get("token", "")):
-        # The token leaves the address bar, where a projector would show it.
-        target = f"/{quote(path.lstrip('/'))}"
-        token = links.team if links.role(connection.cookies) == TEAM else token
-        return RedirectResponse(target, 303, {"Set-Cookie": _cookie(connection, links.cookie, token)})
-    if not (role := links.role(connection.cookies)):
-        return PlainTextResponse("Open the whole link that you were given for this Staffroom.", 403)
-    if role == STUDENT:
-        own = path.removeprefix(serving.base_path)
-        if own.startswith("/staffroom/") and not _CLASSROOM_ROUTES.fullmatch(own):
-            return PlainTextResponse("The students’ link opens only the classroom.", 403)
-        size = connection.headers.get("content-length", "" if "transfer-encoding" in connection.headers else "0")
-        if not size.isdecimal() or int(size) > _STUDENT_BYTES:
-            return PlainTextResponse(f"The classroom takes at most {_STUDENT_BYTES // 10**6} MB at once.", 413)
     return None
 
 
-def _cookie(connection: HTTPConnection, name: str, value: str) -> str:
-    secure = "; Secure" * (connection.headers.get("x-forwarded-proto", connection.scope["scheme"]) == "https")
-    return f"{name}={value}; Max-Age={_COOKIE_SECONDS}; Path={serving.base_path or '/'}; HttpOnly; SameSite=Lax{secure}"
+def _keep_to_the_classroom(connection: HTTPConnection, path: str) -> Response | None:
+    if path.startswith("/staffroom/") and not _CLASSROOM_ROUTES.fullmatch(path):
+        return PlainTextResponse("The students’ link opens only the classroom.", 403)
+    size = connection.headers.get("content-length", "" if "transfer-encoding" in connection.headers else "0")
+    if not size.isdecimal() or int(size) > _STUDENT_BYTES:
+        return PlainTextResponse(f"The classroom takes at most {_STUDENT_BYTES // 10**6} MB at once.", 413)
+    return None
+
+
+def _until(lapsed: Callable[[], bool], receive: Receive, send: Send) -> Receive:
+    """Close a WebSocket instead of hearing it once its rights have lapsed. The tab connects again with what it has."""
+
+    async def receive_while_allowed() -> Message:
+        message = await receive()
+        if message["type"] == "websocket.receive" and lapsed():
+            await send({"type": "websocket.close", "code": WS_1008_POLICY_VIOLATION})
+            return {"type": "websocket.disconnect", "code": WS_1008_POLICY_VIOLATION}
+        return message
+
+    return receive_while_allowed

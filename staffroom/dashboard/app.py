@@ -4,8 +4,9 @@ import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import workspace_folder
-from staffroom.dashboard.access import is_student
-from staffroom.dashboard.navigation import ICONS, JOBS, page
+from staffroom.dashboard.access import CLEARED, is_student
+from staffroom.dashboard.links import STUDENT, TEAM
+from staffroom.dashboard.navigation import top_bar
 from staffroom.dashboard.routes import COMPONENTS
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import notice
@@ -16,8 +17,13 @@ st.set_page_config(page_icon=COMPONENTS / "icon.svg", layout="wide")
 st.logo(COMPONENTS / "icon.svg")
 st.html(COMPONENTS / "app.css")
 student = is_student(st.context.cookies)
-current = st.navigation([page(name) for name in (JOBS["notes"] if student else ICONS)], position="top")
+current = st.navigation(top_bar(), position="top")
 st.set_page_config(page_title=f"{current.title} · Staffroom")
+cleared = st.session_state.get(CLEARED, False)
+st.html("<style>.st-key-tabs { display: none; }</style>")
+mount("tabs", {"role": STUDENT if student else TEAM, "cleared": cleared}, key="tabs")
+if cleared:
+    st.stop()
 # Edits that a closed tab left behind are delivered from any page.
 if not student:
     mount("outbox", {"base": base_url(workspace_folder())}, key="outbox")

@@ -17,6 +17,7 @@ from staffroom.core.notes.lesson import Lesson
 from staffroom.core.workspace.sketchbook import Example, Examples, Shelf, Sketchbook, by_class
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.access import browser_of
+from staffroom.dashboard.handing_in import clear_for_the_next_student
 from staffroom.dashboard.widgets import open_job, showing_samples
 
 _SHOWN, _LEAST_SHOWN = 160, 3
@@ -27,7 +28,7 @@ _LEAST_ENLARGED = 24
 
 def open_classroom(name: str) -> tuple[Workspace, Sketchbook]:
     """The heading, and this browser's drawings."""
-    workspace = open_job(name, lambda _: None)
+    workspace = open_job(name, lambda _: None, clear_for_the_next_student)
     sketchbook = workspace.sketchbook(browser_of(st.context.cookies))
     if showing_samples() and "sample lesson" not in st.session_state:
         st.session_state["sample lesson"] = True

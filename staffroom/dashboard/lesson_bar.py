@@ -12,8 +12,9 @@ from staffroom.core.notes.drawing import Drawing, read_drawing
 from staffroom.core.notes.lesson_file import MAX_BYTES, lesson_bytes, parse_lesson
 from staffroom.core.notes.strokes import read_strokes
 from staffroom.core.text import clean_name, counted
-from staffroom.core.workspace.sketchbook import Example, Examples, Sketchbook
+from staffroom.core.workspace.sketchbook import Examples, Sketchbook
 from staffroom.dashboard.classroom import change, changes, undo
+from staffroom.dashboard.handing_in import hand_in_form
 from staffroom.dashboard.text import notice
 from staffroom.dashboard.widgets import showing_samples
 
@@ -57,7 +58,7 @@ def lesson_bar(sketchbook: Sketchbook) -> None:
         )
         if not showing_samples():
             with st.popover("Hand in", icon=":material/outbox:"):
-                _hand_in(sketchbook, entries)
+                hand_in_form(sketchbook, entries)
         st.space("stretch")
         st.button("Undo", icon=":material/undo:", disabled=not changes(), on_click=undo, args=(shelf,))
         st.button("Remove all", disabled=empty, on_click=change, args=(shelf, None, entries))
@@ -65,7 +66,7 @@ def lesson_bar(sketchbook: Sketchbook) -> None:
 
 def _upload_examples(sketchbook: Sketchbook) -> None:
     with st.form("example uploads", border=False, clear_on_submit=True):
-        label = st.text_input("Their class", placeholder="Empty: each file’s name")
+        label = st.text_input("Their class", placeholder="Empty: each file’s name", autocomplete="off")
         files = st.file_uploader(
             "Pictures of one symbol each, or HOMUS stroke files", accept_multiple_files=True, max_upload_size=_MEGABYTES
         )
@@ -95,24 +96,3 @@ def _read(upload: UploadedFile) -> tuple[str, Drawing]:
     if drawing.is_blank:
         raise UnusableFileError(upload.name, "the picture is blank")
     return named or PurePath(upload.name).stem, drawing
-
-
-def _hand_in(sketchbook: Sketchbook, entries: list[Example]) -> None:
-    st.caption("The teacher gets a copy of your examples, for a trial with the class. Until then only you see them.")
-    student = st.text_input("Your name")
-    if st.button("Hand in my examples", type="primary", disabled=not entries):
-        try:
-            sketchbook.hand_in(student)
-        except StaffroomError as error:
-            notice(str(error), "error")
-    if not (given := sketchbook.handed_in.entries()):
-        return
-    notice(f"You have handed in {counted(len(given), 'example')}.", "success")
-    if newer := {(each.label, each.drawing) for each in entries} - {(each.label, each.drawing) for each in given}:
-        notice(f"The teacher does not have {counted(len(newer), 'newer example')}. Hand in again to send all.")
-    st.button("Take them back", on_click=sketchbook.take_back)
-    sure = st.checkbox("Delete my classes, melody and corrections from this computer", disabled=bool(newer))
-    if st.button("Clear for the next student", disabled=bool(newer) or not sure):
-        sketchbook.leave()
-        st.session_state.clear()
-        st.rerun()

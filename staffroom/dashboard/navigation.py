@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from staffroom.dashboard.access import is_student
+from staffroom.dashboard.access import is_student, serving
 
 JOBS = {
     "accidentals": {
@@ -43,6 +43,16 @@ ICONS = {
     "write": "music_note",
 }
 
+_PAGES = Path(__file__).parents[1] / "pages"
+
+
+def top_bar() -> list[st.Page]:
+    """Every page that this browser may open. On a shared server the last signs out."""
+    pages = [page(name) for name in (JOBS["notes"] if is_student(st.context.cookies) else ICONS)]
+    if serving.links:
+        pages.append(st.Page(_PAGES / "sign_out.py", title="Sign out", icon=":material/logout:"))
+    return pages
+
 
 def job_of(name: str) -> str:
     return next(job for job, pages in JOBS.items() if name in pages)
@@ -51,7 +61,7 @@ def job_of(name: str) -> str:
 def page(name: str) -> st.Page:
     on_top = name in ("home", *JOBS)
     return st.Page(
-        Path(__file__).parents[1] / "pages" / f"{name}.py",
+        _PAGES / f"{name}.py",
         title=name.title() if on_top else JOBS[job_of(name)][name],
         icon=f":material/{ICONS[name]}:",
         default=name == ("notes" if is_student(st.context.cookies) else "home"),

@@ -26,7 +26,9 @@ def showing_samples() -> bool:
     return "samples" in st.query_params
 
 
-def open_job(name: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
+def open_job(
+    name: str, fill_with_samples: Callable[[Workspace], None], own_controls: Callable[[], None] | None = None
+) -> Workspace:
     """Draw the heading and the row of the job's pages, and return the workspace that they work in."""
     job = job_of(name)
     # Streamlit marks only the first page of a job in the top bar.
@@ -38,6 +40,8 @@ def open_job(name: str, fill_with_samples: Callable[[Workspace], None]) -> Works
             with st.container(width="content", key="current_tab" if other == name else None):
                 st.page_link(dashboard_page(other), label=title, query_params=query())
         st.space("stretch")
+        if own_controls:
+            own_controls()
         if showing_samples():
             st.badge("Synthetic samples", color="orange")
             st.button("Use my own", type="primary", on_click=st.query_params.clear)

@@ -52,7 +52,11 @@ def board() -> None:
         drawing = Drawing.from_strokes(strokes)
         with st.form("teach", border=False), st.container(horizontal=True):
             label = st.text_input(
-                "Class name", placeholder="Name it, for example: sharp", label_visibility="collapsed", width=SIDE
+                "Class name",
+                placeholder="Name it, for example: sharp",
+                label_visibility="collapsed",
+                width=SIDE,
+                autocomplete="off",
             )
             adding = st.form_submit_button("Add as an example", type="primary", width="stretch")
             st.form_submit_button("Clear", on_click=clear)

@@ -8,9 +8,10 @@ from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
 from staffroom.core.notes.contest import TITLES
 from staffroom.core.notes.trial import PLAYER, Trial
 from staffroom.core.text import counted
-from staffroom.core.workspace.sketchbook import by_class, discard_handed_in, handed_in
+from staffroom.core.workspace.sketchbook import by_class, handed_in
 from staffroom.dashboard.access import is_student
 from staffroom.dashboard.classroom import open_classroom, picture_url
+from staffroom.dashboard.handing_in import discard_button, discarded_work
 from staffroom.dashboard.scripts import mount
 from staffroom.dashboard.text import name_line, notice
 from staffroom.dashboard.widgets import PLAIN_CHART
@@ -26,12 +27,14 @@ source = bar.segmented_control(
     "Drawings", sources, default=SAMPLES, required=True, key="trial drawings", persist_state="session"
 )
 students, entries = handed_in(workspace.database) if source == HANDED_IN else ([], sketchbook.lesson.entries())
+if source == HANDED_IN:
+    discarded_work(workspace.database)
 if students:
     name_line(f"From {counted(len(students), 'student')}", ", ".join(students))
-    with bar.popover("Discard"):
-        st.button("Discard all that was handed in", on_click=discard_handed_in, args=(workspace.database,))
+    with bar:
+        discard_button(workspace.database)
 elif source == HANDED_IN:
-    notice("Nobody has handed in drawings yet. Students do that under Teach, with “Hand in”.")
+    notice("No drawings are handed in. Students do that under Teach, with “Hand in”.")
     st.stop()
 
 state = st.session_state

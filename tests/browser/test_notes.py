@@ -145,3 +145,52 @@ def test_a_second_tab_never_overwrites_the_melody_unseen(tab):
     write(other, [np.add(bar_line, (20, 0))])
     expect(other.get_by_text("Another tab changed this sheet")).to_be_visible()
     expect(other.locator(".labels button")).to_have_count(2)
+
+
+def hand_in(tab, student):
+    tab.get_by_role("button", name="Hand in").click()
+    expect(tab.get_by_label("Your name")).to_have_value("")
+    expect(tab.get_by_role("button", name="Take them back")).to_have_count(0)
+    tab.get_by_label("Your name").fill(student)
+    tab.get_by_role("button", name="Hand in my examples").click()
+    expect(tab.get_by_text("You have handed in 1 example")).to_be_visible()
+    tab.keyboard.press("Escape")
+
+
+def test_a_shared_computer_shows_nothing_of_the_last_student_and_the_teacher_keeps_everyones_work(tab):
+    samples = tab.context.new_page()
+    samples.goto("/notes?samples=1")
+    samples.get_by_label("Rename the class sharp").wait_for()
+    samples.once("dialog", lambda question: question.accept("Dee was here"))
+    samples.get_by_label("Rename the class sharp").click()
+    expect(samples.locator(".card strong").last).to_have_text("Dee was here")
+
+    tab.goto("/notes")
+    teach(tab, "sharp")
+    hand_in(tab, "Ann")
+    tab.get_by_role("button", name="Remove all").click()
+    expect(tab.locator(".card")).to_have_count(0)
+    teach(tab, "flat")
+    hand_in(tab, "Dee")
+    draw(tab, "natural", 1)
+    tab.get_by_label("Class name").fill("half typed")
+
+    tab.get_by_role("button", name="Next student").click()
+    tab.get_by_text("Delete my classes").click()
+    with tab.expect_event("load"), samples.expect_event("load"):
+        tab.get_by_role("button", name="Clear for the next student").click()
+    expect(tab.get_by_text("one drawing teaches a class")).to_be_visible()
+    expect(tab.get_by_label("Class name")).to_have_value("")
+    expect(samples.get_by_label("Rename the class sharp")).to_be_visible()
+    expect(samples.get_by_text("Dee was here")).to_have_count(0)
+
+    tab.get_by_role("link", name="Trial").click()
+    expect(tab.get_by_role("button", name="Next student")).to_be_visible()
+    tab.get_by_text("Handed in", exact=True).click()
+    expect(tab.get_by_text("Ann, Dee")).to_be_visible()
+    tab.get_by_role("button", name="Discard").click()
+    tab.get_by_role("button", name="Discard all that was handed in").click()
+    expect(tab.get_by_text("No drawings are handed in")).to_be_visible()
+    tab.get_by_text("Discarded work", exact=True).click()
+    tab.get_by_role("button", name="Bring back").click()
+    expect(tab.locator(".staffroom-name", has_text="From")).to_contain_text("Ann, Dee")

@@ -1,9 +1,14 @@
 """A team and a class on one server, under a base path."""
 
+import json
 import socket
+import time
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from staffroom.dashboard.links import Links
 from staffroom.dashboard.workspaces import base_url
@@ -21,8 +26,14 @@ UPGRADE = {
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("workspace"), "--share", "--base-path", BASE)
+def old_links(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    return folder, Links.of_workspace(folder)
+
+
+@pytest.fixture(scope="module")
+def server(old_links):
+    server = Server(old_links[0], "--share", "--new-links", "--base-path", BASE)
     add_pages(server.workspace)
     server.start()
     yield server
@@ -74,7 +85,55 @@ def test_the_students_link_opens_the_classroom_and_nothing_else(tab, links):
     expect(tab.locator(".card")).to_have_count(1)
 
 
+def test_the_last_link_decides_in_every_tab_and_signing_out_ends_it(tab, server, links, old_links):
+    other, pages = tab.context.new_page(), f"{BASE}/{base_url(server.workspace.folder)}/pages"
+    other.goto(f"{BASE}/?token={links.team}")
+    expect(other.get_by_text("Add my scores")).to_be_visible()
+    [team] = [each for each in tab.context.cookies() if each["value"] == links.team]
+    assert team["expires"] < time.time() + 13 * 3600
+
+    tab.goto(f"{BASE}/?token={links.student}")
+    expect(other.get_by_text("one drawing teaches a class")).to_be_visible()
+    assert tab.request.get(pages).status == 403
+
+    tab.goto(f"{BASE}/?token={links.team}")
+    expect(other.get_by_role("link", name="Accidentals")).to_be_visible()
+    tab.get_by_role("link", name="Sign out").click()
+    tab.locator("form").get_by_role("button", name="Sign out").click()
+    expect(tab.get_by_text("You are signed out")).to_be_visible()
+    expect(other.get_by_text("You are not signed in")).to_be_visible()
+
+    tab.request.get(f"{BASE}/?token={links.team}")
+    tab.goto(f"{BASE}/?token={old_links[1].student}")
+    expect(tab.get_by_text("This link has been replaced")).to_be_visible()
+    assert tab.request.get(pages).status == 403
+
+
+@pytest.mark.parametrize("ending", ["the students' link", "sign-out"])
+def test_a_socket_that_is_open_loses_the_teams_rights_too(server, links, ending):
+    cookies = {"Cookie": f"{links.cookie}={links.team}; staffroom_browser=teacher"}
+    address = f"ws://127.0.0.1:{server.port}{BASE}/_stcore/stream"
+    with connect(address, additional_headers=cookies, proxy=None) as stream:
+        if ending == "sign-out":
+            assert server.status(f"{BASE}/staffroom/sign-out", cookies, b"-") == 200
+        else:
+            assert server.status(f"{BASE}/?token={links.student}", cookies) == 303
+        stream.send(BackMsg(rerun_script={}).SerializeToString())
+        with pytest.raises(ConnectionClosed):
+            stream.recv(60)
+
+
 def test_links_outlast_a_restart_until_they_are_renewed(tmp_path):
     first = Links.of_workspace(tmp_path)
     assert Links.of_workspace(tmp_path) == first
-    assert Links.of_workspace(tmp_path, renew=True).role_of(first.team) is None
+    Links.of_workspace(tmp_path, renew=True)
+    third = Links.of_workspace(tmp_path, renew=True)
+    assert third.role_of(first.team) is None
+    assert [third.was_replaced(token) for token in (first.team, first.student, "guess")] == [True, True, False]
+
+
+def test_the_links_of_an_earlier_release_still_open_but_its_long_lived_cookies_do_not(tmp_path):
+    (tmp_path / "links.json").write_text(json.dumps({"team": "t", "student": "s", "cookie": "staffroom_old"}))
+    links = Links.of_workspace(tmp_path)
+    assert (links.role_of("t"), links.role({"staffroom_old": "t"})) == ("team", None)
+    assert Links.of_workspace(tmp_path) == links

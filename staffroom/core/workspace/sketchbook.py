@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.files import now
 from staffroom.core.notes.drawing import Drawing
 from staffroom.core.notes.lesson_file import MAX_EXAMPLES
 from staffroom.core.notes.strokes import strokes_to_json
@@ -19,6 +20,7 @@ from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.schema import drawings, melodies, students
 
 LESSON, CORRECTIONS, HANDED_IN = "lesson", "corrections", "handed in"
+DISCARDED, REPLACED = "discarded", "replaced"
 
 Examples = dict[str, list[Drawing]]
 
@@ -71,6 +73,8 @@ class Shelf:
 
 
 class Sketchbook:
+    """One browser's lesson, corrections and melody, and the last hand-in that was made from it."""
+
     def __init__(self, database: Database, owner: str) -> None:
         self._database, self._owner = database, owner
         self.lesson, self.corrections, self.handed_in = (
@@ -78,25 +82,47 @@ class Sketchbook:
         )
 
     def hand_in(self, student: str) -> None:
-        """Give the teacher a copy of the lesson as it is now, in place of an earlier one."""
-        row = insert(students).values(owner=self._owner, name=clean_name(student))
+        """Give the teacher a copy of the lesson as it is now.
+
+        It takes the place of this browser's last hand-in only under the same name. Two people may share even that, so
+        an earlier one that has more than this is kept among the teacher's discarded work.
+        """
+        student, own = clean_name(student), drawings.c.owner == self._owner
         with self._database.writing() as connection:
-            connection.execute(row.on_conflict_do_update(set_={"name": row.excluded.name}))
-        self.handed_in.replace(self.lesson.examples())
+            lesson, earlier = (_entries(connection, own & (drawings.c.shelf == each)) for each in (LESSON, HANDED_IN))
+            if not lesson:
+                raise StaffroomError("There are no examples to hand in.")
+            if not self._is_last_student(connection, student):
+                set_aside(connection, self._owner, HANDED_IN)
+            elif missing_from(lesson, earlier):
+                set_aside(connection, self._owner, pile_shelf(REPLACED))
+            else:
+                self._withdraw(connection)
+            connection.execute(insert(students).values(owner=self._owner, name=student))
+            content = [drawings.c.owner, drawings.c.label, drawings.c.strokes, drawings.c.picture]
+            copies = select(*content, literal(HANDED_IN)).where(own, drawings.c.shelf == LESSON).order_by(drawings.c.id)
+            connection.execute(insert(drawings).from_select([*content, drawings.c.shelf], copies))
+
+    def was_handed_in_by(self, student: str) -> bool:
+        """Whether the last hand-in from this browser bears that name."""
+        with self._database.reading() as connection:
+            return self._is_last_student(connection, student)
 
     def take_back(self) -> None:
-        self.handed_in.replace({})
+        """Withdraw the last hand-in. Examples that have left the lesson since then return to it."""
+        own = drawings.c.owner == self._owner
         with self._database.writing() as connection:
-            connection.execute(delete(students).where(students.c.owner == self._owner))
+            lesson, given = (_entries(connection, own & (drawings.c.shelf == each)) for each in (LESSON, HANDED_IN))
+            only_there = drawings.c.id.in_([each.id for each in missing_from(lesson, given)])
+            connection.execute(update(drawings).where(only_there).values(shelf=LESSON))
+            self._withdraw(connection)
 
     def leave(self) -> None:
         """Empty it for the next person at this browser. What was handed in stays with the teacher."""
-        nobody = f"left {uuid.uuid4().hex}"
         with self._database.writing() as connection:
-            connection.execute(delete(drawings).where(drawings.c.owner == self._owner, drawings.c.shelf != HANDED_IN))
-            connection.execute(delete(melodies).where(melodies.c.owner == self._owner))
-            for table in (drawings, students):
-                connection.execute(update(table).where(table.c.owner == self._owner).values(owner=nobody))
+            set_aside(connection, self._owner, HANDED_IN)
+            for table in (drawings, melodies):
+                connection.execute(delete(table).where(table.c.owner == self._owner))
 
     def sheet(self) -> Any:
         """The strokes on the writing page, as `keep_sheet` got them."""
@@ -112,6 +138,14 @@ class Sketchbook:
             connection.execute(row.on_conflict_do_update(set_={"sheet": row.excluded.sheet}))
         return True
 
+    def _is_last_student(self, connection: Connection, student: str) -> bool:
+        last = connection.execute(select(students.c.name).where(students.c.owner == self._owner)).scalar()
+        return last is not None and _plain(last) == _plain(student)
+
+    def _withdraw(self, connection: Connection) -> None:
+        connection.execute(delete(drawings).where(drawings.c.owner == self._owner, drawings.c.shelf == HANDED_IN))
+        connection.execute(delete(students).where(students.c.owner == self._owner))
+
     def _sheet(self, connection: Connection) -> Any:
         return connection.execute(select(melodies.c.sheet).where(melodies.c.owner == self._owner)).scalar() or []
 
@@ -122,19 +156,41 @@ def revision(sheet: Any) -> str:
 
 def handed_in(database: Database) -> tuple[list[str], list[Example]]:
     """The students who have handed in, and all their drawings. Class names that differ only in case are one."""
+    # For a name at a browser: the name as typed, and the examples. Those that came again in a later hand-in count once.
+    people: dict[tuple[str, str], tuple[str, list[Example]]] = {}
     with database.reading() as connection:
-        names = connection.execute(select(students.c.name).order_by(students.c.name)).scalars().all()
-        entries, spellings = _entries(connection, drawings.c.shelf == HANDED_IN), dict[str, str]()
-    return list(names), [
+        for owner, name in connection.execute(select(students.c.owner, students.c.name)).all():
+            if given := _entries(connection, (drawings.c.owner == owner) & (drawings.c.shelf == HANDED_IN)):
+                _, known = people.setdefault((owner.partition(" ")[0], _plain(name)), (name, []))
+                known += missing_from(known, given)
+    spellings: dict[str, str] = {}
+    entries = sorted((each for _, own in people.values() for each in own), key=lambda each: each.id)
+    return sorted(name for name, _ in people.values()), [
         each._replace(label=spellings.setdefault(each.label.casefold(), each.label)) for each in entries
     ]
 
 
-def discard_handed_in(database: Database) -> None:
-    """The students keep their own lessons."""
-    with database.writing() as connection:
-        connection.execute(delete(drawings).where(drawings.c.shelf == HANDED_IN))
-        connection.execute(delete(students))
+def set_aside(connection: Connection, owner: str, shelf: str) -> None:
+    """Move a hand-in to a shelf, and out of its browser's reach: its owner becomes the browser and a random word."""
+    nobody = f"{owner.partition(' ')[0]} {uuid.uuid4().hex}"
+    given = (drawings.c.owner == owner) & (drawings.c.shelf == HANDED_IN)
+    connection.execute(update(drawings).where(given).values(owner=nobody, shelf=shelf))
+    connection.execute(update(students).where(students.c.owner == owner).values(owner=nobody))
+
+
+def pile_shelf(fate: str) -> str:
+    """The shelf for what is `DISCARDED` or `REPLACED` now."""
+    return f"{fate} {now()}"
+
+
+def missing_from(present: Iterable[Example], examples: Iterable[Example]) -> list[Example]:
+    """Those of the `examples` that have no copy among the `present` ones."""
+
+    def content(example: Example) -> tuple[str, object]:
+        return example.label, tuple(stroke.tobytes() for stroke in example.drawing.strokes) or example.drawing.png
+
+    known = set(map(content, present))
+    return [each for each in examples if content(each) not in known]
 
 
 def by_class(entries: Iterable[Example]) -> Examples:
@@ -142,6 +198,10 @@ def by_class(entries: Iterable[Example]) -> Examples:
     for each in entries:
         examples.setdefault(each.label, []).append(each.drawing)
     return examples
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.casefold().split())
 
 
 def _entries(connection: Connection, where: ColumnElement[bool]) -> list[Example]:
