@@ -208,6 +208,13 @@ def test_any_part_of_a_data_set_finds_the_rest(workspace, write, start):
     assert workspace.import_labels(write(files) / start).added == 1
 
 
+def test_a_list_above_a_data_set_counts_only_for_its_subsets(workspace, write):
+    folder = write({**CLASSES, **{f"{part}/{name}": YOLO[name] for part in ("valid", "bach") for name in YOLO}})
+    assert workspace.import_labels(folder / "valid").added == 1
+    with pytest.raises(StaffroomError, match="mean nothing without"):
+        workspace.import_labels(folder / "bach")
+
+
 @pytest.mark.parametrize(
     ("name", "encoding", "delimiter", "line_end", "first_line", "file"),
     [

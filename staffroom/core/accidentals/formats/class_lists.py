@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
-from staffroom.core.accidentals.formats.folders import label_folder
+from staffroom.core.accidentals.formats.folders import label_folder, subsets
 from staffroom.core.accidentals.formats.reading import InvalidLabelsError, Record, read_json, read_text, reading
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import is_hidden
@@ -31,10 +31,12 @@ class ClassLists:
     def names_for(self, file: Path) -> dict[int, str]:
         """All the lists of the file's data set must agree, since nothing tells which of them it was written by."""
         labels = label_folder(file.parent)
-        # Someone who imports only labels/train means the data set around it.
+        # Someone who imports only labels/train or train/ means the data set around it.
         last = labels.parent if labels and self._top.is_relative_to(labels) else self._top
+        last = last.parent if subsets([last.name]) else last
         lists = [each for folder in file.parents if folder.is_relative_to(last) for each in self._in_folder(folder)]
-        for folder in last.parents[:_FOLDERS_UP] if self._top == file.parent or labels else ():
+        # A folder of label files alone is no whole data set.
+        for folder in file.parents[1 : 1 + _FOLDERS_UP] if self._top == file.parent else ():
             lists = lists or self._in_folder(folder)
         if not lists:
             raise UnusableFileError(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -99,15 +100,9 @@ def _page(row: dict[str, str]) -> int | None:
 
 def _take_size(draft: Draft, row: dict[str, str]) -> None:
     """Where a box is given by its corners, as in TensorFlow's tables, the width and height are the image's."""
-    is_own_size = _is_by_corners(row) and not any(column in row for column in _IMAGE_SIZE)
-    width, height = (
-        _number(row, side) if row.get(side) else 0 for side in (_SIDES[2:] if is_own_size else _IMAGE_SIZE)
-    )
-    if (
-        is_own_size
-        and row["label"]
-        and all(abs(side - own) <= 1 for side, own in zip((width, height), _box(row)[2:], strict=True))
-    ):
+    columns = _SIDES[2:] if _is_by_corners(row) and row.keys().isdisjoint(_IMAGE_SIZE) else _IMAGE_SIZE
+    width, height = (_number(row, column) if row.get(column) else 0 for column in columns)
+    if columns != _IMAGE_SIZE and row["label"] and math.dist((width, height), _box(row)[2:]) < 2:
         return  # They only repeat the size of the box.
     if any(known and new and known != new for known, new in zip(draft.size, (width, height), strict=True)):
         raise InvalidLabelsError(f"{draft.image} has another size than in the lines before")
