@@ -9,13 +9,17 @@ from tests.helpers import encoded
 _COPIES = count(1)
 
 
-def add_copy(server, pixels):
-    """The same picture as a file of its own. It joins the review last, so the server's model does not race ours."""
+def store_copy(server, pixels):
+    """The same picture as a file of its own. It is not yet in the review, so the server's model leaves it."""
     number = next(_COPIES)
     [page] = server.workspace.library.add_upload(
         f"copy {number}.png", encoded(pixels, "PNG", dpi=(number, 1)), to_review=False
     )
-    server.workspace.find_symbols(page)
+    return page
+
+
+def add_copy(server, pixels):
+    server.workspace.find_symbols(page := store_copy(server, pixels))
     server.workspace.library.restore([page])
     return page
 

@@ -7,6 +7,11 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import PATIENCE_SECONDS
 from tests.browser.reviewing import add_copy, decided, open_page, press, saved
+from tests.helpers import encoded
+
+NOTE_ANY_DIALOG = """new MutationObserver((changes) => {
+    window.sawDialog ||= changes.some(({ addedNodes }) => addedNodes[0]?.textContent.includes("Connection error"));
+}).observe(document.body, { childList: true, subtree: true })"""
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +37,27 @@ def test_200_quick_keys_arrive_once_each_though_the_server_is_killed_among_them(
     saved(tab)
     assert Counter(label.state == "rejected" for label in decided(server, page).values()) == {False: 150, True: 50}
     assert count_events(server, page) == 200
+
+
+def test_the_tab_that_uploaded_keeps_its_page_its_keys_and_its_undo_through_a_restart(tab, server, pixels):
+    open_page(tab, add_copy(server, pixels))
+    upload = {"name": "upload.png", "mimeType": "image/png", "buffer": encoded(pixels[1:], "PNG")}
+    tab.locator("input[type=file]").set_input_files(upload)
+    expect(tab.get_by_label("Page", exact=True)).to_contain_text("upload.png")
+    press(tab, "a")
+    saved(tab)
+    tab.evaluate(NOTE_ANY_DIALOG)
+    server.kill()
+    tab.wait_for_function("window.sawDialog")
+    expect(tab.get_by_test_id("stDialog")).to_have_count(0)
+    press(tab, "a")
+    expect(tab.locator(".trouble")).to_contain_text("Your edits wait in this browser")
+    server.start()
+    expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
+    expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    press(tab, *"zzx")
+    saved(tab)
+    assert [label.state for label in decided(server, server.workspace.library.pages()[-1]).values()] == ["rejected"]
 
 
 def wait_for_events(server, page, count):

@@ -1,7 +1,7 @@
 /** Wiring the review's menus, buttons and keys, and its polling. */
 
 import { element } from "./elements.js";
-import { actionOf, helpTable } from "./keys.js";
+import { REPEATING, actionOf, helpTable } from "./keys.js";
 import { CLASSES, inWords } from "./labels.js";
 import { DEFAULT_FILTERS } from "./queue.js";
 import { dismissConnectionDialog } from "./streamlit.js";
@@ -48,7 +48,7 @@ function listenToButtons(review) {
       const { action } = button.dataset;
       // After a mouse click, Enter should accept, not press the same button again.
       if (clicks) review.root.focus({ preventScroll: true });
-      if (clicks < 2 || review.mode !== "sheet" || action !== "accept") review.perform(action);
+      if (clicks !== 2 || REPEATING.includes(action)) review.perform(action);
     };
   review.part(".prompt .cancel").onclick = () => review.part(".prompt").close();
 }

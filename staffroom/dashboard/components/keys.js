@@ -39,8 +39,8 @@ const POINTER = [
   ["Ctrl + scroll", "Zoom"],
 ];
 const ACTIONS = Object.assign({ escape: "cancel" }, ...SHORTCUTS.map(([keys]) => keys));
-/** A held key must not decide on what nobody has seen. */
-const REPEATING = ["next", "previous", "nextPage", "previousPage", "zoomIn", "zoomOut", "undo", "redo"];
+/** A held key or a double click repeats only these, so it never decides on what nobody has seen. */
+export const REPEATING = ["next", "previous", "nextPage", "previousPage", "zoomIn", "zoomOut", "undo", "redo"];
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
 /** @param {KeyboardEvent} event @returns {[string, ...unknown[]] | undefined} An action's name and arguments, or "ignore". */

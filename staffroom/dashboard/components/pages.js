@@ -114,7 +114,7 @@ export class Page {
   }
 
   /**
-   * The smallest box at a point of the upright page.
+   * The smallest box at a point of the upright page. Of boxes that are about as small, the one whose middle is nearest.
    * @param {import("./labels.js").Point} point @param {number} slack @param {(label: Label) => boolean} wanted
    * @returns {Label | undefined}
    */
@@ -122,10 +122,13 @@ export class Page {
     const [[px, py], down] = [this.upright.stored(point), slack / this.upright.stretch];
     const isHit = ({ box: [x, y, w, h] }) =>
       px >= x - slack && px <= x + w + slack && py >= y - down && py <= y + h + down;
-    const rank = ({ state }) => (state === "rejected" ? 1 : 0);
-    return [...this.labels.values()]
-      .filter((label) => isHit(label) && wanted(label))
-      .sort((a, b) => rank(a) - rank(b) || a.box[2] * a.box[3] - b.box[2] * b.box[3])[0];
+    const hits = [...this.labels.values()].filter((label) => isHit(label) && wanted(label));
+    const standing = hits.filter(({ state }) => state !== "rejected");
+    const candidates = standing.length ? standing : hits;
+    const area = ({ box }) => box[2] * box[3];
+    const distance = ({ box }) => Math.hypot(...this.upright.shown(centre(box)).map((at, axis) => at - point[axis]));
+    const least = Math.min(...candidates.map(area));
+    return candidates.filter((label) => area(label) <= 1.5 * least).sort((a, b) => distance(a) - distance(b))[0];
   }
 
   #show(edit, author) {

@@ -128,7 +128,7 @@ function showSelection(review, write) {
         : inWords(selected.label),
   );
   write(".about", selected ? describe(selected, page) : "Click a box, or press →.");
-  write(".comment", selected?.comment ?? "");
+  write(".comment", selected?.versions ? "" : (selected?.comment ?? ""));
   write(".accept-text", selected?.state === "suspected" ? "Add it" : "Accept");
   write(".reject-text", selected?.state === "suspected" ? "No" : "Reject");
   showVersions(review);

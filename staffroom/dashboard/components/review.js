@@ -10,6 +10,7 @@ import { Pages } from "./pages.js";
 import { PageView } from "./pageview.js";
 import { showState } from "./panel.js";
 import { DEFAULT_FILTERS, Queue } from "./queue.js";
+import { GONE } from "./server.js";
 import { Sheet } from "./sheet.js";
 
 /**
@@ -251,7 +252,7 @@ export class Review {
       await (view.page?.sync() ?? this.pages.refreshList());
       this.outage = "";
     } catch (error) {
-      this.outage = error.status && error.status < 500 ? "" : error.message;
+      this.outage = error.status === GONE ? "" : error.message;
       return this.update();
     }
     this.update();
