@@ -1,6 +1,6 @@
 """Loads Staffroom's exports in the real Ultralytics and the real Label Studio, and stops at the first that fails.
 
-    python benchmarks/other_tools.py ENVIRONMENTS [--python python3.12]
+    python benchmarks/other_tools.py ENVIRONMENTS [--python python3.12] [--only ultralytics|label-studio]
 
 Each tool is installed from PyPI into a virtual environment of its own under ENVIRONMENTS, unless it is there already.
 Neither is a dependency of Staffroom. Both run offline and report no usage, and Label Studio listens on 127.0.0.1.
@@ -33,11 +33,14 @@ from ultralytics.utils import USER_CONFIG_DIR
 
 settings.update(sync=False)
 (USER_CONFIG_DIR / "Arial.ttf").touch()  # It would be downloaded, though only plots need it.
-model = YOLO("yolo11n.yaml")
-quick = {"epochs": 1, "imgsz": 160, "batch": 2, "workers": 0, "device": "cpu"}
-model.train(data=sys.argv[1], amp=False, plots=False, pretrained=False, **quick)
-pages = model.trainer.train_loader.dataset.labels
-print(json.dumps({"pages": len(pages), "boxes": sum(len(page["cls"]) for page in pages)}))
+quick = {"epochs": 1, "imgsz": 96, "batch": 2, "workers": 0, "device": "cpu"}
+loaded = []
+for data in sys.argv[1:]:
+    model = YOLO("yolo11n.yaml")
+    model.train(data=data, amp=False, plots=False, pretrained=False, **quick)
+    pages = model.trainer.train_loader.dataset.labels
+    loaded.append({"pages": len(pages), "boxes": sum(len(page["cls"]) for page in pages)})
+print(json.dumps(loaded))
 """
 
 
@@ -45,15 +48,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("environments", type=Path, help="A folder outside the project.")
     parser.add_argument("--python", default=sys.executable, help="A Python that both tools support.")
+    parser.add_argument("--only", choices=["label-studio", "ultralytics"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         workspace = reviewed_workspace(folder / "workspace")
         for tool, check in (("label-studio", check_label_studio), ("ultralytics", check_ultralytics)):
+            if options.only not in (None, tool):
+                continue
             programs = install(tool, options.environments.absolute() / tool, options.python)
             for proposals in (False, True):
                 (own := folder / f"{tool} {proposals}").mkdir()
-                print(f"{tool}, {'with' if proposals else 'without'} proposals")
+                print(f"{tool}, {'with' if proposals else 'without'} proposals", flush=True)
                 check(programs, workspace, own, proposals)
 
 
@@ -93,12 +99,12 @@ def expect(what, found, wanted):
 def check_ultralytics(programs, workspace, folder, proposals):
     """A network trains for one epoch on each data set, and must have been given every page and box."""
     environment = {**os.environ, "YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": str(folder)}
-    for each in workspace.export_labels(folder / "export", "yolo", proposals=proposals):
-        command = [programs / "python", "-c", TRAIN, folder / "export" / each.folder / "data.yaml"]
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
-        if done.returncode:
-            sys.exit(done.stdout + done.stderr)
-        loaded = json.loads(done.stdout.splitlines()[-1])
+    sets = workspace.export_labels(folder / "export", "yolo", proposals=proposals)
+    command = [programs / "python", "-c", TRAIN, *(folder / "export" / each.folder / "data.yaml" for each in sets)]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    for each, loaded in zip(sets, json.loads(done.stdout.splitlines()[-1]), strict=True):
         expect(f"{each.scope}, trained on", loaded, {"pages": each.pages, "boxes": each.boxes + each.proposals})
 
 
@@ -138,7 +144,9 @@ def label_studio(programs, folder, export):
         "FRONTEND_SENTRY_DSN": "",
     }
     command = [programs / "label-studio", "start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]
-    command += ["--data-dir", folder / "data", "--username", "anna@example.org", "--password", secrets.token_hex(12)]
+    # Its database takes minutes to set up, so it is kept, and each run is a new user.
+    command += ["--data-dir", programs.parent / "data", "--username", f"{secrets.token_hex(4)}@example.org"]
+    command += ["--password", secrets.token_hex(12)]
     command += ["--user-token", token, "--enable-legacy-api-token"]
     session = requests.Session()
     session.trust_env, session.headers["Authorization"] = False, f"Token {token}"
