@@ -67,8 +67,11 @@ def route(path: str, answer: Callable[[Call], Any], method: str = "GET") -> Rout
             content = answer(Call(request, workspace, body))
         except (UnusableFileError, OSError) as error:
             return PlainTextResponse(str(error), 503)
+        except _NoSuchPageError as error:
+            # A browser would remember this status for good, but a page can be restored.
+            return PlainTextResponse(str(error), 410, {"Cache-Control": "no-store"})
         except StaffroomError as error:
-            return PlainTextResponse(str(error), 410 if isinstance(error, _NoSuchPageError) else 400)
+            return PlainTextResponse(str(error), 400)
         except _MALFORMED:
             logging.getLogger(__name__).exception("The request for %s failed.", request.url.path)
             return PlainTextResponse("The server could not answer this request, and has logged why.", 400)

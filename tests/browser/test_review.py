@@ -87,18 +87,23 @@ def test_a_removed_page_is_left_and_a_refusal_stays_in_sight(tab, server):
     open_page(tab, first)
     expect(tab.locator(".toast")).to_contain_text("was removed")
     expect(tab.get_by_label("Page", exact=True)).to_have_value(str(second.id))
+    server.workspace.library.restore([first])
+    press(tab, "[")
+    expect(tab.locator(".progress")).to_have_text("0 of 2 accidentals checked")
 
     tab.route("**/edits", lambda route: route.continue_(post_data=route.request.post_data.replace("sharp", "clef")))
-    press(tab, "ArrowRight", "a", "ArrowRight")
+    press(tab, "a", "ArrowRight")
     expect(tab.locator(".saving")).to_have_text("1 not stored")
     expect(tab.locator(".notices")).to_contain_text("There is no label 'clef'")
-    expect(tab.locator(".progress")).to_have_text("0 of 3 accidentals checked")
+    expect(tab.locator(".progress")).to_have_text("0 of 2 accidentals checked")
 
 
 def test_a_drawn_flat_gets_a_flats_head_and_completing_says_what_is_so(tab, server):
     level, lower, elsewhere = (Symbol(n, NOTE_HEAD, Box(135, y, 24, 20)) for n, y in enumerate((120, 134, 300)))
     hidden = Symbol(3, NOTE_HEAD, Box(500, 300, 24, 20))
-    open_page(tab, page := page_with(server, BLANK, [level, lower, elsewhere, hidden], suspected={hidden.id}))
+    open_page(
+        tab, page := page_with(server, BLANK, [level, lower, elsewhere, hidden], suspected={elsewhere.id, hidden.id})
+    )
 
     def head():
         saved(tab)
@@ -122,6 +127,12 @@ def test_a_drawn_flat_gets_a_flats_head_and_completing_says_what_is_so(tab, serv
     expect(tab.locator(".toast")).to_contain_text("complete for accidentals, and open for note heads")
     saved(tab)
     assert server.workspace.labels.review(page).complete == {"accidentals"}
+
+    click(tab, elsewhere)
+    press(tab, "x")
+    expect(tab.locator(".toast")).to_contain_text("The verified sharp of that note head is now unsure")
+    saved(tab)
+    assert server.workspace.labels.review(page).complete == set()
 
 
 def test_a_sideways_fax_is_worked_on_as_an_upright_page(tab, server):

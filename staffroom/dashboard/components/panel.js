@@ -85,6 +85,7 @@ function showPage(review, write) {
   review.part(".no-result").hidden = !page?.run?.reason;
   if (!page) {
     write(".progress", review.root.ariaBusy === "false" ? "No page is open" : "Loading…");
+    review.part("progress").value = 0;
     return write(".questions", "");
   }
   const { labelsWanted, classes, highlights } = review.queue;
