@@ -6,11 +6,12 @@ BIN := .venv/bin
 run: .venv/run-ready
 	$(BIN)/staffroom $(ARGS)
 
-test: .venv/test-ready
+test: .venv/test-ready node_modules/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run check
 	$(BIN)/python tests/browser/chromium.py
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
@@ -22,4 +23,8 @@ test: .venv/test-ready
 
 .venv/test-ready: .venv/run-ready requirements-dev.txt
 	$(BIN)/python -m pip install --requirement requirements-dev.txt
+	touch $@
+
+node_modules/ready: package.json package-lock.json
+	npm ci --no-audit --no-fund
 	touch $@

@@ -4,7 +4,7 @@
 export function element(name, properties = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const made = Object.assign(document.createElement(tag), { className: classes.join(" ") }, properties);
-  made.append(...children.filter(Boolean));
+  made.append(.../** @type {(Node|string)[]} */ (children.filter(Boolean)));
   return made;
 }
 

@@ -10,14 +10,16 @@ toolbar.replaceSync(`.dc-toolbar { opacity: 1 !important; top: -0.2rem !importan
 const pad = (key = "pad") =>
   [...document.querySelectorAll(`.st-key-${key} *`)].find((each) => each.shadowRoot?.querySelector(".dc-root"))
     ?.shadowRoot;
+const send = () => /** @type {HTMLElement} */ (pad()?.querySelector(SEND))?.click();
 let drawing = false;
 
 for (const start of ["mousedown", "touchstart"]) {
-  addEventListener(start, (event) => (drawing = event.composedPath()[0].matches?.(".upper-canvas")), true);
+  const targetOf = (event) => event.composedPath()[0];
+  addEventListener(start, (event) => (drawing = targetOf(event).matches?.(".upper-canvas")), true);
 }
 // Left alone, the canvas waits 200 ms after each stroke.
 for (const end of ["mouseup", "touchend"]) {
-  addEventListener(end, () => drawing && setTimeout(() => pad()?.querySelector(SEND)?.click()), true);
+  addEventListener(end, () => drawing && setTimeout(send), true);
 }
 
 /** The canvas may mount later than this, and the one before it may still be there. */

@@ -19,7 +19,10 @@ export class Paper {
 
   /** @param {SVGSVGElement} svg @param {number} widest @param {number[]} middleLines */
   constructor(svg, widest, middleLines) {
-    Object.assign(this, { svg, widest, middleLines, ink: svg.querySelector(".ink") });
+    this.svg = svg;
+    this.widest = widest;
+    this.middleLines = middleLines;
+    this.ink = svg.querySelector(".ink");
     svg.onpointerdown = (event) => this.#start(event);
     svg.onpointermove = (event) => this.#move(event);
     svg.onpointerup = svg.onpointercancel = (event) => this.#end(event);
@@ -98,7 +101,9 @@ export class Paper {
     if (!erasing) return line.setAttribute("points", [...points, points.at(-1)].join(" "));
     const rubbed = points.slice(-1 - Math.max(1, events.length));
     this.#strokes.forEach((stroke, index) => {
-      if (touches(stroke.points, rubbed)) (hit.add(index), (this.ink.children[index].style.opacity = 0.15));
+      if (!touches(stroke.points, rubbed)) return;
+      hit.add(index);
+      /** @type {SVGElement} */ (this.ink.children[index]).style.opacity = "0.15";
     });
   }
 

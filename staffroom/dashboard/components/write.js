@@ -13,7 +13,9 @@ const mounted = new WeakSet();
 
 export function mount({ data, parentElement }) {
   const root = parentElement.querySelector(".root");
-  if (!mounted.has(root)) (mounted.add(root), new Desk(root, data).load());
+  if (mounted.has(root)) return;
+  mounted.add(root);
+  new Desk(root, data).load();
 }
 
 class Desk {
