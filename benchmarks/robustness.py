@@ -1,71 +1,66 @@
-"""How much F1 the finder loses when MUSCIMA++'s pages are scanned badly.
+"""How much F1 the finder loses when pages are scanned badly.
 
 Usage: python benchmarks/robustness.py MUSCIMA_DIR CVC_MUSCIMA_DIR [test|validation]
+       python benchmarks/robustness.py --unlabelled FILE...
+
+MUSCIMA++ is measured against its labels. An unlabelled file's first page is measured against its clean result.
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-import cv2
-import numpy as np
+import mishaps
 
-from staffroom import Page, detect_accidentals
+from staffroom import detect_accidentals, read_page
 from staffroom.core.accidentals.evaluation import compare
 from staffroom.core.scores.material.muscima import find_labelled_sheets
-from staffroom.core.scores.symbols import Box
 
-SAME = np.eye(2, 3)
-
-
-def scaled(factor):
-    how = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
-    return lambda grey: (cv2.resize(grey, None, fx=factor, fy=factor, interpolation=how), factor * SAME)
-
-
-def skewed(degrees):
-    def skew(grey):
-        matrix = cv2.getRotationMatrix2D((grey.shape[1] / 2, grey.shape[0] / 2), degrees, 1)
-        matrix[:, 2] += 150
-        return cv2.warpAffine(grey, matrix, np.add(grey.shape[::-1], 300).tolist(), borderValue=255), matrix
-
-    return skew
-
-
-def photographed(grey):
-    light = np.linspace(0.45, 1, grey.shape[1]) * np.linspace(1, 0.8, grey.shape[0])[:, None]
-    lit = (cv2.GaussianBlur(grey, (0, 0), 1.2) * 0.7 + 50) * light + np.random.default_rng(0).normal(0, 4, grey.shape)
-    jpeg = cv2.imencode(".jpg", lit.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 60])[1]
-    return cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), SAME
-
-
-SCANS = {
-    "clean, 300 dpi": lambda grey: (grey, SAME),
-    "150 dpi": scaled(0.5),
-    "600 dpi": scaled(2),
-    "skewed by 2 degrees": skewed(2),
-    "skewed by -5 degrees": skewed(-5),
-    "uneven light, blur, noise, JPEG": photographed,
-    "dark border": lambda grey: (np.pad(grey, 400, constant_values=10), np.array([[1, 0, 400], [0, 1, 400]])),
+MISHAPS = {
+    "clean": mishaps.untouched,
+    "half the resolution": mishaps.scaled(0.5),
+    "twice the resolution": mishaps.scaled(2),
+    "skewed by 2 degrees": mishaps.turned(2),
+    "skewed by -5 degrees": mishaps.turned(-5),
+    "turned by 25 degrees": mishaps.turned(25),
+    "sideways": mishaps.turned(90),
+    "upside down": mishaps.turned(180),
+    "turned by -130 degrees": mishaps.turned(-130),
+    "pixels twice as high": mishaps.scaled(1, 0.5),
+    "the same, not stated": mishaps.scaled(1, 0.5, stated=False),
+    "uneven light, blur, noise, JPEG": mishaps.photographed,
+    "dark border": mishaps.on_a_table(10),
+    "grainy dark table": mishaps.on_a_table(70, 30),
+    "speckled light table": mishaps.on_a_table(170, 50, 0.3),
+    "curved": mishaps.curved(4),
+    "blurred by 0.15 spaces": mishaps.out_of_focus(0.15),
+    "blurred by 0.24 spaces": mishaps.out_of_focus(0.24),
+    "shaken by 0.7 spaces": mishaps.shaken(0.7),
+    "blurred by 0.45 spaces": mishaps.out_of_focus(0.45),
 }
 
 
-def moved(symbol, matrix):
-    """The box around the moved box."""
-    width, height = np.abs(matrix[:, :2]) @ symbol.box[2:]
-    x, y = matrix @ [*symbol.box.centre, 1]
-    return replace(symbol, box=Box(x - width / 2, y - height / 2, width, height))
+def labelled(muscima, cvc_muscima, split="test"):
+    for sheet in find_labelled_sheets(Path(muscima), Path(cvc_muscima), split):
+        page = sheet.labelled_pages()[0]
+        yield 255 - page.ink, page.staff_space, page.symbols
 
 
-def main(muscima, cvc_muscima, split="test"):
-    pages = [sheet.labelled_pages()[0] for sheet in find_labelled_sheets(Path(muscima), Path(cvc_muscima), split)]
-    for name, scan in SCANS.items():
-        pairs = []
-        for page in pages:
-            grey, matrix = scan(255 - page.ink)
-            pairs.append((detect_accidentals(Page(grey)).symbols, [moved(symbol, matrix) for symbol in page.symbols]))
-        print(f"{name:32}", *(f"{measure} {value:.3f}" for measure, value in compare(pairs).items()), sep="  ")
+def unlabelled(*files):
+    for page in map(read_page, files):
+        yield page.pixels, page.survey.staff_space, detect_accidentals(page).symbols
+
+
+def main(pages, names=MISHAPS):
+    for name in names:
+        pairs, refused = [], 0
+        for grey, space, symbols in pages:
+            page, move = MISHAPS[name](grey, space)
+            found = detect_accidentals(page)
+            pairs.append((found.symbols, mishaps.moved(symbols, move)))
+            refused += bool(found.reason)
+        figures = (f"{measure} {value:.3f}" for measure, value in compare(pairs).items())
+        print(f"{name:32}", *figures, f"refused {refused}", sep="  ", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(list(unlabelled(*sys.argv[2:]) if sys.argv[1] == "--unlabelled" else labelled(*sys.argv[1:])))

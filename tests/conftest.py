@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import settings
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from staffroom import Drawing, Page, Workspace, detect_accidentals
 from staffroom.sample_data.engraved import engraved_page
@@ -55,10 +55,10 @@ def blank_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def sideways_file(pixels, tmp_path_factory):
-    """Music that is called empty."""
-    path = tmp_path_factory.mktemp("scores") / "sideways.png"
-    Image.fromarray(np.rot90(pixels)).save(path)
+def blurred_file(engraved, pixels, tmp_path_factory):
+    """Music that is refused, unless a person insists."""
+    path = tmp_path_factory.mktemp("scores") / "blurred.png"
+    Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(0.36 * engraved.staff_space)).save(path)
     return path
 
 

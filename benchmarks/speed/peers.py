@@ -22,7 +22,7 @@ from staffroom.core.notes.backbones import TURNS, ResidualBackbone, turned
 from staffroom.core.notes.datasets import drawing_set, generated_symbols
 from staffroom.core.scores import staff_removal
 from staffroom.core.scores.ink import dark_on_light
-from staffroom.core.scores.staves import find_ruling
+from staffroom.core.scores.staves.ruling import find_ruling
 from staffroom.core.scores.view import View
 from staffroom.core.training.layers import CosineClassifier
 from staffroom.core.training.loop import Run
@@ -65,7 +65,7 @@ def _against_yolo(score, python, folder):
     def scaled():
         grey = dark_on_light(staffroom.read_page(score).pixels)
         ruling = find_ruling(grey)
-        return View.of(grey, ruling.staff_space, ruling.skew).ink
+        return View.of(grey, ruling.staff_space, ruling.rotation).ink
 
     ours = report("file to linked boxes", lambda: staffroom.detect_accidentals(staffroom.read_page(score)), REPEATS)
     reading = report("reading and scaling alone", scaled, REPEATS)
@@ -80,7 +80,7 @@ def _against_yolo(score, python, folder):
 def _against_hattori(score, gallery, folder):
     """The peer gets the page at its own resolution, already binary and rid of its staves."""
     page = staffroom.read_page(score)
-    view = View.of(dark_on_light(page.pixels), page.survey.staff_space, page.survey.skew, staff_removal.STAFF_SPACE)
+    view = page.view(staff_removal.STAFF_SPACE)
     cv2.imwrite(file := str(folder / "without staves.png"), staff_removal.shipped_remover().remove(view.ink))
     network = hattori.HattoriNetwork(50).eval()
     for stage in list(network)[:3]:

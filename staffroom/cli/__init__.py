@@ -13,6 +13,7 @@ import typer
 from staffroom.cli import (
     accidentals,
     anchored,
+    condition,
     gauge,
     labels,
     note_models,
@@ -44,6 +45,8 @@ for name, models in {
     train.command(name)(models.train)
     evaluate.command(name)(models.evaluate)
 train.command("pages")(gauge.train)
+train.command("inspector")(condition.train_inspector)
+train.command("sharpener")(condition.train_sharpener)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 

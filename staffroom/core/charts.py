@@ -93,15 +93,15 @@ def loss_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> go.Figure:
 
 
 def page_figure(page: Page) -> go.Figure:
-    """The page as a backdrop, on axes in its own pixels."""
-    width, height = page.width, page.height
-    source = "data:image/jpeg;base64," + base64.b64encode(page.preview(_PREVIEW_SIDE)).decode()
-    place = {"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": width, "sizey": height}
+    """The page as a backdrop, upright. `page.upright` brings boxes onto its axes."""
+    left, top, width, height = page.shown_box
+    source = "data:image/jpeg;base64," + base64.b64encode(page.upright_preview(_PREVIEW_SIDE)).decode()
+    place = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": width, "sizey": height}
     return go.Figure().update_layout(
         images=[{"source": source, "layer": "below", "sizing": "stretch", **place}],
-        xaxis={"range": [0, width], "visible": False, "constrain": "domain"},
+        xaxis={"range": [left, left + width], "visible": False, "constrain": "domain"},
         yaxis={
-            "range": [height, 0],
+            "range": [top + height, top],
             "visible": False,
             "scaleanchor": "x",
             "constrain": "domain",

@@ -66,7 +66,7 @@ def focus_on(workspace: Workspace, page: StoredPage) -> Focus:
 
 
 def vote_map(attribution: Attribution, focus: Focus, tool: str | None) -> None:
-    key = f"vote_map{focus.round}"
+    key, upright = f"vote_map{focus.round}", attribution.page.upright
     if focus.hand not in {rank.writer for rank in attribution.ranking}:
         focus.hand = None
 
@@ -75,12 +75,12 @@ def vote_map(attribution: Attribution, focus: Focus, tool: str | None) -> None:
         if tool and tool in _REGIONS:
             for box in selection["box"]:
                 (left, right), (top, bottom) = sorted(box["x"]), sorted(box["y"])
-                focus.mark(tool, Box(left, top, right - left, bottom - top))
+                focus.mark(tool, upright.stored_box(Box(left, top, right - left, bottom - top)))
         else:
             focus.patch = next((attribution.patches[point["point_index"]].box for point in selection["points"]), None)
         focus.round += 1
 
-    figure = framed(attribution.vote_map(focus.hand), [focus.patch] if focus.patch else [])
+    figure = framed(attribution.vote_map(focus.hand), [upright.box(focus.patch)] if focus.patch else [])
     marking = tool in _REGIONS
     figure.update_layout(dragmode="select" if marking else "zoom", selectdirection="any", uirevision="kept")
     with st.container(key="vote_map"):

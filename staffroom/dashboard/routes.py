@@ -27,7 +27,7 @@ def _pages(call: Call) -> list[dict[str, Any]]:
 
 def _labels(call: Call) -> dict[str, Any]:
     from staffroom.core.scores.survey import can_be_overruled
-    from staffroom.core.workspace.upright import Upright
+    from staffroom.core.scores.upright import Upright
 
     page, blind = call.page, call.request.query_params.get("blind")
     run = call.workspace.prepare(page)
@@ -42,7 +42,7 @@ def _image(call: Call) -> bytes:
 
 
 def _crop(call: Call) -> bytes:
-    from staffroom.core.workspace.upright import Upright
+    from staffroom.core.scores.upright import Upright
 
     page = call.page
     run = call.workspace.labels.last_run(page)

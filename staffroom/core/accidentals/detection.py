@@ -59,9 +59,9 @@ class Detection(Pictured):
         """The boxes over the page."""
         from staffroom.core.charts import outlines, page_figure
 
-        figure = page_figure(self.page)
+        figure, upright = page_figure(self.page), self.page.upright
         for label, colour in COLOURS.items():
-            if boxes := [symbol.box for symbol in self.symbols if symbol.label == label]:
+            if boxes := [upright.box(symbol.box) for symbol in self.symbols if symbol.label == label]:
                 line = {"color": colour, "width": 1.5}
                 figure.add_scatter(
                     **outlines(boxes), mode="lines", line=line, name=label.replace("_", " "), hoverinfo="name"

@@ -1,8 +1,9 @@
 """Finding every note head and accidental on a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +29,9 @@ from staffroom.core.files import FilePath
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import rescale
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol, centres_of
+from staffroom.core.scores.parts import Parts
+from staffroom.core.scores.survey import TOO_BLURRED
+from staffroom.core.scores.symbols import KINDS, NOTE_HEAD, Box, Symbol, centres_of
 from staffroom.core.scores.view import STAFF_SPACE, View
 from staffroom.core.training.inference import make_ready, map_page
 from staffroom.core.training.model_files import load_model
@@ -40,10 +43,22 @@ THRESHOLD = 0.42
 _FAINTEST = 0.1
 """Lower peaks would put more than two or three suspected places on a clean page."""
 _SURE_CLASS = 0.995
+_HEAVY_BLUR = 2.0
+"""Pixels of a view. No page in focus comes near it, however coarse its scan."""
+_SURE_SCORE = 0.7
+_FEW = 5
 _MAGNIFICATION = 1.4
 _NOTHING = "No note head or accidental was found."
 _SURROUNDINGS = 8
 """Staff spaces around a note head from which the ink's contrast is judged."""
+
+
+class _Found(NamedTuple):
+    """What one view shows. Ids count from 0 through the boxed symbols and then the suspected ones, as `doubts` does."""
+
+    boxed: tuple[Symbol, ...]
+    suspected: tuple[Symbol, ...] = ()
+    doubts: Sequence[float] = ()
 
 
 class Finder:
@@ -55,38 +70,16 @@ class Finder:
         self._anchored = networks.anchored and make_ready(networks.anchored, device)
 
     def detect(self, page: Page) -> Detection:
-        notation = page.survey.notation
-        symbols = self.find(notation.view) if notation else ()
-        return Detection(page, self.name, symbols, page.survey.reason or (None if symbols else _NOTHING))
+        return self._part_by_part(page, lambda view: _Found(self.find(view)))
+
+    def propose(self, page: Page) -> Detection:
+        """What `detect` finds, and for a reviewer how doubtful each box is and where one may be missing."""
+        return self._part_by_part(page, self._with_doubts)
 
     def find(self, view: View, threshold: float = THRESHOLD) -> tuple[Symbol, ...]:
         heads, accidentals = self._candidates(view, threshold)
         accidentals, links = self._tied(view, accidentals, heads)
         return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + links)
-
-    def propose(self, page: Page) -> Detection:
-        """What `detect` finds, and for a reviewer how doubtful each box is and where one may be missing."""
-        if not (notation := page.survey.notation):
-            return self.detect(page)
-        both = self._candidates(notation.view, _FAINTEST)
-        heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
-        faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
-        faint = with_closer_look(faint, accidentals, self._magnified(notation.view))
-        accidentals, links = self._tied(notation.view, accidentals, heads)
-        centres = np.array([head.centre for head in heads]).reshape(-1, 2)
-        opinions = ask(self._anchored, notation.view.ink, centres) if self._anchored else None
-        doubts = [1 - reality(head.peak) for head in heads] + box_doubts(accidentals, links, heads, opinions)
-        links = [(None, False)] * len(heads) + links
-        suspects = suspicions(faint, accidentals, links, opinions)
-        for candidate, doubt, head in suspects:
-            tie = link([candidate], heads)[0] if candidate.label != NOTE_HEAD else (None, False)
-            links.append(tie if head is None else (head, False))
-            doubts.append(doubt)
-        symbols = _symbols(notation.view, [*heads, *accidentals, *(suspect[0] for suspect in suspects)], links)
-        boxed = symbols[: len(heads) + len(accidentals)]
-        hints = worth_a_look(symbols[len(boxed) :], boxed, dict(enumerate(doubts)))
-        by_id = {symbol.id: doubts[symbol.id] for symbol in boxed + hints}
-        return Detection(page, self.name, boxed, None if boxed else _NOTHING, hints, by_id)
 
     def accidental_of(self, grey: Grey, staff_space: float, head: Box) -> Symbol | None:
         """The anchored detector's answer for one note head on a page of dark ink."""
@@ -101,6 +94,47 @@ class Finder:
         [symbol] = _symbols(view, [candidate], [(None, False)])
         box = symbol.box._replace(x=symbol.box.x + left, y=symbol.box.y + top)
         return Symbol(0, symbol.label, box, symbol.score) if candidate.peak > 0.25 else None
+
+    def _part_by_part(self, page: Page, look: Callable[[View], _Found]) -> Detection:
+        """Look at each of the page's views, and keep from each what lies on its own staves."""
+        if not page.survey.notation:
+            return Detection(page, self.name, reason=page.survey.reason)
+        parts = Parts.of(page.survey, one_size=page.given_staff_space is not None)
+        boxed, suspected, doubts = list[Symbol](), list[Symbol](), dict[int, float]()
+        for index, view in enumerate(parts.views):
+            found = look(view)
+            every = found.boxed + found.suspected
+            own = [each for each, owner in zip(every, parts.owners(centres_of(every)), strict=True) if owner == index]
+            ids = {symbol.id: number for number, symbol in enumerate(own, len(boxed) + len(suspected))}
+            for symbol in own:
+                head = None if symbol.note_head is None else ids.get(symbol.note_head)
+                kind = boxed if symbol.id < len(found.boxed) else suspected
+                kind.append(replace(symbol, id=ids[symbol.id], note_head=head))
+            doubts |= {number: found.doubts[old] for old, number in ids.items() if found.doubts}
+        if page.survey.blur > _HEAVY_BLUR and not page.has_music and not _mostly_sure(boxed):
+            return Detection(page, self.name, reason=TOO_BLURRED)
+        hints = worth_a_look(suspected, boxed, doubts) if suspected else ()
+        shown = {symbol.id: doubts[symbol.id] for symbol in (*boxed, *hints) if doubts}
+        return Detection(page, self.name, tuple(boxed), None if boxed else _NOTHING, hints, shown)
+
+    def _with_doubts(self, view: View) -> _Found:
+        both = self._candidates(view, _FAINTEST)
+        heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
+        faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
+        faint = with_closer_look(faint, accidentals, self._magnified(view))
+        accidentals, links = self._tied(view, accidentals, heads)
+        centres = np.array([head.centre for head in heads]).reshape(-1, 2)
+        opinions = ask(self._anchored, view.ink, centres) if self._anchored else None
+        doubts = [1 - reality(head.peak) for head in heads] + box_doubts(accidentals, links, heads, opinions)
+        links = [(None, False)] * len(heads) + links
+        suspects = suspicions(faint, accidentals, links, opinions)
+        for candidate, doubt, head in suspects:
+            tie = link([candidate], heads)[0] if candidate.label != NOTE_HEAD else (None, False)
+            links.append(tie if head is None else (head, False))
+            doubts.append(doubt)
+        symbols = _symbols(view, [*heads, *accidentals, *(suspect[0] for suspect in suspects)], links)
+        boxed = len(heads) + len(accidentals)
+        return _Found(symbols[:boxed], symbols[boxed:], doubts)
 
     def _tied(
         self, view: View, accidentals: list[Candidate], heads: list[Candidate]
@@ -129,6 +163,13 @@ class Finder:
     def _candidates(self, view: View, threshold: float) -> tuple[list[Candidate], list[Candidate]]:
         maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])
         return candidates(maps, 0, threshold), candidates(maps, 1, threshold)
+
+
+def _mostly_sure(symbols: Sequence[Symbol]) -> bool:
+    """Where sharpening has failed, many symbols are missed, and many of those found have low scores."""
+    heads, accidentals = ([each.score for each in symbols if each.kind == kind] for kind in KINDS)
+    judged = [heads, accidentals] if len(accidentals) >= _FEW else [heads]
+    return all(scores and np.quantile(scores, 0.25) >= _SURE_SCORE for scores in judged)
 
 
 def _symbols(view: View, found: Sequence[Candidate], links: Sequence[Link]) -> tuple[Symbol, ...]:

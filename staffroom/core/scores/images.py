@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pi_heif
@@ -39,12 +40,25 @@ TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels a page"
 DAMAGED = "the file is cut off or damaged"
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "JPEG2000", "HEIF")
+_LEAST_ASPECT, _MOST_ASPECT = 1.02, 4.5
+_SIDEWAYS = (5, 6, 7, 8)
+"""The EXIF orientations that swap width and height."""
 _NEW_SUBFILE_TYPE = 254
 _THUMBNAIL_OR_MASK = 0b101
 
 pi_heif.register_heif_opener()
 # Pillow's own limit lies below ours.
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+class Raster(NamedTuple):
+    """One page of a file, decoded."""
+
+    pixels: Grey
+    dpi: float | None = None
+    """The resolution at which a PDF page was drawn."""
+    pixel_aspect: float = 1.0
+    """A pixel's height over its width."""
 
 
 def file_start(path: FilePath) -> bytes:
@@ -66,7 +80,7 @@ def is_pdf(start: bytes) -> bool:
 def read_image(path: FilePath) -> Grey:
     """The first picture in a file."""
     with ImageFile(path) as file:
-        return file.read(0)[0]
+        return file.read(0).pixels
 
 
 def plain_image_suffix(path: FilePath) -> str | None:
@@ -103,9 +117,11 @@ class ImageFile:
     def __len__(self) -> int:
         return len(self._frames)
 
-    def read(self, index: int) -> tuple[Grey, None]:
+    def read(self, index: int) -> Raster:
         with self._named_errors():
-            return to_grey(self._upright(index)), None
+            self._image.seek(self._frames[index])
+            aspect = _pixel_aspect(self._image)
+            return Raster(to_grey(self._upright(index)), pixel_aspect=aspect)
 
     def colours(self) -> NDArray[np.uint8]:
         """The first picture, as `(height, width, 3)`."""
@@ -114,7 +130,7 @@ class ImageFile:
 
     def measure(self, index: int) -> tuple[int, int, None]:
         """Only decoding shows whether an image is whole."""
-        height, width = self.read(index)[0].shape
+        height, width = self.read(index).pixels.shape
         return width, height, None
 
     def _upright(self, index: int) -> Image.Image:
@@ -157,6 +173,16 @@ class ImageFile:
             raise UnusableFileError(self._path, cause) from error
         except (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
             raise UnusableFileError(self._path, DAMAGED) from error
+
+
+def _pixel_aspect(image: Image.Image) -> float:
+    """From the resolutions across and down, as the picture is shown. A ratio that no device has is a wrong tag."""
+    info = image.info
+    across, down = next(filter(None, map(info.get, ("dpi", "resolution", "jfif_density", "aspect"))), (1, 1))
+    aspect = float(across) / float(down) if across and down else 1.0
+    if not _LEAST_ASPECT < max(aspect, 1 / aspect) < _MOST_ASPECT:
+        return 1.0
+    return 1 / aspect if image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS else aspect
 
 
 def to_grey(image: Image.Image) -> Grey:

@@ -9,17 +9,23 @@ from numpy.typing import NDArray
 
 from staffroom.core.scores.images import Grey
 
+_SHOWN_INK, _SHOWN_PAPER = 35, 218
 _DARKEST_GRAIN = 100
 _FAINTEST_INK = 0.2
 """Contrast is stretched at most by the inverse of this, so that a blank page's grain stays faint."""
 
 
-def rescale(image: Grey, factor: float) -> Grey:
-    size = [max(1, round(side * factor)) for side in image.shape[::-1]]
+def rescale(image: Grey, factor: float, pixel_aspect: float = 1.0) -> Grey:
+    """`pixel_aspect` is the height of the image's pixels over their width. Those of the result are square."""
+    size = [max(1, round(side * factor)) for side in (image.shape[1], image.shape[0] * pixel_aspect)]
     # OpenCV averages areas far faster by whole factors.
     while image.shape[1] >= 3 * size[0] and image.shape[0] >= 3 * size[1]:
         half = [-(-side // 2) for side in image.shape[::-1]]
         image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_LINEAR))
+    if pixel_aspect != 1:
+        # One side may shrink while the other grows, and each needs its own interpolation.
+        how = cv2.INTER_AREA if size[1] < len(image) else cv2.INTER_CUBIC
+        image = np.asarray(cv2.resize(image, (image.shape[1], size[1]), interpolation=how))
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC))
 
 
@@ -28,6 +34,21 @@ def dark_on_light(grey: Grey, sample_pixels: int = 400_000) -> Grey:
     small = rescale(grey, min(1.0, (sample_pixels / grey.size) ** 0.5))
     difference = small.astype(np.float32) - cv2.medianBlur(small, 31)
     return 255 - grey if (difference * difference * difference).sum() > 0 else grey
+
+
+def with_full_contrast(grey: Grey) -> Grey:
+    """For the eye: grey ink on grey paper becomes dark on light. No stroke is lost, because no shade is cut off."""
+    paper = cv2.medianBlur(small := rescale(grey, min(1.0, 600 / max(grey.shape))), 15)
+    # The paper that counts is that which bears the strokes, not a white mount or a black table.
+    depth = cv2.subtract(paper, small)
+    strokes = depth >= max(8, _quantile(_counts(depth), 0.95))
+    if not strokes.any():
+        return grey
+    ink, light = np.quantile(small[strokes], 0.05), np.median(paper[strokes])
+    if not 0 < ink + 8 < light < _SHOWN_PAPER:
+        return grey
+    levels = np.interp(np.arange(256), [0, ink + 1, light, 255], [0, min(ink, _SHOWN_INK), _SHOWN_PAPER, 255])
+    return np.asarray(cv2.LUT(grey, levels.astype(np.uint8)), np.uint8)
 
 
 def lift_ink(grey: Grey, widest_stroke: int) -> Grey:

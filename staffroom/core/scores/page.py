@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.gauge import shipped_gauge
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.ink import dark_on_light, rescale
+from staffroom.core.scores.ink import dark_on_light, rescale, with_full_contrast
 from staffroom.core.scores.survey import Survey, survey_page
 from staffroom.core.scores.symbols import Box
+from staffroom.core.scores.upright import Upright
+from staffroom.core.scores.view import View
 
 STAFF_SPACE_RANGE = (3.0, 500.0)
 
@@ -24,7 +25,7 @@ def check_staff_space(staff_space: float | None) -> None:
 
 
 def _jpeg(grey: Grey) -> bytes:
-    return cv2.imencode(".jpg", dark_on_light(grey), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+    return cv2.imencode(".jpg", with_full_contrast(dark_on_light(grey)), [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Page:
     has_music: bool = False
     """A person's word that the page holds music. It is then read even if it seems to hold none."""
     pixel_aspect: float = 1.0
-    """A pixel's height over its width. It is about 2 in a fax."""
+    """A pixel's height over its width, as the file states it. It is about 2 in a fax."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.pixels, np.ndarray) and self.pixels.dtype == np.uint8 and self.pixels.ndim == 2):
@@ -56,23 +57,52 @@ class Page:
 
     @cached_property
     def survey(self) -> Survey:
-        return survey_page(self.pixels, shipped_gauge(), self.given_staff_space, self.has_music)
+        return survey_page(self.pixels, self.pixel_aspect, self.given_staff_space, self.has_music)
+
+    def view(self, pixels_per_space: int) -> View:
+        """The page's ink, upright and at that size. Its staff space must be known."""
+        space = self.given_staff_space or self.survey.staff_space
+        assert space
+        return self.survey.view(space, pixels_per_space)
+
+    @property
+    def upright(self) -> Upright:
+        """The way from the stored pixels to the page as people are shown it."""
+        return Upright.of(self.survey)
+
+    @property
+    def shown_box(self) -> Box:
+        """The whole of the upright page."""
+        return self.upright.box(Box(0, 0, self.width, self.height))
 
     def preview(self, longest_side: int) -> bytes:
-        """A JPEG for the screen. A negative is shown as a positive, on which coloured marks stand out."""
+        """A JPEG of the page as it is stored. A negative is shown as a positive, on which coloured marks stand out."""
         if longest_side not in self._previews:
             small = rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape)))
             self._previews[longest_side] = _jpeg(small)
         return self._previews[longest_side]
 
+    def upright_preview(self, longest_side: int) -> bytes:
+        """The same of the `shown_box`."""
+        if self.upright == Upright():
+            return self.preview(longest_side)
+        return self._shown(self.shown_box, min(1.0, longest_side / max(self.shown_box[2:])))
+
     def _repr_jpeg_(self) -> bytes:
-        return self.preview(1000)
+        return self.upright_preview(1000)
 
     def excerpt(self, box: Box, side: int = 300) -> bytes:
-        """A square JPEG around a box."""
-        (x, y), half = box.centre, max(box[2:]) / 2
-        left, top, width, height = map(int, Box(x - half, y - half, 2 * half, 2 * half).within(self.width, self.height))
-        return _jpeg(rescale(self.pixels[top : top + height, left : left + width], side / (2 * half)))
+        """A square, upright JPEG around a box."""
+        shown = self.upright.box(box)
+        (x, y), half = shown.centre, max(shown[2:]) / 2
+        return self._shown(Box(x - half, y - half, 2 * half, 2 * half), side / (2 * half))
+
+    def _shown(self, shown: Box, zoom: float) -> bytes:
+        """A part of the upright page as a JPEG."""
+        left, top, width, height = map(int, self.upright.stored_box(shown).within(self.width, self.height))
+        part = dark_on_light(rescale(self.pixels[top : top + height, left : left + width], zoom))
+        x, y = shown[:2] - self.upright.matrix @ (left, top)
+        return _jpeg(self.upright.part(part, zoom, shown._replace(x=x, y=y), round(shown.width * zoom)))
 
     @cached_property
     def _previews(self) -> dict[int, bytes]:
@@ -88,6 +118,7 @@ class Page:
             "height": self.height,
             **({"dpi": self.dpi} if self.dpi else {}),
             "staff_space": survey.staff_space and round(survey.staff_space, 2),
+            "rotation": round(survey.rotation, 2),
             "skew": round(survey.skew, 2),
             "staves": len(survey.staves),
         }

@@ -13,7 +13,7 @@ from pypdfium2 import raw
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
-from staffroom.core.scores.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey
+from staffroom.core.scores.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey, Raster
 
 _POINTS_PER_INCH = 72
 _VECTOR_DPI = 300
@@ -49,11 +49,10 @@ class PdfFile:
     def __len__(self) -> int:
         return self._length
 
-    def read(self, index: int) -> tuple[Grey, float]:
-        """The page's pixels, and how many of them make an inch."""
+    def read(self, index: int) -> Raster:
         with self._page(index) as page:
             width, height, dpi = self._size(page, index)
-            return _render(page, width, height), dpi
+            return Raster(_render(page, width, height), dpi)
 
     def measure(self, index: int) -> tuple[int, int, float]:
         """Width, height and dpi, without drawing the page."""

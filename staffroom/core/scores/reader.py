@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from staffroom.core.errors import OnError, UnusableFileError, raise_error
 from staffroom.core.files import FilePath
 from staffroom.core.memory import before_a_page
+from staffroom.core.out_of_memory import within_memory
 from staffroom.core.scores.images import IMAGE_SUFFIXES, ImageFile, file_start, is_pdf
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.pdf import PdfFile
@@ -44,11 +45,12 @@ def pages_or_errors(
                 if not 1 <= number <= len(file):
                     raise UnusableFileError(path, f"there is no page {number}; the last is {len(file)}")
                 before_a_page()
-                pixels, dpi = file.read(number - 1)
+                with within_memory(path, number):
+                    pixels, dpi, pixel_aspect = file.read(number - 1)
             except UnusableFileError as error:
                 yield error
             else:
-                yield Page(pixels, os.fspath(path), number, dpi, staff_space, has_music)
+                yield Page(pixels, os.fspath(path), number, dpi, staff_space, has_music, pixel_aspect)
 
 
 def read_page(path: FilePath, number: int = 1, *, staff_space: float | None = None, has_music: bool = False) -> Page:

@@ -4,8 +4,11 @@ import cv2
 import numpy as np
 
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.view import STAFF_SPACE
+from staffroom.core.scores.symbols import Box
+from staffroom.core.scores.view import STAFF_SPACE, split_rotation
 
+_MOST_SKEW = 12
+"""Degrees. Beyond them, a straight cut would go through both leaves."""
 _MIDDLE = (0.42, 0.58)
 _NARROWEST_PAGE = 30
 """In staff spaces."""
@@ -13,10 +16,22 @@ _NARROWEST_GAP = 4 * STAFF_SPACE
 """A bar line through all the staves breaks them for less."""
 
 
-def find_gutter(page: Page) -> int | None:
-    """The x near the middle at which all staves break off, if they go on at both sides of it."""
+def leaves_of(page: Page) -> list[Box] | None:
+    """The left and the right leaf of a spread, as they are read. None for a single page."""
+    if (gutter := _gutter(page)) is None:
+        return None
+    (x, y), (turns, _) = gutter, split_rotation(page.survey.rotation)
+    if turns % 2:
+        leaves = [Box(0, 0, page.width, y), Box(0, y, page.width, page.height - y)]
+    else:
+        leaves = [Box(0, 0, x, page.height), Box(x, 0, page.width - x, page.height)]
+    return leaves if turns < 2 else leaves[::-1]
+
+
+def _gutter(page: Page) -> tuple[int, int] | None:
+    """The point near the middle at which all staves break off, if they go on at both sides of it."""
     survey = page.survey
-    if not survey.notation or len(survey.staves) < 2:
+    if not survey.notation or len(survey.staves) < 2 or abs(survey.skew) > _MOST_SKEW:
         return None
     view = survey.notation.view
     height, width = view.ink.shape
@@ -29,4 +44,5 @@ def find_gutter(page: Page) -> int | None:
     sides = min(np.median(ruled[width // 8 : start]), np.median(ruled[stop : -width // 8]))
     if not len(bare := start + np.flatnonzero(ruled[start:stop] < 0.1 * sides)):
         return None
-    return round(float(view.to_page[0] @ [np.median(bare), height / 2, 1]))
+    x, y = view.to_page @ [np.median(bare), height / 2, 1]
+    return round(x), round(y)

@@ -1,134 +1,175 @@
-"""What is on a page: its staff geometry, where its notes are, or why it has none."""
+"""What is on a page: how it lies, its staves, where its notes are, or why it has none."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from staffroom.core.scores.gauge import STRIDE, SURE, Gauge
+from staffroom.core.scores.gauge import shipped_gauge
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import dark_on_light
-from staffroom.core.scores.staves import Ruling, find_ruling
-from staffroom.core.scores.stems import stems_per_staff
-from staffroom.core.scores.symbols import Box
-from staffroom.core.scores.view import MAX_VIEW_PIXELS, STAFF_SPACE, View
+from staffroom.core.scores.inspector import Condition, shipped_inspector
+from staffroom.core.scores.notation import (
+    Notation,
+    is_rich_in_notes,
+    share_of_notes,
+    shows_music,
+    space_from_notes,
+    written_points,
+)
+from staffroom.core.scores.sharpener import in_focus
+from staffroom.core.scores.staves.ruling import Ruling, find_ruling
+from staffroom.core.scores.staves.staff import Staff, offsets_from
+from staffroom.core.scores.surround import without_surround
+from staffroom.core.scores.view import MAX_VIEW_PIXELS, STAFF_SPACE, View, split_rotation
 
 BLANK = "The page is blank."
 NO_MUSIC = "No staves or notes were found. This looks like a title page, text or a picture."
 EMPTY_STAVES = "The staves hold no notes."
-SIDEWAYS = "The staves run from top to bottom. Turn the page upright and try again."
+TOO_BLURRED = "The page is too blurred to read. Scan or photograph it again."
 TOO_FINE = "The staff space is too small for a page of this size."
 
-_TRIAL_PIXELS = (250_000, 1_000_000, 4_000_000)
-_CUTTING_PIXELS = (15_000, 60_000)
 _LEAST_INK = 0.0005
-_LEAST_SHARE_ON_STAVES = 0.012
-_LEAST_SHARE_WITHOUT_STAVES = 0.05
-"""Of the cells with writing in them, how many must surely show notes."""
-_LEAST_SHARE_OF_MANY = 0.025
-_MANY = 30
-"""So many cells that surely show notes are no accident, and a smaller share will do."""
-_LEAST_STEMS = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Notation:
-    view: View
-    notes: NDArray[np.float32]
-    """For each cell of the gauge's stride in the view, the probability of a note head."""
+_SUSPECT_STRETCH = 1.25
+_PLAINLY_MUSIC = 0.1
+_FULL_OF_NOTES = 0.2
+"""Both are shares of notes."""
+_PURE_WHITE = 252
+_CLEARLY_MORE_NOTES = 1.25
+_MOST_BLUR = 3.3
+"""Pixels of a view, as the inspector measures them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Either `notation` or `reason` is None."""
+    """All that is known of a page before a job begins. Either `notation` or `reason` is None."""
 
+    grey: Grey = field(repr=False)
+    """The page as dark ink, with nothing around the paper that could pass for ink."""
+    pixel_aspect: float = 1.0
     staff_space: float | None = None
-    skew: float = 0.0
-    staves: tuple[Box, ...] = ()
-    notation: Notation | None = None
-    reason: str | None = None
+    """In widths of the page's pixels."""
     rotation: float = 0.0
+    """Degrees by which the music is turned clockwise, from -180 to 180."""
+    staves: tuple[Staff, ...] = field(default=(), repr=False)
+    """In the order of reading."""
+    blur: float = 0.0
+    """On the softest parts of the page, in pixels of its view."""
+    notation: Notation | None = field(default=None, repr=False)
+    reason: str | None = None
+
+    @property
+    def skew(self) -> float:
+        """What is left of the rotation after the nearest quarter turn."""
+        return split_rotation(self.rotation)[1]
+
+    def view(self, staff_space: float, pixels_per_space: int = STAFF_SPACE) -> View:
+        """The page upright, as it looks if its staff space is that many pixels."""
+        return View.of(self.grey, staff_space, self.rotation, pixels_per_space, self.pixel_aspect)
+
+    def fits_in_a_view(self, staff_space: float) -> bool:
+        return self.grey.size * self.pixel_aspect * (STAFF_SPACE / staff_space) ** 2 <= MAX_VIEW_PIXELS
 
 
 def can_be_overruled(reason: str | None) -> bool:
     """Whether the reason for an empty result is one that `has_music` sets aside."""
-    return reason in (BLANK, NO_MUSIC, EMPTY_STAVES, SIDEWAYS)
+    return reason in (BLANK, NO_MUSIC, EMPTY_STAVES, TOO_BLURRED)
 
 
-def survey_page(pixels: Grey, gauge: Gauge, staff_space: float | None = None, has_music: bool = False) -> Survey:
+def survey_page(
+    pixels: Grey, pixel_aspect: float = 1.0, staff_space: float | None = None, has_music: bool = False
+) -> Survey:
     """With `has_music`, a page that seems to hold none is given its notation all the same."""
     grey = dark_on_light(pixels)
-    ruling = find_ruling(grey)
-    survey = _survey(grey, ruling, gauge, staff_space)
+    survey = _survey(grey, pixel_aspect, find_ruling(grey, pixel_aspect), staff_space)
     # A light pattern around the page can make it look like a negative. Grain in a false negative passes for stems.
-    if survey.reason and (negative := find_ruling(255 - grey, dotted=False)):
-        inverted = _survey(255 - grey, negative, gauge, staff_space)
-        if inverted.notation and _share_of_notes(inverted.notation) >= _LEAST_SHARE_ON_STAVES:
+    if survey.reason and (negative := find_ruling(255 - grey, pixel_aspect, dotted=False)):
+        inverted = _survey(255 - grey, pixel_aspect, negative, staff_space)
+        if inverted.notation and not inverted.reason and is_rich_in_notes(inverted.notation):
             return inverted
-    return _survey(grey, ruling, gauge, staff_space, has_music) if survey.reason and has_music else survey
+    if not survey.reason or (has_music and survey.notation):
+        return replace(survey, reason=None)
+    if survey.staves or survey.reason == TOO_FINE:
+        return replace(survey, notation=None)
+    return Survey(grey, pixel_aspect, reason=survey.reason)
 
 
-def _survey(grey: Grey, ruling: Ruling | None, gauge: Gauge, given: float | None, has_music: bool = False) -> Survey:
-    if not (ruling or has_music) and _is_sideways(grey):
-        return Survey(reason=SIDEWAYS)
-    space = given or (ruling.staff_space if ruling else _space_from_notes(grey, gauge))
-    skew, staves = (ruling.skew, ruling.staves) if ruling else (0.0, ())
-    if grey.size * (STAFF_SPACE / space) ** 2 > MAX_VIEW_PIXELS:
-        return Survey(space, skew, staves, reason=TOO_FINE)
-    view = View.of(grey, space, skew)
-    notation = Notation(view, gauge.read(view.ink).notes)
-    if has_music or shows_music(notation, staves):
-        return Survey(space, skew, staves, notation)
+def _survey(
+    grey: Grey, pixel_aspect: float, ruling: Ruling | None, given: float | None, may_stretch: bool = True
+) -> Survey:
+    """It has its notation even where it has a reason, unless the view would be too large."""
     if ruling:
-        return Survey(space, skew, staves, reason=EMPTY_STAVES)
-    return Survey(reason=BLANK if (view.ink > 127).mean() < _LEAST_INK else NO_MUSIC)
+        paper = without_surround(grey, ruling, pixel_aspect)
+        survey = Survey(paper, pixel_aspect, given or ruling.staff_space, ruling.rotation, ruling.staves)
+    else:
+        survey = Survey(grey, pixel_aspect, given or space_from_notes(grey, shipped_gauge(), 0, pixel_aspect))
+    assert survey.staff_space
+    if not survey.fits_in_a_view(survey.staff_space):
+        return replace(survey, reason=TOO_FINE)
+    view = survey.view(survey.staff_space)
+    condition = _inspect(view, survey.staves)
+    survey = _upright(replace(survey, blur=condition.worst_blur), view, condition, measure_again=not (ruling or given))
+    if ruling and may_stretch and abs(math.log(condition.stretch)) > math.log(_SUSPECT_STRETCH):
+        return _with_other_pixels(survey, grey, condition.stretch > 1, given)
+    return survey
 
 
-def _is_sideways(grey: Grey) -> bool:
-    turned = np.ascontiguousarray(grey.T)
-    if not (ruling := find_ruling(turned, dotted=False)):
-        return False
-    # The edges of a book's leaves can pass for one staff, but not for a written one.
-    return len(ruling.staves) > 1 or (
-        turned.size * (STAFF_SPACE / ruling.staff_space) ** 2 <= MAX_VIEW_PIXELS
-        and stems_per_staff(View.of(turned, ruling.staff_space, ruling.skew), ruling.staves)[0] >= 2 * _LEAST_STEMS
-    )
+def _upright(survey: Survey, view: View, condition: Condition, measure_again: bool) -> Survey:
+    if condition.turns:
+        turned = _turned(survey, condition.turns, measure_again)
+        turned = _judged(turned, turned.view(turned.staff_space or 0), condition.blur)
+        # Only music shows which way is up. Without staves, turned letters can pass for a few notes.
+        if not turned.reason and (turned.staves or _share_of_notes(turned) > _FULL_OF_NOTES):
+            return turned
+    return _judged(survey, view, condition.blur)
 
 
-def shows_music(notation: Notation, staves: tuple[Box, ...]) -> bool:
-    share, sure = _share_of_notes(notation), int((notation.notes > SURE).sum())
+def _with_other_pixels(survey: Survey, grey: Grey, looks_wide: bool, given: float | None) -> Survey:
+    """A fax that another program saved again no longer states the shape of its pixels, or states it falsely."""
+    # Some hands are as wide as a fax makes print, but a fax has no shade of paper.
+    if np.median(grey[::8, ::8]) < _PURE_WHITE:
+        return survey
+    lies_sideways = bool(split_rotation(survey.rotation)[0] % 2)
+    aspect = survey.pixel_aspect * (2 if looks_wide != lies_sideways else 0.5)
+    if not (ruling := find_ruling(grey, aspect)):
+        return survey
+    other = _survey(grey, aspect, ruling, given, may_stretch=False)
+    is_better = _share_of_notes(other) > max(_CLEARLY_MORE_NOTES * _share_of_notes(survey), _PLAINLY_MUSIC)
+    return other if is_better and not other.reason else survey
+
+
+def _share_of_notes(survey: Survey) -> float:
+    return share_of_notes(survey.notation) if survey.notation else 0
+
+
+def _inspect(view: View, staves: tuple[Staff, ...]) -> Condition:
+    written = written_points(view.ink)
     if not staves:
-        return share >= _LEAST_SHARE_WITHOUT_STAVES or (share >= _LEAST_SHARE_OF_MANY and sure >= _MANY)
-    if share >= _LEAST_SHARE_ON_STAVES:
-        return True
-    # The gauge knows neither every hand nor every notation. One written staff alone may just bear a title.
-    written = sum(count >= _LEAST_STEMS for count in stems_per_staff(notation.view, staves))
-    return written >= (1 if (notation.notes > 0.5).any() else 2)
+        return shipped_inspector().inspect(view.ink, written)
+    on_a_staff = (np.abs(offsets_from(staves, view, written)) <= [0, 3 * STAFF_SPACE]).all(2).any(1)
+    return shipped_inspector().inspect(view.ink, written[on_a_staff], turns=(0, 2))
 
 
-def writing_per_cell(ink: Grey) -> NDArray[np.float32]:
-    """The share of each cell that is ink, long level lines such as staves aside."""
-    lines = cv2.morphologyEx(cv2.dilate(ink, np.ones((3, 1))), cv2.MORPH_OPEN, np.ones((1, 5 * STAFF_SPACE + 1)))
-    writing = np.pad(cv2.subtract(ink, lines) > 60, [(0, -side % STRIDE) for side in ink.shape]).astype(np.float32)
-    return np.asarray(cv2.resize(writing, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA), np.float32)
+def _turned(survey: Survey, turns: int, measure_again: bool) -> Survey:
+    rotation = 180 - (180 - survey.rotation - 90 * turns) % 360
+    staves = tuple(staff.turned_round() for staff in reversed(survey.staves))
+    space = space_from_notes(survey.grey, shipped_gauge(), rotation, survey.pixel_aspect) if measure_again else None
+    return replace(survey, rotation=rotation, staves=staves, staff_space=space or survey.staff_space)
 
 
-def _share_of_notes(notation: Notation) -> float:
-    return float((notation.notes > SURE).sum() / (20 + (writing_per_cell(notation.view.ink) > 0.03).sum()))
-
-
-def _space_from_notes(grey: Grey, gauge: Gauge) -> float:
-    """Try the page at several sizes, and close in from the one at which it looks most like music."""
-    finest = STAFF_SPACE * max(0.3, (grey.size / (4 * _TRIAL_PIXELS[-1])) ** 0.5)
-
-    def trial(space: float) -> tuple[float, float]:
-        space = max(space, finest)
-        view = View.of(grey, space)
-        reading = gauge.read(view.ink)
-        return _share_of_notes(Notation(view, reading.notes)), space * reading.staff_space / STAFF_SPACE
-
-    # A cutting of a few notes is too large at any of the usual sizes.
-    sizes = (*_TRIAL_PIXELS, *(pixels for pixels in _CUTTING_PIXELS if grey.size < _TRIAL_PIXELS[0]))
-    _, space = max(trial(STAFF_SPACE * (grey.size / pixels) ** 0.5) for pixels in sizes)
-    return trial(space)[1]
+def _judged(survey: Survey, view: View, usual_blur: float) -> Survey:
+    """With its notation, and the reason if it cannot be read."""
+    gauge = shipped_gauge()
+    notation = Notation(view, gauge.read(view.ink).notes)
+    is_music = shows_music(notation, survey.staves)
+    if not is_music and (sharp := in_focus(view, usual_blur)) is not view and survey.staves:
+        notation = Notation(view, gauge.read(sharp.ink).notes)
+        is_music = is_rich_in_notes(notation)
+    reason = None
+    if not survey.staves and not is_music and (view.ink > 127).mean() < _LEAST_INK:
+        reason = BLANK
+    elif usual_blur > _MOST_BLUR:
+        reason = TOO_BLURRED
+    elif not is_music:
+        reason = EMPTY_STAVES if survey.staves else NO_MUSIC
+    return replace(survey, notation=notation, reason=reason)

@@ -12,49 +12,93 @@ from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import lift_ink, rescale
 from staffroom.core.scores.symbols import Box, Symbol, box_array, centres_of
 
+type Points = NDArray[np.float64]
+"""`(n, 2)`, as x and y."""
+
 STAFF_SPACE = 12
 """Pixels per staff space in a view."""
 MAX_VIEW_PIXELS = 100_000_000
+WIDEST_STROKE = 3
+"""In staff spaces. A wider dark area is shadow or border."""
 
-_WIDEST_STROKE = 3
 _HARMLESS_SKEW = 0.5
+_ROUNDNESS = 1.5
+"""A turned symbol does not reach the corners of its turned box. A rectangle would be 1, and an ellipse 2."""
+
+
+def split_rotation(degrees: float) -> tuple[int, float]:
+    """The nearest number of quarter turns, from 0 to 3, and the skew that remains."""
+    turns = round(degrees / 90)
+    return turns % 4, degrees - 90 * turns
 
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """A page's ink, scaled and turned, with the way back to the page's stored pixels."""
+
     ink: Grey
     to_page: NDArray[np.float64]
     """`(2, 3)`, from the view's coordinates to the page's."""
     page_size: tuple[int, int]
 
     @classmethod
-    def of(cls, grey: Grey, staff_space: float, skew: float = 0.0, pixels_per_space: int = STAFF_SPACE) -> View:
-        """From a page of dark ink."""
-        ink = lift_ink(rescale(grey, pixels_per_space / staff_space), _WIDEST_STROKE * pixels_per_space)
-        (height, width), page_size = ink.shape, (grey.shape[1], grey.shape[0])
-        matrix = np.eye(2, 3)
-        if abs(skew) > _HARMLESS_SKEW:
-            cosine, sine = math.cos(math.radians(skew)), math.sin(math.radians(skew))
-            size = [round(width * cosine + height * abs(sine)), round(height * cosine + width * abs(sine))]
-            turn = np.array([[cosine, -sine], [sine, cosine]])
-            matrix = np.column_stack([turn, (np.array([width, height]) - turn @ size) / 2])
-            ink = np.asarray(cv2.warpAffine(ink, matrix, size, flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP), np.uint8)
-        return cls(ink, matrix * np.divide(page_size, (width, height))[:, None], page_size)
+    def of(
+        cls,
+        grey: Grey,
+        staff_space: float,
+        rotation: float = 0.0,
+        pixels_per_space: int = STAFF_SPACE,
+        pixel_aspect: float = 1.0,
+    ) -> View:
+        """From a page of dark ink that is turned clockwise by `rotation` degrees."""
+        scale = pixels_per_space / staff_space
+        return cls.scaled(grey, scale, WIDEST_STROKE * pixels_per_space, pixel_aspect).levelled(rotation)
+
+    @classmethod
+    def scaled(cls, grey: Grey, scale: float, widest_stroke: int, pixel_aspect: float = 1.0) -> View:
+        """With square pixels, `scale` of them to the width of one of the page's."""
+        ink = lift_ink(rescale(grey, scale, pixel_aspect), widest_stroke)
+        page_size = grey.shape[1], grey.shape[0]
+        return cls(ink, np.eye(2, 3) * np.divide(page_size, ink.shape[::-1])[:, None], page_size)
+
+    def levelled(self, rotation: float) -> View:
+        """Turned back by that many degrees. Quarter turns move whole pixels, and so lose nothing."""
+        turns, skew = split_rotation(rotation)
+        view = self._turned(90 * turns, np.ascontiguousarray(np.rot90(self.ink, turns))) if turns else self
+        return view._turned(skew) if abs(skew) > _HARMLESS_SKEW else view
+
+    def _turned(self, degrees: float, ink: Grey | None = None) -> View:
+        cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        turn, own_size = np.array([[cosine, -sine], [sine, cosine]]), np.array(self.ink.shape[::-1])
+        size = np.rint(np.abs(turn) @ own_size).astype(int)
+        matrix = np.column_stack([turn, (own_size - turn @ size) / 2])
+        if ink is None:
+            flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+            ink = np.asarray(cv2.warpAffine(self.ink, matrix, size.tolist(), flags=flags), np.uint8)
+        return View(ink, self.to_page @ np.vstack([matrix, [0, 0, 1]]), self.page_size)
+
+    def rows(self, top: int, bottom: int) -> View:
+        """A band of this view."""
+        return View(self.ink[top:bottom], self.to_page @ [[1, 0, 0], [0, 1, top], [0, 0, 1]], self.page_size)
+
+    def page_points(self, points: Points) -> Points:
+        return np.asarray(points @ self.to_page[:, :2].T + self.to_page[:, 2])
+
+    def view_points(self, points: Points) -> Points:
+        return np.asarray((points - self.to_page[:, 2]) @ np.linalg.inv(self.to_page[:, :2]).T)
 
     def from_page(self, symbols: Sequence[Symbol]) -> tuple[Symbol, ...]:
         """The symbols with their boxes in the view's pixels."""
-        linear = self.to_page[:, :2]
-        centres = (centres_of(symbols) - self.to_page[:, 2]) @ np.linalg.inv(linear).T
-        sizes = box_array(symbols)[:, 2:] / np.linalg.norm(linear, axis=1)
-        boxes = np.hstack([centres - sizes / 2, sizes]).tolist()
+        # Near 45 degrees a box no longer tells a tall symbol from a wide one, and the pseudo-inverse takes a square.
+        back = np.linalg.pinv(np.abs(self.to_page[:, :2]) ** _ROUNDNESS, rcond=0.2)
+        sizes = (box_array(symbols)[:, 2:] ** _ROUNDNESS @ back.T).clip(1) ** (1 / _ROUNDNESS)
+        boxes = np.hstack([self.view_points(centres_of(symbols)) - sizes / 2, sizes]).tolist()
         return tuple(replace(symbol, box=Box(*box)) for symbol, box in zip(symbols, boxes, strict=True))
 
     def page_boxes(self, centres: NDArray[np.floating], sizes: NDArray[np.floating]) -> list[Box]:
         """Whole-pixel boxes inside the page, from `(n, 2)` centres and sizes in the view."""
-        linear = self.to_page[:, :2]
-        centres = centres @ linear.T + self.to_page[:, 2]
-        # A turned symbol does not reach the corners of its turned box.
-        sizes = sizes @ (np.abs(linear) * [[1, 0.5], [0.5, 1]]).T
+        centres = self.page_points(np.asarray(centres, np.float64))
+        sizes = (sizes**_ROUNDNESS @ (np.abs(self.to_page[:, :2]) ** _ROUNDNESS).T) ** (1 / _ROUNDNESS)
         low = np.rint(centres - sizes / 2).clip(0, np.subtract(self.page_size, 1))
         high = np.rint(centres + sizes / 2).clip(low + 1, self.page_size)
         return [Box(*sides) for sides in np.hstack([low, high - low]).astype(int).tolist()]

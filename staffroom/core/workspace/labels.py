@@ -51,10 +51,10 @@ class Labels:
             "model": detection.model,
             "given_staff_space": detection.page.given_staff_space,
             "staff_space": detection.page.survey.staff_space,
-            "staves": detection.page.survey.staves,
+            "staves": [staff.box for staff in detection.page.survey.staves],
             "reason": detection.reason,
             "rotation": detection.page.survey.rotation,
-            "pixel_aspect": detection.page.pixel_aspect,
+            "pixel_aspect": detection.page.survey.pixel_aspect,
         }
         suspected = {symbol.id for symbol in detection.suspected}
         with self._database.writing() as connection:

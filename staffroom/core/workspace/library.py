@@ -168,13 +168,22 @@ class Library:
 
     def read(self, stored: StoredPage) -> Page:
         try:
-            pixels = read_page(self.path_of(stored.file), stored.number).pixels
+            page = read_page(self.path_of(stored.file), stored.number)
         except UnusableFileError as error:
             raise UnusableFileError(stored.name, f"the workspace's copy is unusable ({error.cause})") from error
+        pixels = page.pixels
         if pixels.shape != (stored.height, stored.width):
             # Labels refer to the size at import, whatever a later PDF library makes of the file.
             pixels = np.asarray(cv2.resize(pixels, (stored.width, stored.height), interpolation=cv2.INTER_AREA))
-        return Page(pixels, stored.name, stored.number, stored.dpi, stored.given_staff_space, stored.has_music)
+        return Page(
+            pixels,
+            stored.name,
+            stored.number,
+            stored.dpi,
+            stored.given_staff_space,
+            stored.has_music,
+            page.pixel_aspect,
+        )
 
     def recall(self, stored: StoredPage) -> Page:
         """As `read`, but two calls in a row share one page, and so one survey of it."""

@@ -11,11 +11,11 @@ from sqlalchemy import Select, select, tuple_
 
 from staffroom.core.accidentals.review.labels import DISPUTED, PROPOSED, REJECTED, SUSPECTED, UNSURE, VERIFIED, Label
 from staffroom.core.scores.symbols import ACCIDENTALS, HEADS, LABELS, SIGNS, Box, Symbol
+from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.page_log import ModelRun, PageLog
 from staffroom.core.workspace.schema import current, pages, progress
-from staffroom.core.workspace.upright import Upright
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,8 +12,8 @@ from staffroom.core.files import write_atomically
 from staffroom.core.scores.images import Grey
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
+from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.library import Library, StoredPage
-from staffroom.core.workspace.upright import Upright
 
 _PIXELS_PER_SPACE = 24
 _SIDES = (2000, 8000)
@@ -29,7 +29,7 @@ class Previews:
     def jpeg(self, stored: StoredPage, staff_space: float | None, page: Page | None = None) -> bytes:
         """`page` spares reading the file again."""
         side = round(np.clip(max(stored.width, stored.height) * _PIXELS_PER_SPACE / (staff_space or 1e9), *_SIDES))
-        file = self._folder / f"{stored.file}-{stored.number}-{side}.jpg"
+        file = self._folder / f"{stored.file}-{stored.number}-{side}-clear.jpg"
         with suppress(FileNotFoundError):
             return file.read_bytes()
         jpeg = (page or self._library.read(stored)).preview(side)
@@ -45,12 +45,13 @@ class Previews:
     def crop(
         self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright = _AS_STORED
     ) -> bytes:
-        """A part of the upright page as a JPEG of that width. What lies beyond the page is white."""
+        """A part of the upright page as a JPEG of that width."""
+        return cv2.imencode(".jpg", self.part(stored, staff_space, box, width, upright))[1].tobytes()
+
+    def part(self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright) -> Grey:
+        """A part of the upright page, that many pixels wide. What lies beyond the page is white."""
         pixels = self.pixels(stored, staff_space)
-        scale = pixels.shape[1] / stored.width
-        matrix = np.column_stack([upright.matrix / scale, [-box.x, -box.y]]) * width / box.width
-        size = width, max(1, round(width * box.height / box.width))
-        return cv2.imencode(".jpg", cv2.warpAffine(pixels, matrix, size, borderValue=255))[1].tobytes()
+        return upright.part(pixels, pixels.shape[1] / stored.width, box, width)
 
 
 @lru_cache(maxsize=6)

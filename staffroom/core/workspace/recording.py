@@ -26,6 +26,7 @@ from staffroom.core.accidentals.review.links import LOST_HEAD
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import now
 from staffroom.core.scores.symbols import KINDS, match_boxes
+from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.edits import Edit, Mark
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.page_log import MAIN, PageLog, symbol_columns
@@ -121,7 +122,9 @@ def _tied_to_nearest(log: PageLog, edit: Edit) -> Edit:
     if not symbol.is_accidental or symbol.key_signature:
         return edit
     others = [label.symbol for label in standing_labels(list(log.labels().values())) if label.symbol.id != symbol.id]
-    head = likely_note_head(symbol.label, symbol.box, others, (run and run.staff_space) or symbol.box.width)
+    # A note head is to the right of its accidental only on the upright page.
+    shown, *others = (replace(each, box=Upright.of(run).box(each.box)) for each in (symbol, *others))
+    head = likely_note_head(shown.label, shown.box, others, (run and run.staff_space) or shown.box.width)
     return replace(edit, symbol=replace(symbol, note_head=head))
 
 

@@ -12,9 +12,10 @@ from staffroom.core.accidentals.finder import Finder
 from staffroom.core.accidentals.review.labels import check_symbol
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress
-from staffroom.core.scores.page import STAFF_SPACE_RANGE
+from staffroom.core.out_of_memory import within_memory
 from staffroom.core.scores.survey import can_be_overruled
 from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
+from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.catching_up import catch_up
 from staffroom.core.workspace.database import Database
 from staffroom.core.workspace.hands import Hands
@@ -34,6 +35,10 @@ from staffroom.core.workspace.sketchbook import Sketchbook
 if TYPE_CHECKING:
     from staffroom.core.workspace.exporting import ExportedSet
     from staffroom.core.workspace.importing import ImportReport
+
+_REACH = 10
+"""Staff spaces around a note head that the anchored detector is shown."""
+_PIXELS_PER_SPACE = 24
 
 
 class Workspace:
@@ -92,12 +97,13 @@ class Workspace:
         with self._finding[page.id]:
             run = self.labels.last_run(page)
             seen = run and (run.model, run.given_staff_space) == (finder.name, page.given_staff_space)
-            if run is None or not seen or self._is_outdated(run):
+            if run is None or not seen or run.rotation is None or self._is_outdated(run):
                 # A person may have overruled the page since the caller looked it up.
                 has_music = (self.library.find(page.id) or page).has_music
-                read = self.library.read(replace(page, has_music=has_music))
-                run = self.labels.propose(page, finder.propose(read))
-                self.previews.jpeg(page, run.staff_space, read)
+                with within_memory(page.name, page.number):
+                    read = self.library.read(replace(page, has_music=has_music))
+                    run = self.labels.propose(page, finder.propose(read))
+                    self.previews.jpeg(page, run.staff_space, read)
         return run
 
     def set_has_music(self, page: StoredPage, has_music: bool = True) -> StoredPage:
@@ -125,13 +131,18 @@ class Workspace:
         """The anchored detector's proposal for a note head. It is not stored."""
         check_symbol(Symbol(0, NOTE_HEAD, head), page.width, page.height)
         run = self.labels.last_run(page)
-        pixels = self.previews.pixels(page, run.staff_space if run else None)
-        scale = pixels.shape[1] / page.width
-        space = max(STAFF_SPACE_RANGE[0], scale * ((run and run.staff_space) or head.height))
-        symbol = self.models.finder().accidental_of(pixels, space, Box(*(side * scale for side in head)))
-        return symbol and replace(
-            symbol, box=Box(*(side / scale for side in symbol.box)).within(page.width, page.height)
-        )
+        upright, measured = Upright.of(run), run.staff_space if run else None
+        head = upright.box(head)
+        space, (x, y) = measured or head.height, head.centre
+        around = Box(x - _REACH * space, y - _REACH * space, 2 * _REACH * space, 2 * _REACH * space)
+        pixels = self.previews.part(page, measured, around, 2 * _REACH * _PIXELS_PER_SPACE, upright)
+        zoom = _PIXELS_PER_SPACE / space
+        head = Box((head.x - around.x) * zoom, (head.y - around.y) * zoom, head.width * zoom, head.height * zoom)
+        if (symbol := self.models.finder().accidental_of(pixels, _PIXELS_PER_SPACE, head)) is None:
+            return None
+        left, top, width, height = (side / zoom for side in symbol.box)
+        box = upright.stored_box(Box(around.x + left, around.y + top, width, height))
+        return replace(symbol, box=box.within(page.width, page.height))
 
     def stale_pages(self) -> list[int]:
         """The ids of the pages that the current model has not seen: first those that no model has."""
@@ -140,7 +151,8 @@ class Workspace:
         )
         seen = runs.c.model.is_not_distinct_from(self.models.finder().name)
         same_space = runs.c.given_staff_space.is_not_distinct_from(pages.c.given_staff_space)
-        current = seen & same_space & runs.c.id.is_distinct_from(outdated_run())
+        # A run without a rotation took the page as it lay, and may have read it upside down.
+        current = seen & same_space & runs.c.rotation.is_not(None) & runs.c.id.is_distinct_from(outdated_run())
         query = select(pages.c.id).outerjoin(runs, last).where(~pages.c.removed, ~current)
         with self.database.reading() as connection:
             return list(connection.execute(query.order_by(runs.c.id.is_not(None), pages.c.id)).scalars())

@@ -1,7 +1,7 @@
 """Pictures of the evidence. A hand has one colour in all of them, and each colour comes with a number or a name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,6 +56,8 @@ def _pattern(shape: str | list[str]) -> dict[str, Any]:
 def vote_map(attribution: Attribution, hand: str | None) -> go.Figure:
     """A patch is the darker the more it adds to its hand's score. The last trace has a point for each, to click."""
     figure, votes = page_figure(attribution.page), attribution.patches
+    upright = attribution.page.upright
+    shown_boxes = [upright.box(vote.box) for vote in votes]
     rank_of = {rank.writer: place for place, rank in enumerate(attribution.ranking)}
     places = np.array([rank_of[vote.writer] for vote in votes], int)
     weights = attribution.contributions[np.arange(len(votes)), places]
@@ -68,11 +70,11 @@ def vote_map(attribution: Attribution, hand: str | None) -> go.Figure:
         fill = {"fill": "toself", "fillcolor": look.colour, "fillpattern": _pattern(look.pattern), "legendgroup": name}
         edge = {"mode": "lines", "line": {"color": "white", "width": 1}}
         for shade, opacity in ((strong, 0.45), (~strong, 0.22)):
-            if boxes := [votes[index].box for index in np.flatnonzero(shade & own).tolist()]:
+            if boxes := [shown_boxes[index] for index in np.flatnonzero(shade & own).tolist()]:
                 figure.add_scatter(**outlines(boxes), opacity=opacity, **fill, **edge, **_BACKDROP)
     figure.add_scatter(
-        x=[vote.box.x for vote in votes],
-        y=[vote.box.y for vote in votes],
+        x=[box.x for box in shown_boxes],
+        y=[box.y for box in shown_boxes],
         mode="text",
         text=[str(place + 1) if shown else "" for place, shown in zip(places, lit, strict=True)],
         textposition="bottom right",
@@ -81,8 +83,8 @@ def vote_map(attribution: Attribution, hand: str | None) -> go.Figure:
         **_BACKDROP,
     )
     figure.add_scatter(
-        x=[vote.box.centre[0] for vote in votes],
-        y=[vote.box.centre[1] for vote in votes],
+        x=[box.centre[0] for box in shown_boxes],
+        y=[box.centre[1] for box in shown_boxes],
         customdata=list(range(len(votes))),
         mode="markers",
         marker={"size": 24, "opacity": 0},
@@ -92,7 +94,8 @@ def vote_map(attribution: Attribution, hand: str | None) -> go.Figure:
         selected={"marker": {"opacity": 0}},
         unselected={"marker": {"opacity": 0}},
     )
-    framed(framed(figure, attribution.only, palette.GREEN, "dash"), attribution.without, palette.VERMILION, "dot")
+    framed(figure, map(upright.box, attribution.only), palette.GREEN, "dash")
+    framed(figure, map(upright.box, attribution.without), palette.VERMILION, "dot")
     return figure.update_layout(showlegend=True, hoverdistance=40)
 
 
@@ -113,7 +116,7 @@ def _keys(
     return keys
 
 
-def framed(figure: go.Figure, boxes: Sequence[Box], colour: str = _INK, dash: str = "solid") -> go.Figure:
+def framed(figure: go.Figure, boxes: Iterable[Box], colour: str = _INK, dash: str = "solid") -> go.Figure:
     for x, y, width, height in boxes:
         figure.add_shape(
             type="rect", x0=x, y0=y, x1=x + width, y1=y + height, line={"color": colour, "width": 3, "dash": dash}

@@ -14,10 +14,8 @@ from torch.nn import functional
 from staffroom.core.files import FilePath
 from staffroom.core.scores import staff_removal
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.scores.view import View
 from staffroom.core.text import counted
 from staffroom.core.training.devices import device_of, mixed_precision, taking_turns
 from staffroom.core.training.inference import make_ready
@@ -112,7 +110,7 @@ def _cut_page(page: Page) -> tuple[NDArray[np.uint8], NDArray[np.float64], list[
     survey = page.survey
     if not (survey.notation and survey.staff_space):
         return np.zeros((0, SIDE, SIDE), np.uint8), np.zeros((0, 2)), []
-    view = View.of(dark_on_light(page.pixels), survey.staff_space, survey.skew, staff_removal.STAFF_SPACE)
+    view = page.view(staff_removal.STAFF_SPACE)
     patches, centres = cut_patches(staff_removal.shipped_remover().remove(view.ink) if survey.staves else view.ink)
     return patches, centres, view.page_boxes(centres, np.full_like(centres, WINDOW))
 

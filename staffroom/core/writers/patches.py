@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.spread import find_gutter
+from staffroom.core.scores.spread import leaves_of
 from staffroom.core.scores.symbols import Box
 from staffroom.core.training.inference import map_page
 from staffroom.core.writers.content import MEMBERSHIP
@@ -164,11 +164,9 @@ class Patches:
 
 def read_patches(network: EncoderNetwork, page: Page) -> Patches:
     """Before whitening. The halves of a spread are read as pages of their own."""
-    if (gutter := find_gutter(page)) is None:
+    if not (leaves := leaves_of(page)):
         return _read(network, page)
-    pixels = (np.ascontiguousarray(half) for half in np.split(page.pixels, [gutter], axis=1))
-    left, right = (_read(network, replace(page, pixels=half)) for half in pixels)
-    right = replace(right, boxes=tuple(box._replace(x=box.x + gutter) for box in right.boxes))
+    left, right = (_read_leaf(network, page, leaf) for leaf in leaves)
     if not (left and right):
         return left or right
     return Patches(
@@ -179,6 +177,12 @@ def read_patches(network: EncoderNetwork, page: Page) -> Patches:
         np.concatenate([left.amounts, right.amounts]),
         np.concatenate([left.music, right.music]),
     )
+
+
+def _read_leaf(network: EncoderNetwork, page: Page, leaf: Box) -> Patches:
+    x, y, width, height = map(int, leaf)
+    patches = _read(network, replace(page, pixels=np.ascontiguousarray(page.pixels[y : y + height, x : x + width])))
+    return replace(patches, boxes=tuple(box._replace(x=box.x + x, y=box.y + y) for box in patches.boxes))
 
 
 def _read(network: EncoderNetwork, page: Page) -> Patches:

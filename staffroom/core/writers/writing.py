@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.scores.survey import Notation, shows_music, writing_per_cell
-from staffroom.core.scores.symbols import Box, Symbol, box_array
+from staffroom.core.scores.notation import Notation, shows_music, writing_per_cell
+from staffroom.core.scores.staves.staff import Staff, offsets_from
 from staffroom.core.scores.view import STAFF_SPACE, View
 from staffroom.core.writers.encoder import STRIDE
 
 _LEAST_INK = 0.02
-_AROUND_STAVES = np.array([0.5, 3.5]) * STAFF_SPACE / STRIDE
-"""Cells across and down. That takes in stems and beams, and leaves out titles, footers, stamps and bindings."""
+_AROUND_STAVES = np.array([0.5, 6.0]) * STAFF_SPACE / STRIDE
+"""Cells beyond a staff's ends, and from its middle line. That takes in stems and beams, but no title or stamp."""
 _AROUND_NOTES = np.ones((7, 21), np.uint8)
 """The same for a page without staves."""
 _CORE_OF_STAFF = 1.0
@@ -42,12 +42,11 @@ class Writing:
         return Writing(self.view, self.rows[kept], self.columns[kept], self.staves[kept], self.heights[kept])
 
 
-def find_writing(notation: Notation, staves: tuple[Box, ...]) -> Writing:
+def find_writing(notation: Notation, staves: tuple[Staff, ...]) -> Writing:
     view = notation.view
     rows, columns = np.nonzero(writing_per_cell(view.ink) > _LEAST_INK)
-    boxes = box_array(view.from_page([Symbol(0, "", staff) for staff in staves])) / STRIDE
-    offsets = np.column_stack([columns, rows])[:, None] + 0.5 - (boxes[:, :2] + boxes[:, 2:] / 2)
-    beside = (np.abs(offsets) <= boxes[:, 2:] / 2 + _AROUND_STAVES).all(2)
+    offsets = offsets_from(staves, view, (np.column_stack([columns, rows]) + 0.5) * STRIDE) / STRIDE
+    beside = (np.abs(offsets) <= _AROUND_STAVES).all(2)
     # What reaches into an empty staff belongs to its neighbour.
     written = (beside & (np.abs(offsets[..., 1]) < _CORE_OF_STAFF)).sum(0) >= _LEAST_ON_A_STAFF
     if not written.any():

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 
 from staffroom import Page, Workspace, read_page, read_pages
-from staffroom.core.scores.survey import BLANK, SIDEWAYS
+from staffroom.core.scores.survey import BLANK, TOO_BLURRED
 from staffroom.core.writers.writing import find_writing
 
 
@@ -31,9 +31,9 @@ def test_a_footer_does_not_vote_on_overruled_staves():
     assert 0 < writing.rows.max() < 15
 
 
-def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, sideways_file):
-    [page] = workspace.library.add(sideways_file)
-    assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (SIDEWAYS, [])
+def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, blurred_file):
+    [page] = workspace.library.add(blurred_file)
+    assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (TOO_BLURRED, [])
     workspace.set_has_music(page)
 
     reopened = Workspace(workspace.folder)
@@ -41,17 +41,17 @@ def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, 
     assert (overruled.has_music is True, reopened.stale_pages()) == (True, [page.id])
     # The caller's copy of the page is out of date, as the background's may be.
     run = reopened.prepare(page)
-    assert run.reason != SIDEWAYS
+    assert run.reason != TOO_BLURRED
     assert (reopened.find_symbols(overruled), reopened.stale_pages()) == (run, [])
     assert reopened.labels.changes(overruled, None)["marked"] == reopened.labels.blind_reviewers() == []
 
     assert reopened.set_has_music(overruled, False) == reopened.library.first() == page
-    assert reopened.prepare(page).reason == SIDEWAYS
+    assert reopened.prepare(page).reason == TOO_BLURRED
 
 
-def test_an_overruled_page_can_be_enrolled_and_counts_until_that_is_undone(workspace, sideways_file, score_file):
-    pages = [workspace.library.add(file)[0] for file in (sideways_file, score_file)]
-    assert workspace.hands.enrol_all("Anna", pages[:1]).refused == {pages[0]: SIDEWAYS}
+def test_an_overruled_page_can_be_enrolled_and_counts_until_that_is_undone(workspace, blurred_file, score_file):
+    pages = [workspace.library.add(file)[0] for file in (blurred_file, score_file)]
+    assert workspace.hands.enrol_all("Anna", pages[:1]).refused == {pages[0]: TOO_BLURRED}
     overruled, untouched = workspace.overrule_empty(pages)
     assert (workspace.hands.enrol("Anna", overruled), untouched) == (True, pages[1])
     workspace.set_has_music(overruled, False)

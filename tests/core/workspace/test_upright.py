@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from staffroom.core.scores.symbols import Box
-from staffroom.core.workspace.page_log import ModelRun
-from staffroom.core.workspace.upright import Upright
+from staffroom.core.scores.symbols import Box, match_boxes
+from staffroom.core.scores.upright import Upright
+from staffroom.core.workspace.edits import Edit
+from staffroom.core.workspace.page_log import ModelRun, PageLog
 
 RUN = ModelRun(1, 1, "model", None, 10.0, [], None, "")
 
@@ -35,3 +36,19 @@ def test_a_crop_of_a_sideways_fax_is_that_of_the_upright_page(workspace, pixels,
     ]
     shown, expected = (cv2.blur(cv2.imdecode(np.frombuffer(crop, np.uint8), 0), (3, 3)).ravel() for crop in crops)
     assert np.corrcoef(shown, expected)[0, 1] > 0.9
+
+
+def test_upside_down_a_note_head_and_its_accidental_find_each_other(workspace, pixels, detection, tied, tmp_path):
+    def turned(symbol):
+        x, y, width, height = symbol.box
+        return replace(symbol, box=Box(page.width - x - width, page.height - y - height, width, height))
+
+    cv2.imwrite(tmp_path / "down.png", np.rot90(pixels, 2))
+    [page] = workspace.library.add(tmp_path / "down.png")
+    about = {"model": "model", "staff_space": detection.page.survey.staff_space, "staves": [], "rotation": 180}
+    with workspace.database.writing() as connection:
+        _, symbols = PageLog(connection, page.id).add_run(about, [turned(each) for each in detection.symbols], {})
+    accidental = symbols[tied[0].id]
+    assert match_boxes([workspace.accidental_of(page, symbols[accidental.note_head].box)], [accidental])
+    workspace.labels.record(page, [Edit(replace(accidental, note_head=None), "accepted", tie_to_nearest=True)], "Anna")
+    assert workspace.labels.history(page)[accidental.id][0].symbol == accidental

@@ -8,7 +8,6 @@ import torch
 from numpy.typing import NDArray
 
 from staffroom.core.scores.images import Grey
-from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import KINDS, Symbol, centres_of
 from staffroom.core.scores.view import View
@@ -65,6 +64,4 @@ class LabelledPage:
 
 def training_view(page: Page) -> View:
     """A real page's ink, level and at `STAFF_SPACE`. Its staff space must be known."""
-    space = page.given_staff_space or page.survey.staff_space
-    assert space
-    return View.of(dark_on_light(page.pixels), space, page.survey.skew, STAFF_SPACE)
+    return page.view(STAFF_SPACE)

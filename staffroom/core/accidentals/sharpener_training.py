@@ -1,0 +1,52 @@
+"""Training the sharpener, so that the finder sees in a sharpened crop what it sees in the unblurred one."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from staffroom.core.accidentals.finder import Finder
+from staffroom.core.accidentals.model import Networks
+from staffroom.core.accidentals.network import Maps
+from staffroom.core.scores.material.blurring import blurred_crops
+from staffroom.core.scores.material.unlabelled import Shelf, Shelves, pick_pages
+from staffroom.core.scores.sharpener import KIND, SharpenerNetwork
+from staffroom.core.training.inference import make_ready
+from staffroom.core.training.layers import image_batch
+from staffroom.core.training.loop import Run, Step, train
+from staffroom.core.training.model_files import save_model
+
+_SHARES: dict[Shelf, float] = {"scanned": 0.58, "handwritten": 0.3, "engraved": 0.12}
+_SIDE = 128
+_BLURS = (0.4, 4.0)
+"""Pixels of a view. At a third of a staff space, a person cannot tell the accidentals apart either."""
+_FINDER_WEIGHT = 12.0
+
+
+def train_sharpener(shelves: Shelves, finder: Finder, run: Run, batch: int) -> None:
+    torch.manual_seed(run.seed)
+    network = SharpenerNetwork()
+    critic = make_ready(Networks.of(finder.file).finder, run.device).requires_grad_(False)
+
+    def loss_at(step: Step) -> Tensor:
+        _, pages = pick_pages(shelves, _SHARES, batch, step.random)
+        pairs = blurred_crops(pages, _SIDE, step.random.uniform(*_BLURS, batch), step.random, step.device)
+        logits = network(image_batch(pairs.blurred, step.device)).float()
+        seen, wanted = (Maps.split(critic(image_batch(ink, step.device))) for ink in (logits.sigmoid(), pairs.sharp))
+        return functional.binary_cross_entropy_with_logits(logits, pairs.sharp) + _FINDER_WEIGHT * _unlike(seen, wanted)
+
+    run = run.given(pages=shelves, finder=critic, crops=batch)
+    train(network, loss_at, run, learning_rate=4e-3, weight_decay=0.02, muon=True)
+    save_model(run.out, KIND, network.state_dict(), {})
+    run.finish()
+
+
+def _unlike(seen: Maps, wanted: Maps) -> Tensor:
+    """How far the finder's centres differ everywhere, and its boxes, classes and roles where there are symbols."""
+    there = wanted.centres.sigmoid()
+    centres = functional.binary_cross_entropy_with_logits(seen.centres, there)
+    boxes = (seen.boxes - wanted.boxes).abs() * there.repeat_interleave(4, 1)
+    classes, roles = (
+        functional.cross_entropy(ours, theirs.softmax(1), reduction="none")
+        for ours, theirs in ((seen.classes, wanted.classes), (seen.roles, wanted.roles))
+    )
+    return centres + boxes.mean() + ((classes + 0.3 * roles) * there[:, 1]).mean()

@@ -1,0 +1,1 @@
+"""Finding five-line staves: their size, their direction and their course."""

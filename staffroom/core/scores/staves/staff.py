@@ -1,0 +1,64 @@
+"""One staff, as five curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from staffroom.core.scores.symbols import Box
+from staffroom.core.scores.view import Points, View
+
+
+@dataclass(frozen=True, eq=False)
+class Staff:
+    """The course of a staff, which may bend and taper. It is in a page's stored pixels, unless `seen_in` a view."""
+
+    lines: NDArray[np.float64]
+    """`(5, n, 2)`: x and y along each line, from the top line down and in the direction of reading."""
+
+    @classmethod
+    def along(cls, middle: Points, spaces: NDArray[np.float64]) -> Staff:
+        """From the middle line of a roughly level staff, and the staff space at each of its points."""
+        return cls(middle + np.arange(-2, 3)[:, None, None] * spaces[:, None] * [0, 1])
+
+    @property
+    def middle(self) -> Points:
+        return np.asarray(self.lines[2])
+
+    @property
+    def space(self) -> float:
+        """The mean distance from one line to the next."""
+        return float(np.linalg.norm(self.lines[4] - self.lines[0], axis=1).mean() / 4)
+
+    @property
+    def box(self) -> Box:
+        """Around all five lines, in whole pixels."""
+        low, high = np.rint(self.lines.min((0, 1))).clip(0), np.rint(self.lines.max((0, 1)))
+        return Box(*np.concatenate([low, high - low]).astype(int).tolist())
+
+    def on_page(self, view: View) -> Staff:
+        """From the view's pixels to the page's."""
+        return Staff(view.page_points(self.lines))
+
+    def seen_in(self, view: View) -> Staff:
+        return Staff(view.view_points(self.lines))
+
+    def turned_round(self) -> Staff:
+        """The same staff for a reader at the other side of the table."""
+        return Staff(self.lines[::-1, ::-1])
+
+    def height_at(self, x: ArrayLike) -> NDArray[np.float64]:
+        """In a view: the y of the middle line, which stays level beyond the staff's ends."""
+        return np.asarray(np.interp(np.asarray(x, np.float64), *self.middle.T))
+
+    def offsets(self, points: Points) -> Points:
+        """In a view: how far each point lies beyond the staff's ends, and how far below its middle line."""
+        x, y = points.T
+        beyond = np.maximum(self.middle[0, 0] - x, x - self.middle[-1, 0]).clip(0)
+        return np.column_stack([beyond, y - self.height_at(x)])
+
+
+def offsets_from(staves: tuple[Staff, ...], view: View, points: Points) -> NDArray[np.float64]:
+    """`(n_points, n_staves, 2)`: `Staff.offsets` of points in the view, for the staves of its page."""
+    offsets = [staff.seen_in(view).offsets(points) for staff in staves]
+    return np.array(offsets).reshape(len(staves), len(points), 2).swapaxes(0, 1)
