@@ -71,7 +71,7 @@ def _from_nearest(light: NDArray[np.float32], ruled: Mask) -> NDArray[np.float32
     brightest = np.asarray(cv2.dilate(light * ruled, np.ones((3, 3))), np.float32)
     outside = (~ruled).astype(np.uint8)
     _, nearest = cv2.distanceTransformWithLabels(outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    return np.take(brightest[ruled], np.asarray(nearest, np.int64) - 1)
+    return np.asarray(brightest[ruled][np.asarray(nearest, np.int64) - 1], np.float32)
 
 
 def _reaching_the_edge(cells: Mask) -> Mask:
