@@ -13,7 +13,7 @@ def store_copy(server, pixels):
     """The same picture as a file of its own. It is not yet in the review, so the server's model leaves it."""
     number = next(_COPIES)
     [page] = server.workspace.library.add_upload(
-        f"copy {number}.png", encoded(pixels, "PNG", dpi=(number, 1)), to_review=False
+        f"copy {number}.png", encoded(pixels, "PNG", dpi=(number, number)), to_review=False
     )
     return page
 

@@ -17,7 +17,7 @@ def select_first_row(tab, table=0):
 
 def test_files_come_in_together_and_a_page_is_removed_and_restored(tab, server, pixels):
     tab.goto("/progress")
-    pages = [file(f"{number}.png", encoded(pixels, "PNG", dpi=(number, 1))) for number in (1, 2)]
+    pages = [file(f"{number}.png", encoded(pixels, "PNG", dpi=(number, number))) for number in (1, 2)]
     tab.locator("input[type=file]").set_input_files([*pages, file("3.png", pages[0]["buffer"]), file("4.pdf", b"?")])
     expect(tab.get_by_role("alert")).to_contain_text("4.pdf: not an image or PDF")
     expect(tab.get_by_text("was already here")).to_be_visible()

@@ -32,7 +32,7 @@ TOO_FINE = "The staff space is too small for a page of this size."
 _LEAST_INK = 0.0005
 _SUSPECT_STRETCH = 1.25
 _PLAINLY_MUSIC = 0.1
-_FULL_OF_NOTES = 0.2
+_FULL_OF_NOTES = 0.28
 """Both are shares of notes."""
 _PURE_WHITE = 252
 _CLEARLY_MORE_NOTES = 1.25
@@ -109,8 +109,8 @@ def _survey(
     view = survey.view(survey.staff_space)
     condition = _inspect(view, survey.staves)
     survey = _upright(replace(survey, blur=condition.worst_blur), view, condition, measure_again=not (ruling or given))
-    if ruling and may_stretch and abs(math.log(condition.stretch)) > math.log(_SUSPECT_STRETCH):
-        return _with_other_pixels(survey, grey, condition.stretch > 1, given)
+    if may_stretch and (aspect := _doubted_aspect(survey, condition.stretch)):
+        return _better_of(survey, _survey(grey, aspect, find_ruling(grey, aspect), given, may_stretch=False))
     return survey
 
 
@@ -124,16 +124,19 @@ def _upright(survey: Survey, view: View, condition: Condition, measure_again: bo
     return _judged(survey, view, condition.blur)
 
 
-def _with_other_pixels(survey: Survey, grey: Grey, looks_wide: bool, given: float | None) -> Survey:
-    """A fax that another program saved again no longer states the shape of its pixels, or states it falsely."""
+def _doubted_aspect(survey: Survey, stretch: float) -> float | None:
+    """Another shape of pixel that is worth a try. A fax that is saved again may lose its shape, or keep it falsely."""
+    if survey.pixel_aspect != 1:
+        return 1.0
     # Some hands are as wide as a fax makes print, but a fax has no shade of paper.
-    if np.median(grey[::8, ::8]) < _PURE_WHITE:
-        return survey
+    is_suspect = survey.staves and abs(math.log(stretch)) > math.log(_SUSPECT_STRETCH)
+    if not is_suspect or np.median(survey.grey[::8, ::8]) < _PURE_WHITE:
+        return None
     lies_sideways = bool(split_rotation(survey.rotation)[0] % 2)
-    aspect = survey.pixel_aspect * (2 if looks_wide != lies_sideways else 0.5)
-    if not (ruling := find_ruling(grey, aspect)):
-        return survey
-    other = _survey(grey, aspect, ruling, given, may_stretch=False)
+    return 2.0 if (stretch > 1) != lies_sideways else 0.5
+
+
+def _better_of(survey: Survey, other: Survey) -> Survey:
     is_better = _share_of_notes(other) > max(_CLEARLY_MORE_NOTES * _share_of_notes(survey), _PLAINLY_MUSIC)
     return other if is_better and not other.reason else survey
 

@@ -50,6 +50,7 @@ def test_a_sideways_page_without_staves_is_turned_too():
     [
         pytest.param(mishaps.scaled(1, 0.5), id="fax"),
         pytest.param(mishaps.scaled(1, 0.5, stated=False), id="fax saved again"),
+        pytest.param(lambda grey, _: (Page(grey, pixel_aspect=2), lambda at: at), id="false resolution"),
         pytest.param(mishaps.on_a_table(60, 12, 0.05), id="dark table"),
         pytest.param(mishaps.on_a_table(110, 45, 0.25), id="gravel"),
         pytest.param(mishaps.curved(4), id="open book"),

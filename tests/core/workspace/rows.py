@@ -30,7 +30,7 @@ class Row:
 
     def __init__(self, workspace, detection):
         self.workspace, self._detection = workspace, detection
-        picture = encoded(np.full((200, 600), 255, np.uint8), "PNG", dpi=(next(_COPIES), 1))
+        picture = encoded(np.full((200, 600), 255, np.uint8), "PNG", dpi=(next(_COPIES),) * 2)
         [self.page] = workspace.library.add_upload("row.png", picture)
         self.run([])
 

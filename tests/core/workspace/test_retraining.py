@@ -40,7 +40,7 @@ def test_an_unreviewed_place_is_never_taken_for_an_empty_one(workspace, page, ti
 @pytest.fixture
 def four_pages(workspace, pixels, detection):
     for number in range(4):
-        [page] = workspace.library.add_upload(f"{number}.png", encoded(pixels, "PNG", dpi=(number + 1, 1)))
+        [page] = workspace.library.add_upload(f"{number}.png", encoded(pixels, "PNG", dpi=(number + 1,) * 2))
         workspace.labels.propose(page, detection)
         workspace.labels.complete(page, "Anna")
 
