@@ -21,7 +21,7 @@ def _no_earlier_pages(server):
 def page_with(server, pixels, symbols, doubts=None, suspected=(), **measures):
     """A page on which the current model is said to have found just these symbols."""
     workspace, page = server.workspace, store_copy(server, pixels)
-    about = {"model": workspace.models.finder().name, "staff_space": 20, "staves": [], **measures}
+    about = {"model": workspace.models.finder().name, "staff_space": 20, "staves": [], "rotation": 0, **measures}
     with workspace.database.writing() as connection:
         log = PageLog(connection, page.id)
         log.add_run(about, symbols, doubts or {}, suspected)

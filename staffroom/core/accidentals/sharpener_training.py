@@ -36,7 +36,9 @@ def train_sharpener(shelves: Shelves, finder: Finder, run: Run, batch: int) -> N
 
     run = run.given(pages=shelves, finder=critic, crops=batch)
     train(network, loss_at, run, learning_rate=4e-3, weight_decay=0.02, muon=True)
-    save_model(run.out, KIND, network.state_dict(), {})
+    # Half precision halves the file, and the convolutions lose nothing by it.
+    tensors = {name: each.half() if each.ndim == 4 else each for name, each in network.state_dict().items()}
+    save_model(run.out, KIND, tensors, {})
     run.finish()
 
 
