@@ -165,7 +165,7 @@ def _judged(survey: Survey, view: View, usual_blur: float) -> Survey:
     gauge = shipped_gauge()
     notation = Notation(view, gauge.read(view.ink).notes)
     is_music = shows_music(notation, survey.staves)
-    if not is_music and (sharp := in_focus(view, usual_blur)) is not view and survey.staves:
+    if survey.staves and not is_music and (sharp := in_focus(view, usual_blur)) is not view:
         notation = Notation(view, gauge.read(sharp.ink).notes)
         is_music = is_rich_in_notes(notation)
     reason = None
