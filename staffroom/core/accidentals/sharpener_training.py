@@ -8,14 +8,15 @@ from staffroom.core.accidentals.finder import Finder
 from staffroom.core.accidentals.model import Networks
 from staffroom.core.accidentals.network import Maps
 from staffroom.core.scores.material.blurring import blurred_crops
-from staffroom.core.scores.material.unlabelled import Shelf, Shelves, pick_pages
+from staffroom.core.scores.material.corpus import pick
+from staffroom.core.scores.material.unlabelled import Shelf, Shelves
 from staffroom.core.scores.sharpener import KIND, SharpenerNetwork
 from staffroom.core.training.inference import make_ready
 from staffroom.core.training.layers import image_batch
 from staffroom.core.training.loop import Run, Step, train
 from staffroom.core.training.model_files import save_model
 
-_SHARES: dict[Shelf, float] = {"scanned": 0.58, "handwritten": 0.3, "engraved": 0.12}
+_SHARES: dict[Shelf, float] = {"scanned": 0.5, "handwritten": 0.38, "engraved": 0.12}
 _SIDE = 128
 _BLURS = (0.4, 4.0)
 """Pixels of a view. At a third of a staff space, a person cannot tell the accidentals apart either."""
@@ -28,7 +29,7 @@ def train_sharpener(shelves: Shelves, finder: Finder, run: Run, batch: int) -> N
     critic = make_ready(Networks.of(finder.file).finder, run.device).requires_grad_(False)
 
     def loss_at(step: Step) -> Tensor:
-        _, pages = pick_pages(shelves, _SHARES, batch, step.random)
+        pages = [pick(shelves, _SHARES, step.random)[1] for _ in range(batch)]
         pairs = blurred_crops(pages, _SIDE, step.random.uniform(*_BLURS, batch), step.random, step.device)
         logits = network(image_batch(pairs.blurred, step.device)).float()
         seen, wanted = (Maps.split(critic(image_batch(ink, step.device))) for ink in (logits.sigmoid(), pairs.sharp))

@@ -9,14 +9,15 @@ from torch.nn import functional
 
 from staffroom.core.scores.inspector import KIND, TILE, InspectorNetwork
 from staffroom.core.scores.material.blurring import blurred_crops
-from staffroom.core.scores.material.unlabelled import Shelf, Shelves, pick_pages
+from staffroom.core.scores.material.corpus import pick
+from staffroom.core.scores.material.unlabelled import Shelf, Shelves
 from staffroom.core.training.imaging import for_some
 from staffroom.core.training.layers import image_batch
 from staffroom.core.training.loop import Run, Step, train
 from staffroom.core.training.model_files import load_model, save_model
 
 _SHARES: dict[Shelf, float] = {"scanned": 0.5, "coarse": 0.23, "handwritten": 0.2, "engraved": 0.07}
-_BLURRED_SHARE = 0.4
+_BLURRED_SHARE = 0.5
 _STRETCHED_SHARE = 0.1
 _MISFIT_WEIGHT = 2.5
 _SIDEWAYS_SHARE = 0.2
@@ -29,8 +30,9 @@ def train_inspector(shelves: Shelves, run: Run, batch: int, start: Path | None =
 
     def loss_at(step: Step) -> Tensor:
         random = step.random
-        names, pages = pick_pages(shelves, _SHARES, batch, random)
-        blurs = random.uniform(0, _MOST_BLUR, batch) * (random.random(batch) < _BLURRED_SHARE)
+        names, pages = zip(*(pick(shelves, _SHARES, random) for _ in range(batch)), strict=True)
+        # Slight blurs are drawn more often, since they decide whether a page is sharpened.
+        blurs = _MOST_BLUR * random.random(batch) ** 1.5 * (random.random(batch) < _BLURRED_SHARE)
         stretches = random.choice([1, 2, 0.5], batch, p=[1 - 2 * _STRETCHED_SHARE, *[_STRETCHED_SHARE] * 2])
         pairs = blurred_crops(pages, TILE, blurs, random, step.device, stretches)
         # Each crop is seen both ways up, so that nothing but the turn tells the two apart.

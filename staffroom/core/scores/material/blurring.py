@@ -1,5 +1,6 @@
 """Training crops as a camera takes them that is out of focus or shakes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class Pairs(NamedTuple):
 
 
 def blurred_crops(
-    pages: list[LabelledPage],
+    pages: Sequence[LabelledPage],
     side: int,
     blurs: NDArray[np.float64],
     random: Generator,

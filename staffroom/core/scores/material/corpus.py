@@ -41,7 +41,9 @@ Group = Literal["handwritten", "without_staves", "engraved", "without_music", "s
 Corpus = dict[Group, list[LabelledPage]]
 
 
-def pick(corpus: Corpus, shares: Mapping[Group, float], random: np.random.Generator) -> tuple[Group, LabelledPage]:
+def pick[Name](
+    corpus: Mapping[Name, list[LabelledPage]], shares: Mapping[Name, float], random: np.random.Generator
+) -> tuple[Name, LabelledPage]:
     """A page of a group that is drawn by its share. The shares of missing groups go to the others."""
     chances = np.cumsum([share * bool(corpus.get(group)) for group, share in shares.items()])
     group = list(shares)[int(np.searchsorted(chances, random.random() * chances[-1], side="right"))]

@@ -46,16 +46,6 @@ def upright_pages(scans: Iterable[Page], cvc_muscima: Path | None, exercises: in
     return shelves
 
 
-def pick_pages(
-    shelves: Shelves, shares: dict[Shelf, float], count: int, random: np.random.Generator
-) -> tuple[list[Shelf], list[LabelledPage]]:
-    """Pages from shelves that are drawn by their shares. The shares of empty shelves go to the others."""
-    names = [name for name in shares if shelves[name]]
-    chances = np.array([shares[name] for name in names])
-    drawn = [names[index] for index in random.choice(len(names), count, p=chances / chances.sum())]
-    return drawn, [shelves[name][random.integers(len(shelves[name]))] for name in drawn]
-
-
 def _scan(page: Page) -> tuple[Shelf, LabelledPage] | None:
     grey = dark_on_light(page.pixels)
     if not (ruling := find_ruling(grey)):
