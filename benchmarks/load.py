@@ -25,10 +25,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from staffroom.core.notes.built_in import built_in_examples
-from staffroom.core.workspace import schema
-from staffroom.dashboard.links import Links
-from staffroom.dashboard.workspaces import base_url
+from staffroom.core.notes.lessons.built_in import built_in_examples
+from staffroom.core.workspace.storage import schema
+from staffroom.dashboard.server.links import Links
+from staffroom.dashboard.server.workspaces import base_url
 from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.melody import sample_sheet
 from staffroom.sample_data.symbols import NAMES, on_canvas

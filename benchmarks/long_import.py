@@ -14,8 +14,9 @@ from pathlib import Path
 from PIL import Image
 
 from staffroom import StaffroomError, Workspace
-from staffroom.core.scores.symbols import LABELS, Box, Symbol
-from staffroom.core.workspace.edits import Edit
+from staffroom.core.annotation.edits import Edit
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.symbols import Box, Symbol
 
 SIDE = 1000
 
@@ -33,7 +34,7 @@ def write_data_set(folder, pages, boxes):
             {"image_id": page, "category_id": box % 4, "bbox": [20 * (box % 48), 20 * (box // 48), 12, 12]}
             for box in range(boxes)
         ]
-    categories = [{"id": number, "name": name} for number, name in enumerate(LABELS)]
+    categories = [{"id": number, "name": name} for number, name in enumerate(STANDARD.names)]
     (folder / "set.json").write_text(
         json.dumps({"images": images, "annotations": annotations, "categories": categories})
     )

@@ -23,7 +23,7 @@ import requests
 from PIL import Image
 
 from staffroom import Workspace
-from staffroom.core.workspace.edits import Edit
+from staffroom.core.annotation.edits import Edit
 from staffroom.sample_data.engraved import engraved_page
 
 TRAIN = """

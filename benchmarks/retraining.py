@@ -13,10 +13,10 @@ import numpy as np
 
 from staffroom import Finder, Page, Workspace, read_page
 from staffroom.core.accidentals.evaluation import compare, tally
-from staffroom.core.scores.material.corpus import MAZURKAS, engrave_in_some_style
-from staffroom.core.scores.material.muscima import find_labelled_sheets
-from staffroom.core.scores.mung import read_mung
-from staffroom.core.workspace.retraining import retrain_workspace
+from staffroom.core.scores.datasets.corpus import MAZURKAS, engrave_in_some_style
+from staffroom.core.scores.datasets.muscima import find_labelled_sheets
+from staffroom.core.scores.io.mung import read_mung
+from staffroom.core.workspace.finders.retraining import retrain_workspace
 
 KINDS = ("accidental", "note_head")
 

@@ -13,7 +13,7 @@ import mishaps
 
 from staffroom import detect_accidentals, read_page
 from staffroom.core.accidentals.evaluation import compare
-from staffroom.core.scores.material.muscima import find_labelled_sheets
+from staffroom.core.scores.datasets.muscima import find_labelled_sheets
 
 MISHAPS = {
     "clean": mishaps.untouched,
@@ -47,7 +47,7 @@ def labelled(muscima, cvc_muscima, split="test"):
 
 def unlabelled(*files):
     for page in map(read_page, files):
-        yield page.pixels, page.survey.staff_space, detect_accidentals(page).symbols
+        yield page.pixels, page.analyse().staff_space, detect_accidentals(page).symbols
 
 
 def main(pages, names=MISHAPS):

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 from staffroom import Encoder
-from staffroom.core.scores.material.muscima import find_sheets
-from staffroom.core.writers.archive import FOLDS
-from staffroom.core.writers.evaluation import evaluate_folds
+from staffroom.core.scores.datasets.muscima import find_sheets
+from staffroom.core.writers.evaluation.archive import FOLDS
+from staffroom.core.writers.evaluation.identification import evaluate_folds
 
 
 def main(fold_models, cvc_muscima, scans=None):

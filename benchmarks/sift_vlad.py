@@ -13,8 +13,8 @@ import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 
-from staffroom.core.scores.material.muscima import find_sheets
-from staffroom.core.writers.archive import FOLDS
+from staffroom.core.scores.datasets.muscima import find_sheets
+from staffroom.core.writers.evaluation.archive import FOLDS
 
 CENTRES = 64
 POINTS = 3000

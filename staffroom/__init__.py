@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from staffroom.core.accidentals.finder import Finder, detect_accidentals
+    from staffroom.core.accidentals.finder.finder import Finder, detect_accidentals
     from staffroom.core.errors import StaffroomError, UnusableFileError
-    from staffroom.core.notes.drawing import Drawing, read_drawing
-    from staffroom.core.notes.lesson import Lesson
-    from staffroom.core.notes.model import Recogniser
-    from staffroom.core.notes.reading import MelodyReader, read_melody
+    from staffroom.core.notes.ink.drawing import Drawing, read_drawing
+    from staffroom.core.notes.lessons.lesson import Lesson
+    from staffroom.core.notes.melody.reading import MelodyReader, read_melody
+    from staffroom.core.notes.models.model import Recogniser
+    from staffroom.core.scores.io.reader import read_page, read_pages
     from staffroom.core.scores.page import Page
-    from staffroom.core.scores.reader import read_page, read_pages
     from staffroom.core.workspace.workspace import Workspace
-    from staffroom.core.writers.comparison import compare_pages
-    from staffroom.core.writers.gallery import Gallery
-    from staffroom.core.writers.grouping import group_pages
-    from staffroom.core.writers.hattori import HattoriModel
-    from staffroom.core.writers.manuscript import read_manuscript
-    from staffroom.core.writers.model import Encoder
+    from staffroom.core.writers.attribution.comparison import compare_pages
+    from staffroom.core.writers.attribution.gallery import Gallery
+    from staffroom.core.writers.attribution.grouping import group_pages
+    from staffroom.core.writers.attribution.manuscript import read_manuscript
+    from staffroom.core.writers.encoder.model import Encoder
+    from staffroom.core.writers.hattori.network import HattoriModel
 
 __all__ = [
     "Drawing",
@@ -44,21 +44,21 @@ __all__ = [
 ]
 
 _MODULES = {
-    "accidentals.finder": ("Finder", "detect_accidentals"),
+    "accidentals.finder.finder": ("Finder", "detect_accidentals"),
     "errors": ("StaffroomError", "UnusableFileError"),
-    "notes.drawing": ("Drawing", "read_drawing"),
-    "notes.lesson": ("Lesson",),
-    "notes.model": ("Recogniser",),
-    "notes.reading": ("MelodyReader", "read_melody"),
+    "notes.ink.drawing": ("Drawing", "read_drawing"),
+    "notes.lessons.lesson": ("Lesson",),
+    "notes.models.model": ("Recogniser",),
+    "notes.melody.reading": ("MelodyReader", "read_melody"),
     "scores.page": ("Page",),
-    "scores.reader": ("read_page", "read_pages"),
+    "scores.io.reader": ("read_page", "read_pages"),
     "workspace.workspace": ("Workspace",),
-    "writers.comparison": ("compare_pages",),
-    "writers.gallery": ("Gallery",),
-    "writers.grouping": ("group_pages",),
-    "writers.hattori": ("HattoriModel",),
-    "writers.manuscript": ("read_manuscript",),
-    "writers.model": ("Encoder",),
+    "writers.attribution.comparison": ("compare_pages",),
+    "writers.attribution.gallery": ("Gallery",),
+    "writers.attribution.grouping": ("group_pages",),
+    "writers.hattori.network": ("HattoriModel",),
+    "writers.attribution.manuscript": ("read_manuscript",),
+    "writers.encoder.model": ("Encoder",),
 }
 
 

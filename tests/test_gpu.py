@@ -5,14 +5,14 @@ import pytest
 import torch
 
 from staffroom import Encoder, Finder, Lesson, Page, Recogniser, read_drawing, read_page
-from staffroom.core.accidentals.network import FinderNetwork
-from staffroom.core.accidentals.training import SHARES, fit_finder, training_batch
-from staffroom.core.notes.datasets import drawing_set, generated_symbols
-from staffroom.core.notes.dgpmn import Design
-from staffroom.core.notes.training import Recipe, train_dgpmn
-from staffroom.core.training.layers import channels_last, image_batch
+from staffroom.core.accidentals.finder.network import FinderNetwork
+from staffroom.core.accidentals.training.fitting import SHARES, fit_finder, training_batch
+from staffroom.core.notes.datasets.drawing_sets import drawing_set, generated_symbols
+from staffroom.core.notes.models.dgpmn import Design
+from staffroom.core.notes.training.stages import Recipe, train_dgpmn
+from staffroom.core.runtime.layers import channels_last, image_batch
 from staffroom.core.training.loop import Run
-from staffroom.core.writers.encoder import EncoderNetwork
+from staffroom.core.writers.encoder.network import EncoderNetwork
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 

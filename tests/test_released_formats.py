@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from staffroom import Drawing, Encoder, Finder, Lesson, Page, Recogniser, Workspace, read_page
-from staffroom.core.notes import lesson_file
-from staffroom.core.training import model_files
-from staffroom.core.workspace import database
+from staffroom.core.notes.lessons import lesson_file
+from staffroom.core.runtime import model_files
+from staffroom.core.workspace.storage import database
 from staffroom.sample_data.symbols import on_canvas
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"

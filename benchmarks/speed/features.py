@@ -7,7 +7,7 @@ import numpy as np
 
 import staffroom
 from benchmarks.speed.meter import command, report
-from staffroom.core.notes.datasets import generated_symbols
+from staffroom.core.notes.datasets.drawing_sets import generated_symbols
 from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.melody import sample_strokes
 from tests.helpers import stroke_text

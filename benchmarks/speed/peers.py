@@ -14,19 +14,19 @@ from torch.utils.data import DataLoader
 
 import staffroom
 from benchmarks.speed.meter import report
-from staffroom.core.accidentals import training as finder_training
-from staffroom.core.accidentals.network import FinderNetwork, Maps
-from staffroom.core.accidentals.targets import Targets, finder_loss
-from staffroom.core.notes import pretraining
-from staffroom.core.notes.backbones import TURNS, ResidualBackbone, turned
-from staffroom.core.notes.datasets import drawing_set, generated_symbols
-from staffroom.core.scores import staff_removal
+from staffroom.core.accidentals.finder.network import FinderNetwork, Maps
+from staffroom.core.accidentals.training import fitting as finder_training
+from staffroom.core.accidentals.training.targets import Targets, finder_loss
+from staffroom.core.notes.datasets.drawing_sets import drawing_set, generated_symbols
+from staffroom.core.notes.models.backbones import TURNS, ResidualBackbone, turned
+from staffroom.core.notes.training import pretraining
+from staffroom.core.runtime.layers import CosineClassifier
+from staffroom.core.scores.analysis import staff_removal
+from staffroom.core.scores.analysis.staves.ruling import find_ruling
 from staffroom.core.scores.ink import dark_on_light
-from staffroom.core.scores.staves.ruling import find_ruling
 from staffroom.core.scores.view import View
-from staffroom.core.training.layers import CosineClassifier
 from staffroom.core.training.loop import Run
-from staffroom.core.writers import hattori
+from staffroom.core.writers.hattori import network as hattori
 from staffroom.sample_data.engraved import engraved_page
 
 REPEATS = 7
@@ -80,7 +80,7 @@ def _against_yolo(score, python, folder):
 def _against_hattori(score, gallery, folder):
     """The peer gets the page at its own resolution, already binary and rid of its staves."""
     page = staffroom.read_page(score)
-    view = page.view(staff_removal.STAFF_SPACE)
+    view = page.view(staff_removal.REMOVAL_SPACE)
     cv2.imwrite(file := str(folder / "without staves.png"), staff_removal.shipped_remover().remove(view.ink))
     network = hattori.HattoriNetwork(50).eval()
     for stage in list(network)[:3]:

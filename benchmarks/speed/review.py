@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks.speed.dashboard import running
 from staffroom import Finder, read_page
-from staffroom.core.scores.symbols import LABELS, Box, Symbol
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.symbols import Box, Symbol
 from tests.browser.conftest import Server
 from tests.helpers import encoded
 
@@ -42,7 +43,7 @@ def with_boxes(detection, count):
     random, page, symbols = np.random.default_rng(0), detection.page, list(detection.symbols[:count])
     while len(symbols) < count:
         x, y = random.integers((page.width - 30, page.height - 60)).tolist()
-        symbols.append(Symbol(len(symbols), LABELS[len(symbols) % 4], Box(x, y, 20, 50), 0.9))
+        symbols.append(Symbol(len(symbols), STANDARD.names[len(symbols) % 4], Box(x, y, 20, 50), 0.9))
     return replace(detection, symbols=tuple(symbols), doubts=dict(enumerate(random.random(count))))
 
 

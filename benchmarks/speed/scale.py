@@ -9,7 +9,7 @@ from sqlalchemy import insert
 import staffroom
 from benchmarks.speed.dashboard import DONE, open_page, running
 from benchmarks.speed.meter import command, report
-from staffroom.core.workspace import schema
+from staffroom.core.workspace.storage import schema
 from tests.browser.conftest import Server
 from tests.helpers import encoded, scan_pdf
 

@@ -10,20 +10,16 @@ from typing import Annotated
 
 import typer
 
-from staffroom.cli import (
-    accidentals,
-    anchored,
-    condition,
-    gauge,
-    labels,
-    note_models,
-    notes,
-    options,
-    staves,
-    writer_models,
-    writers,
-)
+from staffroom.cli import options
+from staffroom.cli.accidentals import anchored, labels
+from staffroom.cli.accidentals import commands as accidentals
+from staffroom.cli.notes import commands as notes
+from staffroom.cli.notes import models as note_models
 from staffroom.cli.output import complain, print_lines
+from staffroom.cli.scores import condition, staves
+from staffroom.cli.scores import notation_detector as gauge
+from staffroom.cli.writers import commands as writers
+from staffroom.cli.writers import models as writer_models
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import VARIABLE, workspace_folder
 
@@ -69,7 +65,7 @@ def dashboard(
     if workspace:
         os.environ[VARIABLE] = str(workspace)
     if context.invoked_subcommand is None:
-        from staffroom.dashboard.launcher import launch
+        from staffroom.dashboard.server.launcher import launch
 
         launch(port, open_browser=browser, share=share, new_links=new_links, address=address, base_path=base_path)
 
@@ -79,7 +75,7 @@ def backup(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")], workspace: options.Workspace = None
 ) -> None:
     """Copy the workspace, also while it is in use. The copy is a workspace itself."""
-    from staffroom.core.workspace.backup import back_up
+    from staffroom.core.workspace.storage.backup import back_up
 
     back_up(workspace_folder(workspace), folder)
     print_lines([f"Copied to {folder}. Open it with: staffroom --workspace {folder}"])

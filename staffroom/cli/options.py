@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from staffroom.core.settings import DEVICE_VARIABLE
+from staffroom.core.runtime.settings import DEVICE_VARIABLE
 
 
 def choose_device(name: str | None) -> str | None:

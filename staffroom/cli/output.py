@@ -138,7 +138,7 @@ class Batch:
         self, paths: Iterable[str], staff_space: float | None, has_music: bool = False, *, show_progress: bool
     ) -> Iterator[Page]:
         """Every page that can be read."""
-        from staffroom.core.scores.reader import SCORE_SUFFIXES, read_pages
+        from staffroom.core.scores.io.reader import SCORE_SUFFIXES, read_pages
 
         read = partial(read_pages, staff_space=staff_space, has_music=has_music, on_error=self.fail)
         with _spinner(show_progress) as show:
@@ -151,7 +151,7 @@ class Batch:
     ) -> Iterator[dict[str, Any]]:
         """What `work` makes of every page that can be read. It must give the page's object under "json"."""
         from staffroom.core.batches.running import run_batch
-        from staffroom.core.scores.reader import SCORE_SUFFIXES
+        from staffroom.core.scores.io.reader import SCORE_SUFFIXES
 
         with _spinner(show_progress) as show:
             results = run_batch(work, self.files(paths, SCORE_SUFFIXES), self.fail, scheduler, resume)

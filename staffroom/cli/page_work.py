@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from staffroom.cli.options import choose_device
-from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS as SHIPPED_FINDER
-from staffroom.core.accidentals.finder import Finder
+from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS as SHIPPED_FINDER
+from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.batches.work import FILES, PageWork, Result
 from staffroom.core.errors import StaffroomError
+from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.symbols import LABELS
-from staffroom.core.writers.attribution import Attribution, per_cent
-from staffroom.core.writers.gallery import Gallery, Reference
-from staffroom.core.writers.model import SHIPPED_WEIGHTS as SHIPPED_ENCODER
-from staffroom.core.writers.model import Encoder
+from staffroom.core.writers.attribution.attribution import Attribution, per_cent
+from staffroom.core.writers.attribution.gallery import Gallery, Reference
+from staffroom.core.writers.encoder.model import SHIPPED_WEIGHTS as SHIPPED_ENCODER
+from staffroom.core.writers.encoder.model import Encoder
 
 
 def detecting(finder: Finder, device: str | None, staff_space: float | None, has_music: bool) -> PageWork:
@@ -67,7 +67,7 @@ def _detector(model: Path | None, name: str, device: str | None) -> Callable[[Pa
         counts = detection.counts()
         return {
             "json": detection.to_json(),
-            "row": [*(counts[each] for each in (*LABELS, "key_signature")), detection.reason],
+            "row": [*(counts[each] for each in (*STANDARD.names, "key_signature")), detection.reason],
         }
 
     return detect

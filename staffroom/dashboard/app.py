@@ -4,14 +4,14 @@ import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.workspace.location import workspace_folder
-from staffroom.dashboard.access import CLEARED, is_student
-from staffroom.dashboard.links import STUDENT, TEAM
 from staffroom.dashboard.navigation import top_bar
-from staffroom.dashboard.routes import COMPONENTS
-from staffroom.dashboard.scripts import mount
-from staffroom.dashboard.text import notice
-from staffroom.dashboard.warming import import_core
-from staffroom.dashboard.workspaces import base_url
+from staffroom.dashboard.server.access import CLEARED, is_student
+from staffroom.dashboard.server.links import STUDENT, TEAM
+from staffroom.dashboard.server.review_routes import COMPONENTS
+from staffroom.dashboard.server.warming import import_core
+from staffroom.dashboard.server.workspaces import base_url
+from staffroom.dashboard.widgets.scripts import mount
+from staffroom.dashboard.widgets.text import notice
 
 st.set_page_config(page_icon=COMPONENTS / "icon.svg", layout="wide")
 st.logo(COMPONENTS / "icon.svg")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from staffroom.dashboard.access import is_student, serving
+from staffroom.dashboard.server.access import is_student, serving
 
 JOBS = {
     "accidentals": {
@@ -61,9 +61,18 @@ def job_of(name: str) -> str:
 def page(name: str) -> st.Page:
     on_top = name in ("home", *JOBS)
     return st.Page(
-        _PAGES / f"{name}.py",
+        _script(name),
+        url_path=name,
         title=name.title() if on_top else JOBS[job_of(name)][name],
         icon=f":material/{ICONS[name]}:",
         default=name == ("notes" if is_student(st.context.cookies) else "home"),
         visibility="visible" if on_top else "hidden",
     )
+
+
+def _script(name: str) -> Path:
+    """A page's file is named as its tab."""
+    if name == "home":
+        return _PAGES / "home.py"
+    job = job_of(name)
+    return _PAGES / job / f"{JOBS[job][name].lower().replace(' ', '_')}.py"

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from staffroom.core.workspace.location import workspace_folder
-from staffroom.dashboard.access import serving
 from staffroom.dashboard.navigation import ICONS, page
-from staffroom.dashboard.text import name_line
+from staffroom.dashboard.server.access import serving
+from staffroom.dashboard.widgets.text import name_line
 
 JOBS = {
     "accidentals": (

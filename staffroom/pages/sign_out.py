@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from staffroom.dashboard.access import is_student, serving
-from staffroom.dashboard.signing_in import SIGN_OUT_PATH, TEAM_HOURS
+from staffroom.dashboard.server.access import is_student, serving
+from staffroom.dashboard.server.signing_in import SIGN_OUT_PATH, TEAM_HOURS
 
 st.header("Sign out", anchor=False)
 if is_student(st.context.cookies):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from staffroom.core.scores.material.engraving import engrave
-from staffroom.core.scores.material.exercises import humdrum_pitch
-from staffroom.core.scores.material.glyphs import MUSIC_FONTS
-from staffroom.core.scores.material.labelled import LabelledPage
+from staffroom.core.scores.datasets.generated.engraving import engrave
+from staffroom.core.scores.datasets.generated.exercises import humdrum_pitch
+from staffroom.core.scores.datasets.generated.glyphs import MUSIC_FONTS
+from staffroom.core.scores.datasets.labelled import LabelledPage
 
 _KEYS = (("f#c#", "#"), ("b-e-a-", "-"), ("f#c#g#", "#"))
 _MIDDLE_C = 28

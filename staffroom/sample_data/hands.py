@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from staffroom.core.scores.images import Grey
+from staffroom.core.scores.io.images import Grey
 from staffroom.sample_data.symbols import draw_symbol
 
-STAFF_SPACE = 22
+SAMPLE_HAND_SPACE = 22
 
 _WIDTH, _STAVES, _STAFF_PITCH = 96, 5, 12
 """Lengths here are in staff spaces."""
@@ -48,7 +48,9 @@ class _Scribe:
     def __init__(self, hand: Hand, random: np.random.Generator) -> None:
         self._hand = hand
         self._random = random
-        self.page = np.full(((4 + _STAVES * _STAFF_PITCH) * STAFF_SPACE, _WIDTH * STAFF_SPACE), 246, np.uint8)
+        self.page = np.full(
+            ((4 + _STAVES * _STAFF_PITCH) * SAMPLE_HAND_SPACE, _WIDTH * SAMPLE_HAND_SPACE), 246, np.uint8
+        )
 
     def write_staff(self, middle: float) -> None:
         for line in range(-2, 3):
@@ -95,9 +97,9 @@ class _Scribe:
         return np.asarray(np.dot(points, [[1.0, 0.0], [-self._hand.slant, 1.0]]) + np.array([x, y]), np.float64)
 
     def _stroke(self, points: ArrayLike, pen: float | None = None, shade: int = 30) -> None:
-        width = max(1, round((pen or self._hand.pen) * STAFF_SPACE) - 1)
+        width = max(1, round((pen or self._hand.pen) * SAMPLE_HAND_SPACE) - 1)
         cv2.polylines(self.page, [_fixed_point(points)], False, shade, width, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def _fixed_point(lengths: ArrayLike) -> np.typing.NDArray[np.int32]:
-    return np.asarray(np.rint(np.multiply(lengths, STAFF_SPACE * 2**_SUBPIXEL_BITS)), np.int32)
+    return np.asarray(np.rint(np.multiply(lengths, SAMPLE_HAND_SPACE * 2**_SUBPIXEL_BITS)), np.int32)

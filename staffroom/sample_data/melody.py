@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from staffroom.core.notes.scribe import Scribe
-from staffroom.core.notes.strokes import Stroke, strokes_to_json
-from staffroom.core.workspace.manuscript_paper import MIDDLE_LINES
+from staffroom.core.notes.datasets.scribe import Scribe
+from staffroom.core.notes.ink.strokes import Stroke, strokes_to_json
+from staffroom.core.workspace.classroom.manuscript_paper import MIDDLE_LINES
 
 _QUARTER, _BAR = "quarter note", ("bar line", 0)
 _SIGNS = (

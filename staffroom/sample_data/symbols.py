@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from staffroom.core.notes.scribe import trace
-from staffroom.core.notes.shapes import SIGNS
-from staffroom.core.notes.strokes import Stroke
+from staffroom.core.notes.datasets.scribe import trace
+from staffroom.core.notes.datasets.shapes import SIGNS
+from staffroom.core.notes.ink.strokes import Stroke
 
 NAMES = ("sharp", "flat", "natural", "treble clef", "quarter rest", "half note")
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from staffroom.core.scores.survey import TOO_BLURRED
+from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
 
 OVERRULED = "Read as music, as you asked."
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
-from staffroom.dashboard.workspaces import base_url
+from staffroom.dashboard.server.workspaces import base_url
 
 
 @pytest.mark.parametrize(

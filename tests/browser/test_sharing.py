@@ -10,8 +10,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from staffroom.dashboard.links import Links
-from staffroom.dashboard.workspaces import base_url
+from staffroom.dashboard.server.links import Links
+from staffroom.dashboard.server.workspaces import base_url
 from staffroom.sample_data.workspaces import add_pages
 from tests.browser.conftest import Server
 from tests.browser.drawing import teach

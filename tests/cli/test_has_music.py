@@ -1,6 +1,6 @@
 import pytest
 
-from staffroom.core.scores.survey import TOO_BLURRED
+from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
 
 
 def test_detect_reads_a_page_that_seems_empty_and_its_journal_tells_the_two_apart(staffroom, blurred_file, tmp_path):

@@ -10,11 +10,11 @@ import torch
 from PIL import Image
 
 from staffroom import Encoder, Finder, Workspace
-from staffroom.core import memory_ceiling
 from staffroom.core.batches.running import run_batch
 from staffroom.core.batches.work import PageWork
-from staffroom.core.out_of_memory import OutOfMemoryError, within_memory
-from staffroom.core.scores.images import ImageFile
+from staffroom.core.runtime import memory_ceiling
+from staffroom.core.runtime.out_of_memory import OutOfMemoryError, within_memory
+from staffroom.core.scores.io.images import ImageFile
 from tests.helpers import encoded
 
 GIGABYTE = 2**30

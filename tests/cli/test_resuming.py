@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS
+from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
 from staffroom.core.training import loop
 from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.symbols import on_canvas

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from staffroom import Encoder, HattoriModel
-from staffroom.core.accidentals.finder import SHIPPED_WEIGHTS
-from staffroom.core.scores.gauge import Gauge
+from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
+from staffroom.core.scores.analysis.notation_detector import NotationDetector
 from staffroom.sample_data.engraved import engraved_page, random_piece
 
 
@@ -64,7 +64,7 @@ def test_the_count_error_leaves_key_signatures_out(staffroom, pixels, engraved, 
 
 def test_the_gauge_trains(staffroom, data, pixels, tmp_path):
     staffroom("train", "pages", "--kern", data, "--engraved-pages", 1, "--steps", 2, "--out", tmp_path / "gauge")
-    assert Gauge(tmp_path / "gauge").read(pixels[:64, :96]).notes.shape == (4, 6)
+    assert NotationDetector(tmp_path / "gauge").read(pixels[:64, :96]).notes.shape == (4, 6)
 
 
 def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffroom, data, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from staffroom.dashboard.choices import decode, encode
+from staffroom.dashboard.widgets.writers.choices import decode, encode
 
 
 @pytest.mark.parametrize(("numbers", "text"), [([], ""), ([1, 2, 3, 9], "1-3.9"), ([5, 0, 0, 1, 4, 3], "5.0.0-1.4.3")])

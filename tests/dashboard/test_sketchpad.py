@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from staffroom.dashboard.sketchpad import to_stroke
+from staffroom.dashboard.widgets.classroom.sketchpad import to_stroke
 
 LINE = {"path": [["M", 0, 0], ["L", 40, 0]], "originX": "center", "originY": "center", "left": 20, "top": 0}
 

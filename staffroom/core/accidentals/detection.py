@@ -5,22 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from staffroom.core import palette
-from staffroom.core.display import Pictured
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.plotting.display import Pictured
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.symbols import LABELS, Symbol
+from staffroom.core.scores.symbols import Symbol
 
 if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
-
-COLOURS = dict(
-    zip(
-        LABELS,
-        (palette.SKY, palette.VERMILION, palette.BLUE, palette.GREEN, palette.ORANGE, palette.PURPLE),
-        strict=True,
-    )
-)
 
 
 def symbols_frame(symbols: Iterable[Symbol]) -> pd.DataFrame:
@@ -57,10 +49,10 @@ class Detection(Pictured):
 
     def figure(self) -> Figure:
         """The boxes over the page."""
-        from staffroom.core.charts import outlines, page_figure
+        from staffroom.core.scores.figures import outlines, page_figure
 
-        figure, upright = page_figure(self.page), self.page.upright
-        for label, colour in COLOURS.items():
+        figure, upright = page_figure(self.page), self.page.upright()
+        for label, colour in STANDARD.colours.items():
             if boxes := [upright.box(symbol.box) for symbol in self.symbols if symbol.label == label]:
                 line = {"color": colour, "width": 1.5}
                 figure.add_scatter(

@@ -9,12 +9,13 @@ from statistics import median
 import pandas as pd
 
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.finder import Finder
+from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.scores.material.muscima import Sheet
-from staffroom.core.scores.mung import read_mung
-from staffroom.core.scores.reader import read_page, read_pages
-from staffroom.core.scores.symbols import ACCIDENTALS, LABELS, NOTE_HEAD, Symbol, match_boxes
+from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
+from staffroom.core.scores.datasets.muscima import Sheet
+from staffroom.core.scores.io.mung import read_mung
+from staffroom.core.scores.io.reader import read_page, read_pages
+from staffroom.core.scores.symbols import Symbol, match_boxes
 
 COUNTED_FOLDERS = {"validation": "joplin", "test": "mazurkas"}
 
@@ -24,7 +25,7 @@ _ON_IT = 0.2
 def hits(found: Sequence[Symbol], true: Sequence[Symbol]) -> dict[int | None, Symbol]:
     """For the id of each found symbol that has the right class and an IoU of 0.5, the true one."""
     true_of: dict[int | None, Symbol] = {}
-    for label in LABELS:
+    for label in STANDARD.names:
         ours, theirs = ([symbol for symbol in side if symbol.label == label] for side in (found, true))
         true_of |= {ours[index].id: theirs[match] for index, match in match_boxes(ours, theirs).items()}
     return true_of
@@ -102,8 +103,8 @@ def evaluate_sheets(finder: Finder, sheets: Sequence[Sheet], *, without_staves: 
     return {
         "pages": len(pairs),
         **compare((detection.symbols, true) for detection, true in pairs),
-        "accidental_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, ACCIDENTALS),
-        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, LABELS),
+        "accidental_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, STANDARD.accidentals),
+        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, STANDARD.names),
     }
 
 
@@ -113,8 +114,8 @@ def evaluate_counts(finder: Finder, folder: Path, split: str) -> dict[str, float
     for file, counted in _read_counts(folder / "counts.csv"):
         if Path(file).parts[0] == COUNTED_FOLDERS[split]:
             found = sum((finder.detect(page).counts() for page in read_pages(folder / file)), Counter[str]())
-            wrong = sum(abs(found[label] - counted[label]) for label in ACCIDENTALS)
-            errors.append(wrong / max(1, sum(counted[label] for label in ACCIDENTALS)))
+            wrong = sum(abs(found[label] - counted[label]) for label in STANDARD.accidentals)
+            errors.append(wrong / max(1, sum(counted[label] for label in STANDARD.accidentals)))
             head_errors.append(abs(found[NOTE_HEAD] - counted[NOTE_HEAD]) / max(1, counted[NOTE_HEAD]))
     if not errors:
         raise UnusableFileError(folder / "counts.csv", f"lists no file under {COUNTED_FOLDERS[split]}/")
@@ -125,10 +126,11 @@ def _read_counts(path: Path) -> list[tuple[str, dict[str, int]]]:
     try:
         table = pd.read_csv(path, sep=None, engine="python", dtype=str, skipinitialspace=True, encoding="utf-8-sig")
         table = table.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
-        counts = table[list(LABELS)].astype(int).to_numpy().tolist()
+        counts = table[list(STANDARD.names)].astype(int).to_numpy().tolist()
         return [
-            (str(file), dict(zip(LABELS, row, strict=True))) for file, row in zip(table["file"], counts, strict=True)
+            (str(file), dict(zip(STANDARD.names, row, strict=True)))
+            for file, row in zip(table["file"], counts, strict=True)
         ]
     except (KeyError, ValueError, csv.Error) as error:
-        expected = f"expected the header file,{','.join(LABELS)} over whole numbers"
+        expected = f"expected the header file,{','.join(STANDARD.names)} over whole numbers"
         raise UnusableFileError(path, f"{expected} ({error})") from error

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from staffroom.core.batches.work import PageWork, Place, Result
 from staffroom.core.errors import StaffroomError, UnusableFileError
-from staffroom.core.out_of_memory import OutOfMemoryError
+from staffroom.core.runtime.out_of_memory import OutOfMemoryError
 
 _AHEAD_PER_THREAD = 4
 

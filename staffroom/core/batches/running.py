@@ -10,9 +10,9 @@ from staffroom.core.batches.cluster import on_cluster
 from staffroom.core.batches.journal import Journal
 from staffroom.core.batches.work import PageWork, Place, Result
 from staffroom.core.errors import OnError, UnusableFileError
-from staffroom.core.out_of_memory import retrying_alone, within_memory
-from staffroom.core.scores.reader import count_pages
-from staffroom.core.training.threads import map_overlapping
+from staffroom.core.runtime.out_of_memory import retrying_alone, within_memory
+from staffroom.core.runtime.threads import map_overlapping
+from staffroom.core.scores.io.reader import count_pages
 
 
 def run_batch(

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.out_of_memory import OutOfMemoryError, is_out_of_memory, unless_out_of_memory
+from staffroom.core.runtime.out_of_memory import OutOfMemoryError, is_out_of_memory, unless_out_of_memory
+from staffroom.core.scores.io.reader import pages_or_errors
 from staffroom.core.scores.page import Page
-from staffroom.core.scores.reader import pages_or_errors
 
 Result = dict[str, Any]
 """JSON."""

@@ -1,1 +1,1 @@
-"""Files become pages: reading, staff geometry and engraving."""
+"""Pages of music: reading them from files, and what every job needs to know about them."""

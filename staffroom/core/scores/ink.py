@@ -7,7 +7,7 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from staffroom.core.scores.images import Grey
+from staffroom.core.scores.io.images import Grey
 
 _SHOWN_INK, _SHOWN_PAPER = 35, 218
 _DARKEST_GRAIN = 100

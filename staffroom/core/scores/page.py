@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.images import Grey
+from staffroom.core.scores.analysis.page_analysis import PageAnalysis, analyse_page
 from staffroom.core.scores.ink import dark_on_light, rescale, with_full_contrast
-from staffroom.core.scores.survey import Survey, survey_page
+from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.upright import Upright
 from staffroom.core.scores.view import View
@@ -55,25 +55,32 @@ class Page:
     def height(self) -> int:
         return int(self.pixels.shape[0])
 
+    def analyse(self) -> PageAnalysis:
+        """Find the staves, the turn and the notes. The first call runs small networks, and its answer is kept."""
+        return self._analysis
+
+    @property
+    def survey(self) -> PageAnalysis:
+        """The same as `analyse()`, under the name that users' programs know."""
+        return self.analyse()
+
     @cached_property
-    def survey(self) -> Survey:
-        return survey_page(self.pixels, self.pixel_aspect, self.given_staff_space, self.has_music)
+    def _analysis(self) -> PageAnalysis:
+        return analyse_page(self.pixels, self.pixel_aspect, self.given_staff_space, self.has_music)
 
     def view(self, pixels_per_space: int) -> View:
         """The page's ink, upright and at that size. Its staff space must be known."""
-        space = self.given_staff_space or self.survey.staff_space
+        space = self.given_staff_space or self.analyse().staff_space
         assert space
-        return self.survey.view(space, pixels_per_space)
+        return self.analyse().view(space, pixels_per_space)
 
-    @property
     def upright(self) -> Upright:
         """The way from the stored pixels to the page as people are shown it."""
-        return Upright.of(self.survey)
+        return Upright.of(self.analyse())
 
-    @property
     def shown_box(self) -> Box:
         """The whole of the upright page."""
-        return self.upright.box(Box(0, 0, self.width, self.height))
+        return self.upright().box(Box(0, 0, self.width, self.height))
 
     def preview(self, longest_side: int) -> bytes:
         """A JPEG of the page as it is stored. A negative is shown as a positive, on which coloured marks stand out."""
@@ -84,25 +91,25 @@ class Page:
 
     def upright_preview(self, longest_side: int) -> bytes:
         """The same of the `shown_box`."""
-        if self.upright == Upright():
+        if self.upright() == Upright():
             return self.preview(longest_side)
-        return self._shown(self.shown_box, min(1.0, longest_side / max(self.shown_box[2:])))
+        return self._shown(self.shown_box(), min(1.0, longest_side / max(self.shown_box()[2:])))
 
     def _repr_jpeg_(self) -> bytes:
         return self.upright_preview(1000)
 
     def excerpt(self, box: Box, side: int = 300) -> bytes:
         """A square, upright JPEG around a box."""
-        shown = self.upright.box(box)
+        shown = self.upright().box(box)
         (x, y), half = shown.centre, max(shown[2:]) / 2
         return self._shown(Box(x - half, y - half, 2 * half, 2 * half), side / (2 * half))
 
     def _shown(self, shown: Box, zoom: float) -> bytes:
         """A part of the upright page as a JPEG."""
-        left, top, width, height = map(int, self.upright.stored_box(shown).within(self.width, self.height))
+        left, top, width, height = map(int, self.upright().stored_box(shown).within(self.width, self.height))
         part = dark_on_light(rescale(self.pixels[top : top + height, left : left + width], zoom))
-        x, y = shown[:2] - self.upright.matrix @ (left, top)
-        return _jpeg(self.upright.part(part, zoom, shown._replace(x=x, y=y), round(shown.width * zoom)))
+        x, y = shown[:2] - self.upright().matrix @ (left, top)
+        return _jpeg(self.upright().part(part, zoom, shown._replace(x=x, y=y), round(shown.width * zoom)))
 
     @cached_property
     def _previews(self) -> dict[int, bytes]:
@@ -110,15 +117,15 @@ class Page:
 
     def to_json(self) -> dict[str, Any]:
         """The keys that every result about a page starts with."""
-        survey = self.survey
+        analysis = self.analyse()
         return {
             "file": self.file,
             "page": self.number,
             "width": self.width,
             "height": self.height,
             **({"dpi": self.dpi} if self.dpi else {}),
-            "staff_space": survey.staff_space and round(survey.staff_space, 2),
-            "rotation": round(survey.rotation, 2),
-            "skew": round(survey.skew, 2),
-            "staves": len(survey.staves),
+            "staff_space": analysis.staff_space and round(analysis.staff_space, 2),
+            "rotation": round(analysis.rotation, 2),
+            "skew": round(analysis.skew, 2),
+            "staves": len(analysis.staves),
         }

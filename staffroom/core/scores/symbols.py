@@ -7,12 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-NOTE_HEAD = "note_head"
-ACCIDENTALS = ("sharp", "flat", "natural", "double_sharp", "double_flat")
-LABELS = (NOTE_HEAD, *ACCIDENTALS)
-HEADS, SIGNS = KINDS = ("note_heads", "accidentals")
-"""A page can be completely known for either kind alone."""
-SCOPES: dict[str, tuple[str, ...]] = {"all": KINDS, "accidentals": (SIGNS,)}
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD
 
 _BAND = 128
 
@@ -52,7 +47,7 @@ class Symbol:
 
     @property
     def kind(self) -> str:
-        return KINDS[self.is_accidental]
+        return ACCIDENTAL_KIND if self.is_accidental else HEAD_KIND
 
     def to_json(self) -> dict[str, Any]:
         link = {"note_head": self.note_head, "key_signature": self.key_signature} if self.is_accidental else {}

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.scores.images import Grey
+from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.symbols import Box
 
 _TOLERATED_SKEW = 10
@@ -16,7 +16,7 @@ _TOLERATED_SKEW = 10
 
 
 class Posture(Protocol):
-    """How a page lies, as its survey says or a model's run remembers."""
+    """How a page lies, as its analysis says or a model's run remembers."""
 
     @property
     def rotation(self) -> float | None: ...

@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.scores.images import Grey
 from staffroom.core.scores.ink import lift_ink, rescale
+from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.symbols import Box, Symbol, box_array, centres_of
 
 type Points = NDArray[np.float64]
 """`(n, 2)`, as x and y."""
 
-STAFF_SPACE = 12
+VIEW_SPACE = 12
 """Pixels per staff space in a view."""
 MAX_VIEW_PIXELS = 100_000_000
 WIDEST_STROKE = 3
@@ -47,7 +47,7 @@ class View:
         grey: Grey,
         staff_space: float,
         rotation: float = 0.0,
-        pixels_per_space: int = STAFF_SPACE,
+        pixels_per_space: int = VIEW_SPACE,
         pixel_aspect: float = 1.0,
     ) -> View:
         """From a page of dark ink that is turned clockwise by `rotation` degrees."""

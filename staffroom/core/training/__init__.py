@@ -1,1 +1,1 @@
-"""The one training loop, devices and model files."""
+"""The one training loop, with its checkpoints, its optimiser and augmentation on the device."""

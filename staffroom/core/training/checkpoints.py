@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.training.model_files import load_model, save_model
+from staffroom.core.runtime.model_files import load_model, save_model
 
 _KIND = "checkpoint"
 _OPTIMISER = "optimiser/"

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from staffroom.core.training.layers import resample
+from staffroom.core.runtime.layers import resample
 
 
 def per_image(values: ArrayLike, images: Tensor) -> Tensor:

@@ -14,11 +14,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.training import processes
+from staffroom.core.runtime import processes
+from staffroom.core.runtime.devices import mixed_precision, pick_device
+from staffroom.core.runtime.layers import channels_last
 from staffroom.core.training.checkpoints import Checkpoint, History
-from staffroom.core.training.devices import mixed_precision, pick_device
 from staffroom.core.training.digests import digest
-from staffroom.core.training.layers import channels_last
 from staffroom.core.training.muon import Muon
 
 CHECKPOINT_SECONDS = 30.0

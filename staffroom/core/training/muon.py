@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from staffroom.core.training.devices import mixed_precision
+from staffroom.core.runtime.devices import mixed_precision
 
 _MOMENTUM = 0.93
 _ADAM_STEP = 0.2

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import write_atomically
-from staffroom.core.out_of_memory import within_memory
+from staffroom.core.runtime.out_of_memory import within_memory
 
 if TYPE_CHECKING:
     from staffroom.core.workspace.workspace import Workspace

@@ -16,13 +16,13 @@ from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, now, write_atomically
-from staffroom.core.scores.images import file_start
+from staffroom.core.scores.io.images import file_start
+from staffroom.core.scores.io.reader import SCORE_SUFFIXES, measure_pages, read_page
 from staffroom.core.scores.page import Page, check_staff_space
-from staffroom.core.scores.reader import SCORE_SUFFIXES, measure_pages, read_page
 from staffroom.core.text import file_stem
 from staffroom.core.workspace import overruling
-from staffroom.core.workspace.database import Database
-from staffroom.core.workspace.schema import enrolments, files, pages
+from staffroom.core.workspace.storage.database import Database
+from staffroom.core.workspace.storage.schema import enrolments, files, pages
 
 _MEASURES_REMEMBERED = 1000
 
@@ -186,7 +186,7 @@ class Library:
         )
 
     def recall(self, stored: StoredPage) -> Page:
-        """As `read`, but two calls in a row share one page, and so one survey of it."""
+        """As `read`, but two calls in a row share one page, and so one analysis of it."""
         return self._last_read(stored)
 
     def measure(self, stored: StoredPage) -> Measure:
@@ -208,8 +208,8 @@ class Library:
         return replace(stored, has_music=has_music)
 
     def _measure(self, stored: StoredPage) -> Measure:
-        survey = self.recall(stored).survey
-        return Measure(survey.staff_space, len(survey.staves))
+        analysis = self.recall(stored).analyse()
+        return Measure(analysis.staff_space, len(analysis.staves))
 
     def _set_removed(self, chosen: Iterable[StoredPage], removed: bool) -> None:
         with self._database.writing() as connection:

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, false, func, insert, select
 
 from staffroom.core.files import now
-from staffroom.core.workspace.schema import marks, pages, runs
+from staffroom.core.workspace.storage.schema import marks, pages, runs
 
 _REVIEW = " page"
 """No reviewer's name starts with a space."""

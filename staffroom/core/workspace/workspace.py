@@ -8,33 +8,34 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 
-from staffroom.core.accidentals.finder import Finder
-from staffroom.core.accidentals.review.labels import check_symbol
+from staffroom.core.accidentals.finder.finder import Finder
+from staffroom.core.annotation.labels import check_symbol
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress
-from staffroom.core.out_of_memory import within_memory
-from staffroom.core.scores.survey import can_be_overruled
-from staffroom.core.scores.symbols import NOTE_HEAD, Box, Symbol
+from staffroom.core.music.vocabulary import NOTE_HEAD
+from staffroom.core.runtime.out_of_memory import within_memory
+from staffroom.core.scores.analysis.page_analysis import can_be_overruled
+from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.scores.upright import Upright
-from staffroom.core.workspace.catching_up import catch_up
-from staffroom.core.workspace.database import Database
-from staffroom.core.workspace.hands import Hands
+from staffroom.core.workspace.classroom.sketchbook import Sketchbook
+from staffroom.core.workspace.exchange.merging import IMPORTED
+from staffroom.core.workspace.finders.models import Models
 from staffroom.core.workspace.intake import Intake
-from staffroom.core.workspace.labels import Labels
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.location import DATABASE_FILE, workspace_folder
-from staffroom.core.workspace.merging import IMPORTED
-from staffroom.core.workspace.models import Models
 from staffroom.core.workspace.overruling import outdated_run
-from staffroom.core.workspace.overview import Overview
-from staffroom.core.workspace.page_log import ModelRun
-from staffroom.core.workspace.previews import Previews
-from staffroom.core.workspace.schema import pages, runs
-from staffroom.core.workspace.sketchbook import Sketchbook
+from staffroom.core.workspace.review.catching_up import catch_up
+from staffroom.core.workspace.review.labels import Labels
+from staffroom.core.workspace.review.overview import Overview
+from staffroom.core.workspace.review.page_log import ModelRun
+from staffroom.core.workspace.review.previews import Previews
+from staffroom.core.workspace.storage.database import Database
+from staffroom.core.workspace.storage.schema import pages, runs
+from staffroom.core.workspace.writers.hands import Hands
 
 if TYPE_CHECKING:
-    from staffroom.core.workspace.exporting import ExportedSet
-    from staffroom.core.workspace.importing import ImportReport
+    from staffroom.core.workspace.exchange.exporting import ExportedSet
+    from staffroom.core.workspace.exchange.importing import ImportReport
 
 _REACH = 10
 """Staff spaces around a note head that the anchored detector is shown."""
@@ -72,13 +73,13 @@ class Workspace:
         on_progress: OnProgress | None = None,
     ) -> ImportReport:
         """From files, folders or zips in any of the formats. `complete` names the kinds that they list in full."""
-        from staffroom.core.workspace.importing import import_labels
+        from staffroom.core.workspace.exchange.importing import import_labels
 
         return import_labels(self.database, self.library, paths, images, complete, on_progress)
 
     def import_uploads(self, files: Iterable[tuple[str, bytes]], **options: Any) -> ImportReport:
         """`import_labels` for named files that exist only in memory."""
-        from staffroom.core.workspace.importing import uploaded
+        from staffroom.core.workspace.exchange.importing import uploaded
 
         with uploaded(files) as folder:
             return self.import_labels(folder, **options)
@@ -87,7 +88,7 @@ class Workspace:
         self, target: FilePath, format: str, *, proposals: bool = False, on_progress: OnProgress | None = None
     ) -> list[ExportedSet]:
         """The verified boxes and their images, to a folder or a zip. `proposals` adds the model's unchecked ones."""
-        from staffroom.core.workspace.exporting import export_labels
+        from staffroom.core.workspace.exchange.exporting import export_labels
 
         return export_labels(self.library, self.labels, target, format, proposals=proposals, on_progress=on_progress)
 

@@ -6,10 +6,17 @@ import pytest
 from staffroom import Finder, Page
 from staffroom.core.accidentals.anchored.detector import Opinions
 from staffroom.core.accidentals.detection import Detection
-from staffroom.core.accidentals.doubt import box_doubts, suspicions, with_closer_look, with_second_opinion, worth_a_look
 from staffroom.core.accidentals.evaluation import errors_in_doubtful_tenth
-from staffroom.core.accidentals.linking import Candidate
-from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
+from staffroom.core.accidentals.finder.doubt import (
+    box_doubts,
+    suspicions,
+    with_closer_look,
+    with_second_opinion,
+    worth_a_look,
+)
+from staffroom.core.accidentals.finder.linking import Candidate
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.symbols import Box, Symbol
 
 NONE, SHARP, FLAT = np.eye(6)[:3]
 
@@ -47,7 +54,7 @@ def test_proposing_finds_what_detecting_does(pixels, detection):
 def test_a_miss_is_in_the_queue_only_if_its_place_is_suspected(detection):
     true = [Symbol(number, "sharp", Box(20 * number, 0, 10, 30)) for number in range(21)]
     found = Detection(detection.page, "", tuple(true[2:]), None, (true[0],), dict.fromkeys(range(21), 0.0) | {0: 0.5})
-    assert errors_in_doubtful_tenth([(found, true)], ACCIDENTALS) == 0.5
+    assert errors_in_doubtful_tenth([(found, true)], STANDARD.accidentals) == 0.5
 
 
 def test_the_anchored_detector_decides_a_close_call_only_for_the_same_symbol():

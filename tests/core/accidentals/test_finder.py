@@ -6,9 +6,9 @@ import pytest
 
 from staffroom import Finder, Page, detect_accidentals
 from staffroom.core.accidentals.evaluation import compare
-from staffroom.core.scores.material.engraving import engrave
+from staffroom.core.runtime import inference
+from staffroom.core.scores.datasets.generated.engraving import engrave
 from staffroom.core.scores.symbols import Box, Symbol
-from staffroom.core.training import inference
 from staffroom.sample_data.engraved import engraved_page
 
 

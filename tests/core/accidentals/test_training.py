@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import torch
 
-from staffroom.core.accidentals.network import TIED
-from staffroom.core.accidentals.targets import targets_for
-from staffroom.core.accidentals.training import SHARES, training_batch
-from staffroom.core.scores.material.crops import Crop, crop_around, cut
-from staffroom.core.scores.material.labelled import LabelledPage
-from staffroom.core.scores.symbols import ACCIDENTALS, Box, Symbol
+from staffroom.core.accidentals.finder.network import TIED
+from staffroom.core.accidentals.training.fitting import SHARES, training_batch
+from staffroom.core.accidentals.training.targets import targets_for
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.datasets.crops import Crop, crop_around, cut
+from staffroom.core.scores.datasets.labelled import LabelledPage
+from staffroom.core.scores.symbols import Box, Symbol
 
 CPU = torch.device("cpu")
 
@@ -36,5 +37,5 @@ def test_the_targets_give_back_an_accidentals_box_class_and_link_unless_its_head
     assert (targets.centres[0, 1] == 1).nonzero().tolist() == [[6, 9]]
     assert targets.boxes[0, 1, :, 6, 9].tolist() == pytest.approx([-1 / 12, 0, 0, np.log(2.5)])
     assert targets.links[0, :, 6, 9].tolist() == pytest.approx([22 / 12, 10 / 12])
-    assert ACCIDENTALS[targets.classes[0, 6, 9]] == "flat"
+    assert STANDARD.accidentals[targets.classes[0, 6, 9]] == "flat"
     assert [targets.roles[0, 6, 9], targets.roles[1, 6, 19]] == [TIED, -1]

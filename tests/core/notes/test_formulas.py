@@ -4,10 +4,10 @@ import pytest
 import torch
 from torch.distributions import Normal
 
-from staffroom.core.notes.backbones import BACKBONES
-from staffroom.core.notes.deep_gp import DeepGaussianProcess
-from staffroom.core.notes.dgpmn import DGPMN, Design, class_probabilities
-from staffroom.core.notes.flows import FlowPosterior, PlanarFlows
+from staffroom.core.notes.models.backbones import BACKBONES
+from staffroom.core.notes.models.deep_gp import DeepGaussianProcess
+from staffroom.core.notes.models.dgpmn import DGPMN, Design, class_probabilities
+from staffroom.core.notes.models.flows import FlowPosterior, PlanarFlows
 
 
 @pytest.fixture(autouse=True)

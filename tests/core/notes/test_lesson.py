@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from staffroom import Drawing, Lesson, StaffroomError
-from staffroom.core.notes.built_in import BUILT_IN, built_in_examples
-from staffroom.core.notes.scribe import Scribe
-from staffroom.core.notes.trial import PLAYER, Trial
+from staffroom.core.notes.datasets.scribe import Scribe
+from staffroom.core.notes.lessons.built_in import BUILT_IN, built_in_examples
+from staffroom.core.notes.lessons.trial import PLAYER, Trial
 from staffroom.sample_data.symbols import NAMES, on_canvas
 
 

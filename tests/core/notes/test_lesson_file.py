@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from staffroom import Drawing, Lesson, UnusableFileError
-from staffroom.core.notes.lesson_file import lesson_bytes, parse_lesson
+from staffroom.core.notes.lessons.lesson_file import lesson_bytes, parse_lesson
 from staffroom.sample_data.symbols import on_canvas
 from tests.fuzzing import QUICK, damaged_json
 

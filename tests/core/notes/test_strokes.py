@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from staffroom import Drawing, UnusableFileError
-from staffroom.core.notes.strokes import read_strokes
+from staffroom.core.notes.ink.strokes import read_strokes
 from tests.fuzzing import QUICK, damaged_text
 from tests.helpers import stroke_text
 

@@ -11,9 +11,9 @@ from PIL import Image
 from benchmarks import mishaps
 from staffroom import Page, detect_accidentals, read_page
 from staffroom.core.accidentals.evaluation import compare
-from staffroom.core.scores.spread import leaves_of
-from staffroom.core.scores.staves.ruling import find_ruling
-from staffroom.core.scores.survey import TOO_BLURRED
+from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
+from staffroom.core.scores.analysis.spread import leaves_of
+from staffroom.core.scores.analysis.staves.ruling import find_ruling
 from staffroom.core.scores.symbols import Box
 from staffroom.sample_data.engraved import engraved_page
 
@@ -29,7 +29,7 @@ def read_after(pixels, engraved, detection):
         page, move = mishap(pixels, engraved.staff_space)
         result = detect_accidentals(page)
         assert worst_f1(result.symbols, mishaps.moved(detection.symbols, move)) >= 0.98
-        assert len(page.survey.staves) == len(detection.page.survey.staves)
+        assert len(page.analyse().staves) == len(detection.page.analyse().staves)
         return result
 
     return read
@@ -42,7 +42,7 @@ def test_a_turned_page_is_read_and_says_how_it_is_turned(read_after, degrees):
 
 
 def test_a_sideways_page_without_staves_is_turned_too():
-    assert Page(np.rot90(255 - engraved_page(1, 8, staves=False).ink).copy()).survey.rotation == -90
+    assert Page(np.rot90(255 - engraved_page(1, 8, staves=False).ink).copy()).analyse().rotation == -90
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_the_shape_of_a_pixel_comes_from_the_file(workspace, tmp_path, name, opt
 
 def test_the_curves_of_a_staff_follow_its_bent_lines(pixels, engraved, detection):
     page, move = mishaps.curved(4)(pixels, engraved.staff_space)
-    for bent, straight in zip(page.survey.staves, detection.page.survey.staves, strict=True):
+    for bent, straight in zip(page.analyse().staves, detection.page.analyse().staves, strict=True):
         for line, true_line in zip(bent.lines, map(move, straight.lines), strict=True):
             assert np.abs(np.interp(line[1:-1, 0], *true_line.T) - line[1:-1, 1]).max() < 0.2 * engraved.staff_space
 
@@ -109,7 +109,7 @@ def test_the_curves_of_a_staff_follow_its_bent_lines(pixels, engraved, detection
 def test_each_leaf_of_a_spread_has_its_own_staves_and_the_left_comes_first(pixels, engraved, detection, drop):
     drop = round(drop * engraved.staff_space)
     left, right = (np.pad(pixels, [rows, (30, 30)], constant_values=255) for rows in ((0, drop), (drop, 0)))
-    count, spread = len(detection.page.survey.staves), np.hstack([left, right])
+    count, spread = len(detection.page.analyse().staves), np.hstack([left, right])
     assert [staff.box.centre[0] > left.shape[1] for staff in find_ruling(spread).staves] == [False] * count + [
         True
     ] * count

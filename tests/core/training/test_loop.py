@@ -6,11 +6,12 @@ import pytest
 import torch
 
 from staffroom import StaffroomError
-from staffroom.core.training import loop, model_files
+from staffroom.core.runtime import model_files
+from staffroom.core.runtime.layers import ConvBlock
+from staffroom.core.runtime.model_files import load_model, save_model
+from staffroom.core.training import loop
 from staffroom.core.training.digests import digest
-from staffroom.core.training.layers import ConvBlock
 from staffroom.core.training.loop import Run, train
-from staffroom.core.training.model_files import load_model, save_model
 from staffroom.core.training.muon import orthogonalised
 
 
@@ -113,7 +114,7 @@ def test_muon_evens_out_the_singular_values():
 IN_EACH_PROCESS = """
 import os, pathlib, sys, torch
 from staffroom.core.training.loop import Run
-from staffroom.core.training.model_files import save_model
+from staffroom.core.runtime.model_files import save_model
 from tests.core.training.test_loop import trained
 
 folder = pathlib.Path(sys.argv[1])

@@ -5,9 +5,9 @@ from itertools import count, zip_longest
 
 import numpy as np
 
-from staffroom.core.accidentals.review.labels import VERIFIED, standing_labels
+from staffroom.core.annotation.edits import Edit
+from staffroom.core.annotation.labels import VERIFIED, standing_labels
 from staffroom.core.scores.symbols import Box, Symbol
-from staffroom.core.workspace.edits import Edit
 from tests.helpers import encoded
 
 NOTES = range(5)

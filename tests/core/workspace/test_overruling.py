@@ -2,22 +2,22 @@ import cv2
 import numpy as np
 
 from staffroom import Page, Workspace, read_page, read_pages
-from staffroom.core.scores.survey import BLANK, TOO_BLURRED
-from staffroom.core.writers.writing import find_writing
+from staffroom.core.scores.analysis.page_analysis import BLANK, TOO_BLURRED
+from staffroom.core.writers.encoder.writing import find_writing
 
 
 def test_a_page_that_is_said_to_have_music_is_read(blank_file):
-    assert read_page(blank_file).survey.reason == BLANK
+    assert read_page(blank_file).analyse().reason == BLANK
     for page in (read_page(blank_file, has_music=True), *read_pages(blank_file, has_music=True)):
-        assert (page.survey.reason, page.survey.notation is None) == (None, False)
+        assert (page.analyse().reason, page.analyse().notation is None) == (None, False)
 
 
 def test_all_writing_counts_where_only_a_person_sees_music():
     pixels = np.full((600, 900), 255, np.uint8)
     for x in range(60, 860, 40):
         cv2.line(pixels, (x, 200), (x + 12, 260), 0, 2)
-    assert Page(pixels, given_staff_space=12).survey.reason
-    survey = Page(pixels, given_staff_space=12, has_music=True).survey
+    assert Page(pixels, given_staff_space=12).analyse().reason
+    survey = Page(pixels, given_staff_space=12, has_music=True).analyse()
     writing = find_writing(survey.notation, survey.staves)
     assert (survey.staves, np.ptp(writing.columns) > 45) == ((), True)
 
@@ -26,7 +26,7 @@ def test_a_footer_does_not_vote_on_overruled_staves():
     pixels = np.full((600, 900), 255, np.uint8)
     pixels[100:160:12, 50:850] = 0
     pixels[100:150, 400:403] = pixels[520:560, 60:860:40] = 0
-    survey = Page(pixels, has_music=True).survey
+    survey = Page(pixels, has_music=True).analyse()
     writing = find_writing(survey.notation, survey.staves)
     assert 0 < writing.rows.max() < 15
 
@@ -60,4 +60,4 @@ def test_an_overruled_page_can_be_enrolled_and_counts_until_that_is_undone(works
 
 def test_the_staff_space_is_measured_whatever_was_given(workspace, score_file, detection):
     page = workspace.library.set_staff_space(workspace.library.add(score_file)[0], 99)
-    assert workspace.library.measure(page).staff_space == detection.page.survey.staff_space
+    assert workspace.library.measure(page).staff_space == detection.page.analyse().staff_space

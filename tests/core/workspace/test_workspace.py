@@ -8,8 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from staffroom import Drawing, Encoder, StaffroomError, UnusableFileError, Workspace, read_page
-from staffroom.core.workspace.schema import metadata
-from staffroom.core.workspace.sketchbook import handed_in
+from staffroom.core.workspace.classroom.sketchbook import handed_in
+from staffroom.core.workspace.storage.schema import metadata
 
 
 def test_the_migrations_build_the_schema(workspace):

@@ -6,10 +6,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import pair_confusion_matrix
 
 from staffroom import StaffroomError
-from staffroom.core.writers.archive import find_sources
-from staffroom.core.writers.archive_evaluation import adjusted_rand_index, evaluate_archive
-from staffroom.core.writers.calibrating import Trial, calibrate
-from staffroom.core.writers.model import Encoder, shipped_encoder
+from staffroom.core.writers.encoder.model import Encoder, shipped_encoder
+from staffroom.core.writers.evaluation.archive import find_sources
+from staffroom.core.writers.evaluation.archive_evaluation import adjusted_rand_index, evaluate_archive
+from staffroom.core.writers.training.calibrating import Trial, calibrate
 
 
 def touch(folder, *files):

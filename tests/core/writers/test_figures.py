@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from staffroom import Gallery, Page, read_page
-from staffroom.core.charts import short_labels
-from staffroom.core.palette import looks
+from staffroom.core.plotting.charts import short_labels
+from staffroom.core.plotting.palette import looks
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution import Attribution, Rank, Vote
-from staffroom.core.writers.figures import similarity_map
-from staffroom.core.writers.grouping import Grouping
+from staffroom.core.writers.attribution.attribution import Attribution, Rank, Vote
+from staffroom.core.writers.attribution.grouping import Grouping
+from staffroom.core.writers.reports.figures import similarity_map
 
 HANDS = [f"Hand {number}" for number in range(25)]
 

@@ -6,11 +6,11 @@ import pytest
 
 from staffroom import Gallery, Page, StaffroomError, compare_pages, group_pages, read_manuscript, read_page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution import Rank, Verdict
-from staffroom.core.writers.confidence import probabilities
-from staffroom.core.writers.gallery import NO_HANDS
-from staffroom.core.writers.panel import NONE_OF_THESE
-from staffroom.core.writers.patches import TOO_LITTLE
+from staffroom.core.writers.attribution.attribution import Rank, Verdict
+from staffroom.core.writers.attribution.confidence import probabilities
+from staffroom.core.writers.attribution.gallery import NO_HANDS
+from staffroom.core.writers.attribution.panel import NONE_OF_THESE
+from staffroom.core.writers.encoder.patches import TOO_LITTLE
 
 
 @pytest.fixture(scope="module")

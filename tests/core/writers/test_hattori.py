@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from staffroom.core.scores.material.muscima import Sheet
-from staffroom.core.scores.staff_removal import shipped_remover
-from staffroom.core.writers.hattori import ResponseNorm, cut_patches, majority
-from staffroom.core.writers.hattori_training import hold_out
+from staffroom.core.scores.analysis.staff_removal import shipped_remover
+from staffroom.core.scores.datasets.muscima import Sheet
+from staffroom.core.writers.hattori.hattori_training import hold_out
+from staffroom.core.writers.hattori.network import ResponseNorm, cut_patches, majority
 from staffroom.sample_data.engraved import engraved_page
 
 

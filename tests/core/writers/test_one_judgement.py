@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw
 
 from staffroom import Gallery, Page, StaffroomError, compare_pages, group_pages, read_manuscript, read_page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers import rescans
-from staffroom.core.writers.confidence import Calibration
-from staffroom.core.writers.patches import TOO_LITTLE, Patches
-from staffroom.core.writers.tune import outline_of, without_copying
+from staffroom.core.writers.attribution.confidence import Calibration
+from staffroom.core.writers.encoder.patches import TOO_LITTLE, Patches
+from staffroom.core.writers.encoder.tune import outline_of, without_copying
+from staffroom.core.writers.evaluation import rescans
 from staffroom.sample_data.hands import HANDS, write_page
 
 NAMES = ("Anna", "Bo", "Cy")

@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from staffroom.core.accidentals.anchored.examples import PATCH, TILE, Examples
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.material.crops import BOX_GROWTH
-from staffroom.core.training.layers import resample
+from staffroom.core.runtime.layers import resample
+from staffroom.core.scores.datasets.crops import BOX_GROWTH
 
 METHODS = {
     "original": "The middle of the window's right edge is on the note head's centre",

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from staffroom.core.accidentals.anchored.examples import CLASSES, PATCH, SPACE
 from staffroom.core.accidentals.anchored.network import Classifier
-from staffroom.core.scores.images import Grey
-from staffroom.core.scores.view import STAFF_SPACE
-from staffroom.core.training.devices import device_of, mixed_precision, taking_turns
-from staffroom.core.training.layers import image_batch
+from staffroom.core.runtime.devices import device_of, mixed_precision, taking_turns
+from staffroom.core.runtime.layers import image_batch
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.view import VIEW_SPACE
 
 _BATCH = 128
 _SPACES = PATCH / SPACE
@@ -43,9 +43,9 @@ def ask(network: Classifier, ink: Grey, heads: NDArray[np.float64]) -> Opinions:
 
 
 def _patch(ink: Grey, window: NDArray[np.float64]) -> Grey:
-    step = STAFF_SPACE / SPACE
+    step = VIEW_SPACE / SPACE
     # OpenCV puts pixel centres at whole numbers.
-    corner = (window - _SPACES / 2) * STAFF_SPACE + step / 2 - 0.5
+    corner = (window - _SPACES / 2) * VIEW_SPACE + step / 2 - 0.5
     matrix = np.column_stack([step * np.eye(2), corner])
     return np.asarray(
         cv2.warpAffine(ink, matrix, (PATCH, PATCH), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP), np.uint8

@@ -14,17 +14,18 @@ from torch import Tensor
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import files_under
-from staffroom.core.scores.images import IMAGE_SUFFIXES, Grey, read_image
-from staffroom.core.scores.material.labelled import LabelledPage
-from staffroom.core.scores.material.muscima import find_labelled_sheets
-from staffroom.core.scores.symbols import ACCIDENTALS, NOTE_HEAD, SIGNS, Box, Symbol
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, NOTE_HEAD, STANDARD
+from staffroom.core.scores.datasets.labelled import LabelledPage
+from staffroom.core.scores.datasets.muscima import find_labelled_sheets
+from staffroom.core.scores.io.images import IMAGE_SUFFIXES, Grey, read_image
+from staffroom.core.scores.symbols import Box, Symbol
 
 PATCH = 80
 SPACE = PATCH // 4
 """Pixels per staff space."""
 TILE = 176
 """Every window that holds the target lies in this square around it."""
-CLASSES = ("none", *ACCIDENTALS)
+CLASSES = ("none", *STANDARD.accidentals)
 
 _CHOI_NAME = re.compile(r"(.+)_([^_]+)" + r"_(-?\d+x-?\d+x-?\d+x-?\d+)" * 3)
 
@@ -79,7 +80,7 @@ def page_examples(
         if symbol.note_head in page.heads:
             tied[symbol.note_head] = symbol  # Of a natural and a sharp, the one next to the head counts.
     unclear = {symbol.note_head for symbol in page.unknown}
-    known = page.heads.values() if SIGNS in page.complete else ()
+    known = page.heads.values() if ACCIDENTAL_KIND in page.complete else ()
     bare = [head for head in known if head.id not in tied and head.id not in unclear]
     pairs = [(page.heads[number], symbol) for number, symbol in tied.items()]
     pairs = [pairs[index] for index in random.permutation(len(pairs))[:most]]
@@ -109,7 +110,9 @@ def read_choi_files(folder: Path) -> Examples:
         if not (match := _CHOI_NAME.fullmatch(file.stem)):
             raise UnusableFileError(file, "expected a name like composer-1_sharp_0x0x90x90_40x20x60x70_75x35x99x55.jpg")
         window, accidental, head = (_corners(box) for box in match.groups()[2:])
-        label = next((name for name in reversed(ACCIDENTALS) if name.replace("_", "") in match[2].lower()), NOTE_HEAD)
+        label = next(
+            (name for name in reversed(STANDARD.accidentals) if name.replace("_", "") in match[2].lower()), NOTE_HEAD
+        )
         picture = 255 - read_image(file)
         if min(window[2:]) <= 0:
             raise UnusableFileError(file, "its window has no area")

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from staffroom.core.accidentals.anchored.examples import CLASSES
-from staffroom.core.training.layers import ConvBlock, resample
+from staffroom.core.runtime.layers import ConvBlock, resample
 
 _HIDDEN = 192
 _CROP = (48, 32)

@@ -13,9 +13,9 @@ from torch.nn import functional
 from staffroom.core.accidentals.anchored.bootstrapping import Batch, Samples, bootstrap, cut_batch, originals
 from staffroom.core.accidentals.anchored.examples import Examples
 from staffroom.core.accidentals.anchored.network import Classifier, TwoNetworks, box_overlaps
-from staffroom.core.training import processes
+from staffroom.core.runtime import processes
+from staffroom.core.runtime.devices import mixed_precision, pick_device
 from staffroom.core.training.checkpoints import History
-from staffroom.core.training.devices import mixed_precision, pick_device
 from staffroom.core.training.loop import Run, Step, train
 
 BATCH = 64

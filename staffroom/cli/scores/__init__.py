@@ -1,0 +1,1 @@
+"""The commands that train and measure the networks that analyse a page."""

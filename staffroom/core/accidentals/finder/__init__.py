@@ -1,0 +1,1 @@
+"""The finder: one network that boxes every note head and accidental on a page."""

@@ -1,0 +1,130 @@
+"""How likely each box is to be wrong, and each empty place to hold a symbol. This sets the order of review.
+
+A doubt is a rough probability, from the finder's peak and from whether the anchored detector agrees.
+"""
+
+import heapq
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.accidentals.anchored.detector import Opinions
+from staffroom.core.accidentals.finder.linking import Candidate, boxes_of
+from staffroom.core.accidentals.finder.network import TIED
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.symbols import Symbol, overlaps
+
+Link = tuple[int | None, bool]
+
+_SEEN_BY_ANCHOR = 3.7
+"""Staff spaces to the left of a note head within which the anchored detector sees an accidental."""
+_CLOSER_LOOK = 0.6
+"""What a peak counts for if the finder saw it only on a magnified page."""
+_LEAST_SUSPICION = 0.008
+_HINTS_PER_BOX = 0.25
+_HINTS_PER_PAGE = (10, 30)
+"""The least and the most room that a page has for suspected places of one kind."""
+
+
+def reality(peak: float) -> float:
+    """The chance that a peak of this height is a symbol with a good box."""
+    return float(1 / (1 + np.exp((0.5 - peak) / 0.085)))
+
+
+def agreement(accidental: Candidate, head: Candidate, opinions: Opinions, row: int) -> float | None:
+    """From 0 to 1: does the anchored detector give the head the same class and box? None if it cannot see that far."""
+    if head.centre[0] - accidental.centre[0] > _SEEN_BY_ANCHOR - accidental.size[0] / 2:
+        return None
+    overlap = overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0]
+    same_class = opinions.probabilities[row, 1 + STANDARD.accidentals.index(accidental.label)]
+    return float(same_class * np.clip((overlap - 0.4) / 0.35, 0, 1))
+
+
+def with_second_opinion(accidental: Candidate, opinions: Opinions, row: int) -> Candidate:
+    """Where both detectors mean the same symbol, its class is what they say on average."""
+    if overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0] <= 0.4:
+        return accidental
+    classes = accidental.classes + opinions.probabilities[row, 1:]
+    return replace(accidental, label=STANDARD.accidentals[classes.argmax()], classes=classes / classes.sum())
+
+
+def box_doubts(
+    accidentals: Sequence[Candidate], links: Sequence[Link], heads: Sequence[Candidate], opinions: Opinions | None
+) -> list[float]:
+    doubts = []
+    for accidental, (head, in_key) in zip(accidentals, links, strict=True):
+        trust = reality(accidental.peak) * accidental.classes.max() * accidental.roles.max() ** 0.3
+        agreed = agreement(accidental, heads[head], opinions, head) if opinions and head is not None else None
+        if agreed is not None:
+            trust *= 0.7 + 0.3 * agreed
+        elif head is None and not in_key:
+            trust *= 0.6
+        doubts.append(float(1 - trust))
+    return doubts
+
+
+def with_closer_look(
+    faint: list[Candidate], boxed: Sequence[Candidate], closer: Sequence[Candidate]
+) -> list[Candidate]:
+    """The faint peaks, joined by the accidentals that only a second look saw. Of two in one place, the higher stays."""
+    drawn, kept = boxes_of(boxed), list(faint)
+    for each in (each for each in closer if overlaps(boxes_of([each]), drawn).max(initial=0) < 0.15):
+        seen = replace(each, peak=_CLOSER_LOOK * each.peak)
+        shared = overlaps(boxes_of([seen]), boxes_of(kept))[0] * [other.label in STANDARD.accidentals for other in kept]
+        if shared.max(initial=0) < 0.3:
+            kept.append(seen)
+        else:
+            kept[shared.argmax()] = max(kept[shared.argmax()], seen, key=lambda candidate: candidate.peak)
+    return kept
+
+
+def suspicions(
+    faint: Sequence[Candidate], boxed: Sequence[Candidate], links: Sequence[Link], opinions: Opinions | None
+) -> list[tuple[Candidate, float, int | None]]:
+    """Places without a box that either detector suspects: each with its doubt, and its note head if that is known."""
+    found: list[tuple[Candidate, float, int | None]] = [(each, reality(each.peak), None) for each in faint]
+    if opinions:
+        chances = 1 - opinions.probabilities[:, 0]
+        served = {head for head, _ in links}
+        theirs, drawn, faint_boxes = _boxes(opinions), boxes_of(boxed), boxes_of(faint)
+        claimed = np.flatnonzero(chances > 0.4).tolist()
+        on_a_box = overlaps(theirs, drawn).max(axis=1, initial=0) > 0.25
+        unserved = [head for head in claimed if head not in served and not on_a_box[head]]
+        # On a crowded or stained page it sees accidentals everywhere. It counts for as much as the finder bears it out.
+        credit = (1 - len(unserved) / (1 + len(claimed))) ** 2
+        for head in unserved:
+            if overlaps(theirs[[head]], drawn).max(initial=0) > 0.25:
+                continue
+            shared = overlaps(theirs[[head]], faint_boxes)[0] * [each.label in STANDARD.accidentals for each in faint]
+            if shared.max(initial=0) > 0.3:
+                candidate, doubt, _ = found[index := int(shared.argmax())]
+                found[index] = candidate, doubt + (1 - doubt) * 0.6 * credit * chances[head], head
+            else:
+                found.append((opinion(opinions, head), 0.12 * credit * chances[head] ** 4, head))
+                drawn = np.vstack([drawn, theirs[head]])
+    return [(candidate, float(doubt), head) for candidate, doubt, head in found if doubt >= _LEAST_SUSPICION]
+
+
+def worth_a_look(
+    suspected: Sequence[Symbol], boxed: Sequence[Symbol], doubts: Mapping[int, float]
+) -> tuple[Symbol, ...]:
+    """The likeliest of a page's suspected places. A stained page has hundreds, and nearly all of them are empty."""
+    kept = set[int]()
+    for kind in STANDARD.kinds:
+        room = int(np.clip(_HINTS_PER_BOX * sum(symbol.kind == kind for symbol in boxed), *_HINTS_PER_PAGE))
+        kept.update(heapq.nlargest(room, (each.id for each in suspected if each.kind == kind), key=doubts.__getitem__))
+    return tuple(symbol for symbol in suspected if symbol.id in kept)
+
+
+def opinion(opinions: Opinions, row: int) -> Candidate:
+    """The accidental that the anchored detector would give a note head, however unlikely."""
+    chances = opinions.probabilities[row, 1:]
+    place = opinions.centres[row], opinions.sizes[row]
+    peak = max(float(chances.sum()), 1e-9)
+    return Candidate(STANDARD.accidentals[chances.argmax()], peak, chances / peak, *place, np.eye(3)[TIED], place[0])
+
+
+def _boxes(opinions: Opinions) -> NDArray[np.float64]:
+    return np.hstack([opinions.centres - opinions.sizes / 2, opinions.sizes])

@@ -1,0 +1,58 @@
+"""The finder's network: one pass over a page gives every symbol's centre, box, class and link."""
+
+from typing import NamedTuple
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.runtime.layers import ConvBlock
+
+STRIDE = 4
+
+TIED, IN_KEY, ALONE = range(3)
+"""An accidental's roles. One over an ornament has no note head and is in no key signature."""
+
+
+class Maps(NamedTuple):
+    """Each is `(n, channels, height / STRIDE, width / STRIDE)`. Lengths are in staff spaces."""
+
+    centres: Tensor
+    """Logits of a note head's centre, and of an accidental's."""
+    boxes: Tensor
+    """For each of the two: the way to the centre, and the logarithms of width and height."""
+    classes: Tensor
+    roles: Tensor
+    links: Tensor
+    """The way to an accidental's note head."""
+
+    @classmethod
+    def split(cls, output: Tensor) -> Maps:
+        return cls(*output.float().split(_CHANNELS, dim=1))
+
+
+_CHANNELS = [2, 8, len(STANDARD.accidentals), 3, 2]
+
+
+class FinderNetwork(nn.Module):
+    """A small U-shaped CenterNet (Zhou et al. 2019). Its coarsest level sees far enough to tell a key signature."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(ConvBlock(1, 16, kernel=5, stride=2), ConvBlock(16, 48, stride=2), ConvBlock(48, 48))
+        self.middle = nn.Sequential(ConvBlock(48, 96, stride=2), ConvBlock(96, 96))
+        self.coarse = nn.Sequential(ConvBlock(96, 96, stride=2), ConvBlock(96, 96), ConvBlock(96, 96, dilation=2))
+        self.merge_middle = ConvBlock(96, 96)
+        self.spread = nn.Conv2d(96, 48, 1)
+        self.merge_fine = ConvBlock(48, 48)
+        self.head = nn.Conv2d(48, sum(_CHANNELS), 1)
+        assert self.head.bias is not None
+        nn.init.constant_(self.head.bias[:2], -4.0)
+
+    def forward(self, ink: Tensor) -> Tensor:
+        fine = self.fine(ink)
+        middle = self.middle(fine)
+        middle = self.merge_middle(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
+        fine = self.merge_fine(fine + functional.interpolate(self.spread(middle), scale_factor=2))
+        output: Tensor = self.head(fine)
+        return output

@@ -1,0 +1,64 @@
+"""Reading candidates off the finder's maps."""
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from staffroom.core.accidentals.finder.linking import Candidate
+from staffroom.core.accidentals.finder.network import STRIDE, Maps
+from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
+from staffroom.core.scores.symbols import overlaps
+from staffroom.core.scores.view import VIEW_SPACE
+
+_SAME_SYMBOL = 0.4
+
+
+def candidates(maps: Maps, kind: int, threshold: float) -> list[Candidate]:
+    """The peaks of one centre map. What the cells around a peak say is averaged."""
+    heat = maps.centres[0, kind].sigmoid().numpy()
+    rows, columns = np.nonzero((heat >= threshold) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
+    steps = np.indices((3, 3)).reshape(2, 9) - 1
+    near_rows = (rows[:, None] + steps[0]).clip(0, heat.shape[0] - 1)
+    near_columns = (columns[:, None] + steps[1]).clip(0, heat.shape[1] - 1)
+    weights = heat[near_rows, near_columns] ** 3
+    weights /= weights.sum(1, keepdims=True)
+
+    def average(values: torch.Tensor) -> NDArray[np.float64]:
+        return np.asarray((values.numpy()[:, near_rows, near_columns] * weights).sum(-1).T, np.float64)
+
+    def probabilities(logits: torch.Tensor) -> NDArray[np.float64]:
+        return torch.from_numpy(average(logits)).softmax(1).numpy()
+
+    cells = (
+        (np.column_stack([(near_columns * weights).sum(1), (near_rows * weights).sum(1)]) + 0.5) * STRIDE / VIEW_SPACE
+    )
+    boxes = average(maps.boxes[0, 4 * kind : 4 * kind + 4])
+    centres, sizes, scores = cells + boxes[:, :2], np.exp(boxes[:, 2:]), heat[rows, columns]
+    classes, roles, aims = probabilities(maps.classes[0]), probabilities(maps.roles[0]), cells + average(maps.links[0])
+    return [
+        Candidate(
+            STANDARD.accidentals[classes[index].argmax()] if kind else NOTE_HEAD,
+            float(scores[index]),
+            classes[index] if kind else np.ones(1),
+            centres[index],
+            sizes[index],
+            roles[index],
+            aims[index],
+        )
+        for index in _without_doubles(np.hstack([centres - sizes / 2, sizes]), scores, rows)
+    ]
+
+
+def _without_doubles(boxes: NDArray[np.float64], scores: NDArray[np.float32], rows: NDArray[np.intp]) -> list[int]:
+    """Indices of the boxes that no better one covers. `rows` is sorted, so only near rows are compared."""
+    reach = 2 * VIEW_SPACE // STRIDE
+    kept: list[int] = []
+    for start in range(0, len(boxes), 128):
+        stop = min(start + 128, len(boxes))
+        low, high = np.searchsorted(rows, [rows[start] - reach, rows[stop - 1] + reach + 1])
+        ranks = scores[low:high].astype(np.float64) - 1e-12 * np.arange(high - low)
+        beaten = ranks > ranks[start - low : stop - low, None]
+        covered = (beaten & (overlaps(boxes[start:stop], boxes[low:high]) > _SAME_SYMBOL)).any(1)
+        kept += (start + np.flatnonzero(~covered)).tolist()
+    return kept

@@ -1,0 +1,1 @@
+"""Training the finder, from nothing or from verified pages, and the sharpener that serves it."""

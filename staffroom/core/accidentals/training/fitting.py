@@ -1,0 +1,91 @@
+"""Training the finder's network on crops of labelled pages."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from staffroom.core.accidentals.finder.network import FinderNetwork, Maps
+from staffroom.core.accidentals.training.targets import Targets, finder_loss, targets_for
+from staffroom.core.runtime.layers import image_batch
+from staffroom.core.scores.datasets.corpus import Corpus, Group, pick
+from staffroom.core.scores.datasets.crops import crop_around, cut, place_of_interest
+from staffroom.core.scores.datasets.labelled import LabelledPage
+from staffroom.core.scores.datasets.wear import with_scribble, with_staves
+from staffroom.core.scores.view import VIEW_SPACE
+from staffroom.core.training.imaging import for_some
+from staffroom.core.training.loop import Run, Step, train
+
+SHARES: Mapping[Group, float] = {
+    "handwritten": 0.36,
+    "without_staves": 0.16,
+    "engraved": 0.31,
+    "scanned": 0.13,
+    "without_music": 0.04,
+}
+
+BATCH = 16
+
+_SIZE = (160, 112)
+_SMALL_WRITING = (0.55, 1.0)
+"""Composers write far smaller than the staves that they write on."""
+
+
+def fit_finder(
+    network: FinderNetwork,
+    corpus: Corpus,
+    run: Run,
+    shares: Mapping[Group, float] = SHARES,
+    learning_rate: float = 3e-3,
+    elder: FinderNetwork | None = None,
+) -> None:
+    """Outside the verified pages, the network also keeps close to what `elder` sees there."""
+
+    def loss_at(step: Step) -> Tensor:
+        groups, inks, targets = training_batch(corpus, shares, step.random, step.device)
+        maps = Maps.split(network(inks))
+        loss = finder_loss(maps, targets)
+        if elder and (rehearsed := [index for index, group in enumerate(groups) if group != "verified"]):
+            with torch.no_grad():
+                remembered = Maps.split(elder(inks[rehearsed])).centres
+            return loss + functional.mse_loss(maps.centres[rehearsed], remembered)
+        return loss
+
+    train(network, loss_at, run, learning_rate=learning_rate, weight_decay=0.05)
+
+
+def training_batch(
+    corpus: Corpus, shares: Mapping[Group, float], random: np.random.Generator, device: torch.device, count: int = BATCH
+) -> tuple[tuple[Group, ...], Tensor, Targets]:
+    groups, pages = zip(*(pick(corpus, shares, random) for _ in range(count)), strict=True)
+    small = np.equal(groups, "without_staves") & (random.random(count) < 0.6)
+    scales = np.where(small, random.uniform(*_SMALL_WRITING, count), np.exp(random.normal(0, 0.12, count)))
+    crops = [
+        crop_around(page, _place_to_learn(page, random), scale * VIEW_SPACE, _SIZE, random)
+        for page, scale in zip(pages, scales, strict=True)
+    ]
+    # A scan has its own wear already.
+    inks = cut(crops, _SIZE, random, device, [0.6 if group in ("scanned", "verified") else 1 for group in groups])
+    for_some(inks, small, lambda ink: with_staves(ink, VIEW_SPACE, random))
+    for_some(inks, random.random(count) < 0.12, lambda ink: with_scribble(ink, random))
+    return groups, image_batch(inks, device), targets_for(crops, _SIZE, device)
+
+
+def _place_to_learn(page: LabelledPage, random: np.random.Generator) -> NDArray[np.float64]:
+    chance, accidentals = random.random(), _accidental_chances(page)
+    if len(page.hard) and chance < 0.25:
+        return np.asarray(page.hard[random.integers(len(page.hard))])
+    if accidentals.any() and chance < 0.65:
+        return np.asarray(page.centres[np.searchsorted(accidentals, random.random() * accidentals[-1], side="right")])
+    return place_of_interest(page, random)
+
+
+@lru_cache(maxsize=2048)
+def _accidental_chances(page: LabelledPage) -> NDArray[np.float64]:
+    """Cumulative weights of a page's symbols, which favour the rare classes."""
+    weights = {"note_head": 0, "double_sharp": 6, "double_flat": 3}
+    return np.cumsum([0.4 if symbol.key_signature else weights.get(symbol.label, 1.0) for symbol in page.symbols])

@@ -1,0 +1,58 @@
+"""Adapting a finder to verified pages, without the data that it was first trained on."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from staffroom.core.accidentals.anchored.examples import page_examples, stack
+from staffroom.core.accidentals.anchored.training import Setting, train_anchored
+from staffroom.core.accidentals.finder.finder import Finder
+from staffroom.core.accidentals.finder.model import Networks
+from staffroom.core.accidentals.training.fitting import fit_finder
+from staffroom.core.accidentals.training.teaching import with_hard_places
+from staffroom.core.runtime.inference import make_ready
+from staffroom.core.scores.datasets.corpus import Corpus, Group, engraved_exercises
+from staffroom.core.scores.datasets.generated.lettering import page_without_music
+from staffroom.core.scores.datasets.labelled import LabelledPage
+from staffroom.core.training.loop import Run
+
+_SHARES: Mapping[Group, float] = {"verified": 0.5, "engraved": 0.48, "without_music": 0.02}
+_LEARNING_RATE = 1e-3
+_EXERCISES_PER_MINUTE = 14
+_MOST_EXERCISES = 150
+_ANCHORED_SHARE = 0.08
+
+
+def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
+    """Write the adapted model to `run.out`. Freshly engraved exercises keep it from forgetting print.
+
+    `run.minutes` covers the engraving too.
+    """
+    started, random = time.monotonic(), np.random.default_rng(run.seed)
+    torch.manual_seed(run.seed)
+    networks, run = Networks.of(finder.file), run.given(pages=verified, parent_model=finder.name)
+    exercises = min(_MOST_EXERCISES, 1 + round(_EXERCISES_PER_MINUTE * min(run.minutes or np.inf, run.steps / 1000)))
+    corpus: Corpus = {
+        "verified": [with_hard_places(finder, page) for page in verified],
+        "engraved": [page for pages in engraved_exercises(exercises, random) for page in pages],
+        "without_music": [page_without_music(random, []) for _ in range(1 + exercises // 4)],
+    }
+    if run.minutes:
+        run = replace(run, minutes=max(run.minutes / 2, run.minutes - (time.monotonic() - started) / 60))
+    own = (
+        [example for page in verified for example in page_examples(page, random, most=100)] if networks.anchored else []
+    )
+    part = run.part("finder", 1 - _ANCHORED_SHARE if own else 1)
+    fit_finder(
+        networks.finder, corpus, part, _SHARES, _LEARNING_RATE, make_ready(Networks.of(finder.file).finder, run.device)
+    )
+    part.finish()
+    if own:
+        most = 1 + len(own) // (6 * len(corpus["engraved"]))
+        rehearsed = [example for page in corpus["engraved"] for example in page_examples(page, random, most=most)]
+        setting = Setting(method="original")
+        train_anchored(stack([own, rehearsed]), setting, run.part("anchored", _ANCHORED_SHARE), networks.anchored)
+    networks.save(run.out)

@@ -1,0 +1,80 @@
+"""Training a finder, from nothing or from an earlier one that labels scans for it and shows where it errs."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import torch
+
+from staffroom.core.accidentals.anchored.examples import page_examples, stack
+from staffroom.core.accidentals.anchored.network import Classifier
+from staffroom.core.accidentals.anchored.training import Setting, train_anchored
+from staffroom.core.accidentals.finder.finder import Finder
+from staffroom.core.accidentals.finder.model import Networks
+from staffroom.core.accidentals.finder.network import FinderNetwork
+from staffroom.core.accidentals.training.fitting import fit_finder
+from staffroom.core.scores.datasets.corpus import Corpus
+from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage, training_view
+from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import Symbol, centres_of, match_boxes
+from staffroom.core.scores.view import View
+from staffroom.core.training.loop import Run
+
+_FAINT = 0.15
+_PRINTED_PER_PAGE = 8
+_SURE = 0.7
+_UNCLEAR = (0.25, 0.45)
+"""From these scores up to `_SURE`, a note head or an accidental on a scan is neither learnt nor unlearnt."""
+
+
+def train_finder(corpus: Corpus, run: Run, start: Finder | None = None, scans: Iterable[Page] = ()) -> None:
+    torch.manual_seed(run.seed)
+    network = Networks.of(start.file).finder if start else FinderNetwork()
+    run = run.given(pages=corpus, starting_model=start and start.name)
+    if start:
+        corpus = {group: [with_hard_places(start, page) for page in pages] for group, pages in corpus.items()}
+        corpus["scanned"] = [model_labelled(start, page) for page in scans if page.analyse().notation]
+        run = run.given(scans=[page.ink for page in corpus["scanned"]])
+    fit_finder(network, corpus, run, learning_rate=2e-3 if start else 3e-3)
+    Networks(network).save(run.out)
+    run.finish()
+
+
+def add_anchored(finder: Finder, corpus: Corpus, run: Run, scans: Iterable[Page] = ()) -> None:
+    """Train an anchored detector, and write it with the finder's network to one model file."""
+    random = np.random.default_rng(run.seed)
+    printed = chain(corpus["engraved"], (model_labelled(finder, page) for page in scans if page.analyse().notation))
+    handwritten = [page_examples(page, random) for page in corpus["handwritten"]]
+    others = (page_examples(page, random, 3, _PRINTED_PER_PAGE) for page in chain(corpus["without_staves"], printed))
+    anchored = train_anchored(stack(chain(handwritten, others)), Setting(samples=1_000_000), run)
+    assert isinstance(anchored, Classifier)
+    Networks(Networks.of(finder.file).finder, anchored).save(run.out)
+
+
+def with_hard_places(finder: Finder, page: LabelledPage) -> LabelledPage:
+    """Adds the places where the finder is wrong or unsure."""
+    found = finder.find(View.of(255 - page.ink, page.staff_space), _FAINT)
+    pairs = match_boxes(found, page.symbols)
+    right = {ours: theirs for ours, theirs in pairs.items() if found[ours].label == page.symbols[theirs].label}
+    mastered = {theirs for ours, theirs in right.items() if found[ours].score >= _SURE}
+    wrong = [symbol for index, symbol in enumerate(found) if index not in right and symbol.kind in page.complete]
+    missed = [symbol for index, symbol in enumerate(page.symbols) if index not in mastered]
+    return replace(page, hard=np.vstack([page.hard[::4], centres_of([*wrong, *missed, *page.empty])]))
+
+
+def model_labelled(finder: Finder, page: Page) -> LabelledPage:
+    """What the finder is sure of, as labels. Its faint guesses count as empty, which is how it gains from them."""
+    view = training_view(page)
+    notation = page.analyse().notation
+    assert notation
+    found = view.from_page(finder.find(notation.view, _FAINT))
+
+    def is_sure(symbol: Symbol) -> bool:
+        placed = not symbol.is_accidental or symbol.key_signature or symbol.note_head is not None
+        return symbol.score >= _SURE and placed
+
+    doubted = [symbol for symbol in found if not is_sure(symbol)]
+    unknown = tuple(symbol for symbol in doubted if symbol.score >= _UNCLEAR[symbol.is_accidental])
+    hard = centres_of([symbol for symbol in doubted if symbol.is_accidental])
+    return LabelledPage(view.ink, TRAINING_PAGE_SPACE, tuple(filter(is_sure, found)), unknown=unknown, hard=hard)

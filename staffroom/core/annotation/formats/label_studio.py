@@ -1,0 +1,156 @@
+"""Label Studio's JSON: a task for each image, with rectangles in per cent and relations between them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from pydantic import TypeAdapter
+
+from staffroom.core.annotation.formats.document import SHARES, Document, Draft, same_shape, upright
+from staffroom.core.annotation.formats.reading import Id, InvalidLabelsError, Record, reading
+from staffroom.core.annotation.images.image_names import ImageName
+from staffroom.core.annotation.labels import VERIFIED, Label
+from staffroom.core.music.vocabulary import STANDARD
+
+_FORMAT = "Label Studio JSON"
+_SIDES = ("x", "y", "width", "height")
+_LOCAL_FILES = "/data/local-files/?d="
+_IN_KEY = "key signature"
+_CONFIG = """<View>
+  <Image name="image" value="$image" zoom="true"/>
+  <RectangleLabels name="label" toName="image">
+%s  </RectangleLabels>
+</View>
+"""
+
+
+def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+    """Images are named as local storage serves them from the top of the export. `config.xml` is the interface."""
+    tasks = []
+    for number, document in enumerate(documents, 1):
+        result = [_rectangle(label, document) for label in document.labels]
+        result += [
+            {"type": "relation", "from_id": f"s{symbol.note_head}", "to_id": f"s{symbol.id}", "direction": "right"}
+            for symbol in (label.symbol for label in document.labels)
+            if symbol.note_head is not None
+        ]
+        image = _LOCAL_FILES + quote(f"{document.folder}images/{document.image}")
+        tasks.append({"id": number, "data": {"image": image}, "annotations": [{"result": result}]})
+    yield "tasks.json", json.dumps(tasks).encode()
+    labels = "".join(
+        f'    <Label value="{name}" background="{colour}"/>\n' for name, colour in STANDARD.colours.items()
+    )
+    yield "config.xml", (_CONFIG % labels).encode()
+
+
+def _rectangle(label: Label, document: Document) -> dict[str, Any]:
+    symbol, page = label.symbol, (document.width, document.height) * 2
+    value = {name: 100 * side / whole for name, side, whole in zip(_SIDES, symbol.box, page, strict=True)}
+    notes = [_IN_KEY] * symbol.key_signature
+    return {
+        "id": f"s{symbol.id}",
+        "type": "rectanglelabels",
+        "from_name": "label",
+        "to_name": "image",
+        "original_width": document.width,
+        "original_height": document.height,
+        "image_rotation": 0,
+        "origin": "manual" if label.state in VERIFIED else "prediction",
+        "value": {**value, "rotation": 0, "rectanglelabels": [symbol.label]},
+        "meta": {"state": label.state, **({"text": notes} if notes else {})},
+    }
+
+
+class _Value(Record):
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+    rotation: float | None = None
+    rectanglelabels: list[str] | None = None
+    labels: list[str] | None = None
+
+
+class _Meta(Record):
+    state: str | None = None
+    text: list[str] | str | None = None
+
+
+class _Region(Record):
+    type: str
+    id: Id | None = None
+    value: _Value | None = None
+    meta: _Meta | None = None
+    origin: str | None = None
+    original_width: float | None = None
+    original_height: float | None = None
+    from_id: Id | None = None
+    to_id: Id | None = None
+
+
+class _Annotation(Record):
+    result: list[_Region]
+    was_cancelled: bool | None = None
+
+
+class _Task(Record):
+    data: dict[str, Any]
+    annotations: list[_Annotation] | None = None
+
+
+def read(file: Path, tasks: list[Any]) -> list[Draft]:
+    """Each submitted annotation of a task. Predictions and drafts are left out."""
+    drafts = []
+    with reading(file, _FORMAT):
+        if any(isinstance(task, dict) and "data" not in task for task in tasks):
+            raise InvalidLabelsError("a task has no 'data'; export as JSON, not JSON-MIN")
+        for number, task in enumerate(TypeAdapter(list[_Task]).validate_python(tasks), 1):
+            submitted = [each.result for each in task.annotations or () if not each.was_cancelled]
+            for regions in submitted:
+                drafts.append(Draft(file, _FORMAT, _image(task, number), _size(regions, number)))
+                for index, region in enumerate(regions):
+                    _add(drafts[-1], region, index)
+            if not submitted:
+                drafts.append(Draft(file, _FORMAT, None, skipped=Counter({"task without an annotation": 1})))
+    return drafts
+
+
+def _image(task: _Task, number: int) -> ImageName:
+    addresses = [value for value in (task.data.get("image"), *task.data.values()) if isinstance(value, str) and value]
+    names = [ImageName.from_path(unquote(each.partition("?d=")[2] or each.partition("?")[0])) for each in addresses]
+    if not names:
+        raise InvalidLabelsError(f"task {number} names no image")
+    return names[0] if task.data.get("image") else next((name for name in names if name.suffix), names[0])
+
+
+def _size(regions: list[_Region], number: int) -> tuple[float, float]:
+    """Any region may state it. Label Studio writes 1 by 1 for an image that it has not loaded."""
+    stated = [(each.original_width or 0, each.original_height or 0) for each in regions]
+    width, height = next((size for size in stated if all(size) and size != SHARES), SHARES)
+    for across, down in stated:
+        if across and down and (across, down) != SHARES and not same_shape((across, down), (width, height)):
+            sizes = f"{width:g} × {height:g} and {across:g} × {down:g} pixels"
+            raise InvalidLabelsError(f"task {number} has boxes for images of {sizes}")
+    return width, height
+
+
+def _add(draft: Draft, region: _Region, index: int) -> None:
+    value, meta = region.value or _Value(), region.meta or _Meta()
+    names = value.rectanglelabels or value.labels
+    sides = [side for side in (value.x, value.y, value.width, value.height) if side is not None]
+    if region.type == "relation":
+        draft.link(region.from_id, region.to_id)
+    elif names and len(sides) == 4:
+        box = [side / 100 * whole for side, whole in zip(sides, draft.size * 2, strict=True)]
+        if value.rotation:
+            if draft.size == SHARES:
+                raise InvalidLabelsError(f"a box on {draft.image} is turned, but the image's size is not given")
+            box = upright(box, value.rotation, (box[0], box[1]))
+        # A box that someone has changed in Label Studio is no longer the model's.
+        state = meta.state if region.origin == "prediction" else None
+        draft.add(region.id or f"#{index}", names[0], box, state, in_key=_IN_KEY in (meta.text or ()))
+    elif region.type != "rectangle":
+        draft.skipped[f"type '{region.type}'"] += 1

@@ -1,0 +1,66 @@
+"""YOLO: a text file for each image, with a class number and a box in shares of the image on each line."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
+
+import yaml
+
+from staffroom.core.annotation.formats.document import SHARES, Document, Draft, around
+from staffroom.core.annotation.formats.reading import InvalidLabelsError, read_text, reading
+from staffroom.core.annotation.images.image_names import ImageName
+from staffroom.core.annotation.labels import PROPOSED
+from staffroom.core.music.vocabulary import STANDARD
+
+_TURNED = 8
+"""A turned box is given by its four corners."""
+
+
+def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+    """Trainers refuse a sixth number, so a row cannot say that nobody verified its box."""
+    yield "classes.txt", "".join(f"{name}\n" for name in STANDARD.names).encode()
+    yield (
+        "data.yaml",
+        yaml.safe_dump({"train": "images", "val": "images", "names": dict(enumerate(STANDARD.names))}).encode(),
+    )
+    for document in documents:
+        lines = []
+        for label in document.labels:
+            symbol, page = label.symbol, (document.width, document.height) * 2
+            shares = [value / side for value, side in zip((*symbol.box.centre, *symbol.box[2:]), page, strict=True)]
+            lines.append(f"{STANDARD.names.index(symbol.label)} {' '.join(f'{share:.7f}' for share in shares)}\n")
+        yield f"labels/{PurePath(document.image).stem}.txt", "".join(lines).encode()
+
+
+def read(file: Path, names: Mapping[int, str]) -> Draft:
+    draft = Draft(file, "YOLO", ImageName.from_stem(file.stem), SHARES)
+    with reading(file, "YOLO"):
+        for number, line in enumerate(read_text(file).text.split("\n"), 1):
+            if line.strip():
+                try:
+                    _add(draft, number, line, names)
+                except InvalidLabelsError as error:
+                    raise InvalidLabelsError(f"line {number}: {error}") from error
+    return draft
+
+
+def _add(draft: Draft, number: int, line: str, names: Mapping[int, str]) -> None:
+    try:
+        # Tools that follow the computer's language write decimal commas.
+        kind, *numbers = (float(word.replace(",", ".")) for word in line.split())
+        x, y, width, height, *rest = numbers
+    except ValueError as error:
+        raise InvalidLabelsError("expected a class's number and four more numbers") from error
+    if kind not in names:
+        raise InvalidLabelsError(f"class {kind:g} is not among the {len(names)} in the list of classes")
+    if len(numbers) == _TURNED:
+        box, shares, rest = around(numbers[::2], numbers[1::2]), numbers, []
+    elif len(rest) <= 1:
+        box, shares = [x - width / 2, y - height / 2, width, height], numbers[:4]
+    else:
+        draft.skipped["not a box"] += 1
+        return
+    if not all(abs(share) <= 1.5 for share in shares):
+        raise InvalidLabelsError("the box is not in shares of the image, from 0 to 1")
+    if rest and not 0 <= rest[0] <= 1:
+        raise InvalidLabelsError(f"the sixth number is {rest[0]:g}, which is no score from 0 to 1")
+    draft.add(number, names[int(kind)], box, PROPOSED if rest else None, score=rest[0] if rest else 1.0)

@@ -1,0 +1,1 @@
+"""Finding the image that a label file is about."""

@@ -1,0 +1,141 @@
+"""A symbol's state of review, as it follows from a model's proposal and people's decisions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.symbols import Symbol
+
+PROPOSED, SUSPECTED, ACCEPTED, CORRECTED, ADDED, REJECTED, UNSURE, DISPUTED = STATES = (
+    "proposed",
+    "suspected",
+    "accepted",
+    "corrected",
+    "added",
+    "rejected",
+    "unsure",
+    "disputed",
+)
+"""A suspected place is one where the model drew no box but has its doubts."""
+VERIFIED = frozenset({ACCEPTED, CORRECTED, ADDED})
+UNDECIDED = frozenset({PROPOSED, SUSPECTED})
+OPEN = frozenset({PROPOSED, UNSURE, DISPUTED})
+"""A page is not complete while a symbol is in one of these states."""
+
+FIRST_ADDED_ID = 2**32
+"""Proposals are numbered from 0. An added symbol takes a random id from here up, so editors need not agree on one."""
+LAST_ID = 2**53 - 1
+MAX_COMMENT_LENGTH = 2000
+PUT_UP = "blind/"
+"""How the key of a decision starts that was copied from a blind review into the main one, for someone to settle."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    symbol: Symbol
+    run: int
+    doubt: float
+    suspected: bool
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A symbol as a person left it. The state "proposed" withdraws that person's earlier decision."""
+
+    symbol: Symbol
+    state: str
+    key: str
+    builds_on: tuple[str, ...]
+    """The keys of the decisions that the author saw, and that this one replaces."""
+    author: str
+    created: str
+    comment: str = ""
+
+    @property
+    def verdict(self) -> object:
+        """What two people must share to agree."""
+        return replace(self.symbol, score=1) if self.state in VERIFIED else self.state
+
+    @property
+    def is_put_up(self) -> bool:
+        return self.key.startswith(PUT_UP)
+
+    def to_json(self) -> dict[str, Any]:
+        comment = {"comment": self.comment} if self.comment else {}
+        return {**self.symbol.to_json(), "state": self.state, "author": self.author, "time": self.created, **comment}
+
+
+@dataclass(frozen=True)
+class Label:
+    """A symbol with its state of review."""
+
+    symbol: Symbol
+    state: str = PROPOSED
+    proposal: Proposal | None = None
+    decisions: tuple[Decision, ...] = ()
+    """Those that no later one replaced, oldest first. If they disagree, the symbol is disputed."""
+    question: str = ""
+    """Why the symbol is unsure, where that follows from what became of another one."""
+
+    @property
+    def doubt(self) -> float:
+        return 1.0 if self.state in (DISPUTED, UNSURE) else self.proposal.doubt if self.proposal else 0.0
+
+    @property
+    def standing(self) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.state != PROPOSED]
+
+    def to_json(self) -> dict[str, Any]:
+        json = {**(self.standing[-1] if self.standing else self.symbol).to_json(), "state": self.state}
+        json["doubt"] = round(self.doubt, 4)
+        if self.question:
+            json["comment"] = self.question
+        if self.proposal:
+            json["run"] = self.proposal.run
+        if self.decisions:
+            json["revisions"] = [decision.key for decision in self.decisions]
+        if self.state == DISPUTED:
+            json["versions"] = [{**decision.to_json(), "key": decision.key} for decision in self.standing]
+        return json
+
+
+def settle(proposal: Proposal | None, history: Sequence[Decision]) -> Label | None:
+    """A symbol's label. The order in which rival decisions arrived does not matter: none overwrites another."""
+    replaced = {key for decision in history for key in decision.builds_on}
+    last = tuple(decision for decision in history if decision.key not in replaced)
+    if standing := [decision for decision in last if decision.state != PROPOSED]:
+        agreed = len(standing) == 1 or len({decision.verdict for decision in standing}) == 1
+        return Label(standing[-1].symbol, standing[-1].state if agreed else DISPUTED, proposal, last)
+    return Label(proposal.symbol, SUSPECTED if proposal.suspected else PROPOSED, proposal, last) if proposal else None
+
+
+def verified_state(symbol: Symbol, proposal: Proposal | None) -> str:
+    """Whether a person who vouches for the symbol accepted, corrected or added it."""
+    if proposal is None or proposal.suspected:
+        return ADDED
+    return ACCEPTED if replace(symbol, score=proposal.symbol.score) == proposal.symbol else CORRECTED
+
+
+def check_symbol(symbol: Symbol, page_width: int, page_height: int) -> None:
+    x, y, width, height = symbol.box
+    if symbol.label not in STANDARD.names:
+        raise StaffroomError(f"There is no label '{symbol.label}'. Choose from: {', '.join(STANDARD.names)}.")
+    if not (0 <= x < x + width <= page_width and 0 <= y < y + height <= page_height):
+        raise StaffroomError("A box must have an area and lie inside its page.")
+    if not (0 <= symbol.id <= LAST_ID and 0 <= (symbol.note_head or 0) <= LAST_ID and math.isfinite(symbol.score)):
+        raise StaffroomError("A symbol's id or score is out of range.")
+    if (symbol.note_head is not None) + symbol.key_signature > symbol.is_accidental:
+        raise StaffroomError("Only an accidental has a link: to a note head or to a key signature, not both.")
+
+
+def standing_labels(labels: Sequence[Label]) -> list[Label]:
+    """Without what was rejected or is only suspected. A link to what is no longer a note head is dropped."""
+    kept = [label for label in labels if label.state not in (REJECTED, SUSPECTED)]
+    heads = {None, *(label.symbol.id for label in kept if not label.symbol.is_accidental)}
+    return [
+        label if label.symbol.note_head in heads else replace(label, symbol=replace(label.symbol, note_head=None))
+        for label in kept
+    ]

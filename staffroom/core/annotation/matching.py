@@ -1,0 +1,33 @@
+"""Recognising known symbols among new ones, so that decisions and links still apply."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.scores.symbols import Symbol, match_boxes
+
+_SAME_PLACE = 0.3
+
+
+def known_ids(
+    found: Sequence[Symbol], known: Sequence[Sequence[Symbol]], least_overlap: float = _SAME_PLACE
+) -> dict[int, int]:
+    """For each new symbol's id, that of the known symbol in its place, where there is one.
+
+    `known` holds groups in order of precedence. An id may stand in several, as a box that was moved has two places.
+    A note head never takes an accidental's id, nor the other way round: links would then point at the wrong thing.
+    """
+    ids: dict[int, int] = {}
+    for group in known:
+        for kind in STANDARD.kinds:
+            taken = set(ids.values())
+            new = [symbol for symbol in found if symbol.id not in ids and symbol.kind == kind]
+            old = [symbol for symbol in group if symbol.id not in taken and symbol.kind == kind]
+            ids |= {new[ours].id: old[theirs].id for ours, theirs in match_boxes(new, old, least_overlap).items()}
+    return ids
+
+
+def renumber(found: Sequence[Symbol], ids: dict[int, int], fresh: Iterator[int]) -> list[Symbol]:
+    """The symbols and their links under the `ids`; the others take `fresh` ones."""
+    new: dict[int | None, int] = {symbol.id: ids[symbol.id] if symbol.id in ids else next(fresh) for symbol in found}
+    return [replace(symbol, id=new[symbol.id], note_head=new.get(symbol.note_head)) for symbol in found]

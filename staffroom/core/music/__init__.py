@@ -1,0 +1,1 @@
+"""What all jobs know about music: the classes of signs and their names."""

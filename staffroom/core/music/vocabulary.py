@@ -1,0 +1,120 @@
+"""The classes of signs that can be boxed on a page, and all that Staffroom knows about each."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from staffroom.core.plotting import palette
+
+NOTE_HEAD = "note_head"
+"""The name of the class that accidentals are tied to."""
+HEAD_KIND = "note_heads"
+ACCIDENTAL_KIND = "accidentals"
+"""A kind is a group of classes that a reviewer marks complete together."""
+
+
+@dataclass(frozen=True)
+class SignClass:
+    """One class of sign, such as the sharp."""
+
+    name: str
+    kind: str
+    colour: str
+    key: str
+    """The key that chooses this class in the review."""
+    glyph: str
+    """What the review writes beside a box."""
+    mung_name: str
+    other_names: str = ""
+    """A regular expression for its names in other tools, in lower case and without spaces, hyphens or underscores."""
+    links_to: str | None = None
+    """The class to which a sign of this class may be tied."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The classes that a model finds or a workspace labels. A class's place is its number in exports."""
+
+    classes: tuple[SignClass, ...]
+
+    def __iter__(self) -> Iterator[SignClass]:
+        return iter(self.classes)
+
+    def __getitem__(self, name: str) -> SignClass:
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, SignClass]:
+        return {sign.name: sign for sign in self.classes}
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The name of each class, in order."""
+        return tuple(self._by_name)
+
+    @cached_property
+    def kinds(self) -> tuple[str, ...]:
+        """Each kind once, in the order of its first class."""
+        return tuple(dict.fromkeys(sign.kind for sign in self.classes))
+
+    @cached_property
+    def accidentals(self) -> tuple[str, ...]:
+        """The names of the accidentals among the classes."""
+        return tuple(sign.name for sign in self.classes if sign.kind == ACCIDENTAL_KIND)
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """Each class's colour, by its name."""
+        return {sign.name: sign.colour for sign in self.classes}
+
+    def recognise(self, foreign_name: str) -> str | None:
+        """The name of the class that another tool or data set means, or None if it is none of these."""
+        plain = plain_name(foreign_name)
+        for sign in self.classes:
+            if plain == plain_name(sign.name) or (sign.other_names and re.fullmatch(sign.other_names, plain)):
+                return sign.name
+        return None
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """The classes as a model file stores them, and as the browser is sent them."""
+        return [asdict(sign) for sign in self.classes]
+
+    @classmethod
+    def from_json(cls, classes: Sequence[Mapping[str, Any]]) -> Vocabulary:
+        """The vocabulary that `to_json` wrote."""
+        return cls(tuple(SignClass(**sign) for sign in classes))
+
+
+def plain_name(name: str) -> str:
+    """A class name without the letter case and spacing in which tools differ."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def names_a_key(name: str) -> bool:
+    """Whether the class, like DeepScores' "keySharp", says that its symbols stand in a key signature."""
+    return name.strip().casefold().startswith("key")
+
+
+def _accidental(name: str, colour: str, key: str, glyph: str, typed_as: str) -> SignClass:
+    """With the names that MuNG, SMuFL and DeepScores give it, and the characters that people type for it."""
+    other_names = f"(accidental|key|keysignature)?{plain_name(name)}s?(small)?|[{typed_as}]"
+    mung_name = "accidental" + name.title().replace("_", "")
+    return SignClass(name, ACCIDENTAL_KIND, colour, key, glyph, mung_name, other_names, links_to=NOTE_HEAD)
+
+
+STANDARD = Vocabulary(
+    (
+        SignClass(NOTE_HEAD, HEAD_KIND, palette.SKY, "6", "●", "noteheadFull", other_names=".*notehead.*"),
+        _accidental("sharp", palette.VERMILION, "1", "♯", typed_as="♯#"),
+        _accidental("flat", palette.BLUE, "2", "♭", typed_as="♭"),
+        _accidental("natural", palette.GREEN, "3", "♮", typed_as="♮"),
+        _accidental("double_sharp", palette.ORANGE, "4", "×", typed_as="𝄪"),
+        _accidental("double_flat", palette.PURPLE, "5", "♭♭", typed_as="𝄫"),
+    )
+)
+"""The note head and the five accidentals: what the shipped finder finds, and what a workspace labels."""
+
+SCOPES: dict[str, tuple[str, ...]] = {"all": STANDARD.kinds, "accidentals": (ACCIDENTAL_KIND,)}
+"""The kinds that imported labels can be said to be complete for, under the word that a user chooses."""

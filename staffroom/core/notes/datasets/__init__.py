@@ -1,0 +1,1 @@
+"""Drawings to train and measure on, from public sets or generated."""

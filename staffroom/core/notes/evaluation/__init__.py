@@ -1,0 +1,1 @@
+"""Measuring the DGPMN and the reader of melodies, and the paper's experiments."""

@@ -1,0 +1,1 @@
+"""Pen strokes and drawings, and recognising a single stroke."""

@@ -1,0 +1,49 @@
+"""Rubine's single-stroke classifier (1991), the peer of the stroke recogniser."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from staffroom.core.notes.ink.geometry import length, turns
+from staffroom.core.notes.ink.strokes import CANVAS_SPACE, Stroke
+
+_JITTER = 3 / CANVAS_SPACE
+"""Rubine drops a point within three pixels of the one before."""
+
+
+def rubine_features(stroke: Stroke) -> NDArray[np.float64]:
+    """His first eleven. The other two need times, which HOMUS lacks."""
+    kept = [stroke[0]]
+    for point in stroke[1:]:
+        if np.hypot(*(point - kept[-1])) > _JITTER:
+            kept.append(point)
+    points = np.array(kept)
+    start, chord, size = points[min(2, len(points) - 1)] - points[0], points[-1] - points[0], np.ptp(points, axis=0)
+    angles = turns(points)
+    return np.array(
+        [
+            *start / (np.hypot(*start) + 1e-9),
+            np.hypot(*size),
+            np.arctan2(size[1], size[0]),
+            np.hypot(*chord),
+            *chord / (np.hypot(*chord) + 1e-9),
+            length(points),
+            angles.sum(),
+            np.abs(angles).sum(),
+            np.square(angles).sum(),
+        ]
+    )
+
+
+class Rubine:
+    """A linear discriminant with one covariance and equal priors."""
+
+    def __init__(self, examples: Iterable[tuple[str, Stroke]]) -> None:
+        names, strokes = zip(*examples, strict=True)
+        priors = np.full(len(set(names)), 1 / len(set(names)))
+        self._fit = LinearDiscriminantAnalysis(priors=priors).fit([rubine_features(each) for each in strokes], names)
+
+    def name(self, stroke: Stroke) -> str:
+        return str(self._fit.predict([rubine_features(stroke)])[0])

@@ -1,0 +1,1 @@
+"""Teaching symbols from a few drawings, and playing against the machine."""

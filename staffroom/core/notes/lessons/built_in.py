@@ -1,0 +1,31 @@
+"""The lessons that come with Staffroom, in generated handwriting."""
+
+import numpy as np
+
+from staffroom.core.errors import StaffroomError
+from staffroom.core.notes.datasets.scribe import Scribe
+from staffroom.core.notes.datasets.signs import ACCIDENTALS, CLEFS, NOTES, RESTS, TIMES
+from staffroom.core.notes.ink.drawing import Drawing
+
+BUILT_IN = {
+    "Clefs and accidentals": (*CLEFS, *ACCIDENTALS),
+    "Notes and rests": (*NOTES[:5], *RESTS[:4]),
+    "Time signatures": TIMES,
+}
+
+_STAFF_SPACE = 30
+
+
+def built_in_examples(lesson: str, each: int = 3) -> dict[str, list[Drawing]]:
+    """The first example of a class is tidy, and the others are in hurried hands."""
+    if lesson not in BUILT_IN:
+        raise StaffroomError(f"There is no lesson '{lesson}'. Choose from: {', '.join(BUILT_IN)}.")
+    random = np.random.default_rng(1)
+    scribes = [Scribe(random, tidy=number == 0) for number in range(each)]
+    return {
+        name: [
+            Drawing.from_strokes(stroke * _STAFF_SPACE for stroke in scribe.write(name, stem_up=number % 2 == 0))
+            for number, scribe in enumerate(scribes)
+        ]
+        for name in BUILT_IN[lesson]
+    }

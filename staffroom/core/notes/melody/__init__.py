@@ -1,0 +1,1 @@
+"""Reading a melody from strokes on a staff."""

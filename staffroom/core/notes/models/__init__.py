@@ -1,0 +1,1 @@
+"""The DGPMN, its parts and its baselines."""

@@ -1,0 +1,1 @@
+"""Training the DGPMN and the reader of melodies."""

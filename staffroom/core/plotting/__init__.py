@@ -1,0 +1,1 @@
+"""What all figures share: charts, colours, maps, and showing a result in a notebook."""

@@ -1,0 +1,82 @@
+"""Whether a view shows music, and how large it is written where there are no staves to tell."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.scores.analysis.notation_detector import STRIDE, SURE, NotationDetector
+from staffroom.core.scores.analysis.staves.staff import Staff
+from staffroom.core.scores.analysis.stems import stems_per_staff
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.view import VIEW_SPACE, Points, View
+
+_TRIAL_PIXELS = (250_000, 1_000_000, 4_000_000)
+_CUTTING_PIXELS = (15_000, 60_000)
+_LEAST_SHARE_ON_STAVES = 0.012
+_LEAST_SHARE_WITHOUT_STAVES = 0.05
+"""Of the cells with writing in them, how many must surely show notes."""
+_LEAST_SHARE_OF_MANY = 0.025
+_MANY = 30
+"""So many cells that surely show notes are no accident, and a smaller share will do."""
+_LEAST_STEMS = 4
+_WRITTEN_CELL = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Notation:
+    """A page's upright view, and where it has notes."""
+
+    view: View
+    notes: NDArray[np.float32]
+    """For each cell of the gauge's stride in the view, the probability of a note head."""
+
+
+def shows_music(notation: Notation, staves: tuple[Staff, ...]) -> bool:
+    share, sure = share_of_notes(notation), int((notation.notes > SURE).sum())
+    if not staves:
+        return share >= _LEAST_SHARE_WITHOUT_STAVES or (share >= _LEAST_SHARE_OF_MANY and sure >= _MANY)
+    if share >= _LEAST_SHARE_ON_STAVES:
+        return True
+    # The gauge knows neither every hand nor every notation. One written staff alone may just bear a title.
+    written = sum(count >= _LEAST_STEMS for count in stems_per_staff(notation.view, staves))
+    return written >= (1 if (notation.notes > 0.5).any() else 2)
+
+
+def writing_per_cell(ink: Grey) -> NDArray[np.float32]:
+    """The share of each cell that is ink, long level lines such as staves aside."""
+    lines = cv2.morphologyEx(cv2.dilate(ink, np.ones((3, 1))), cv2.MORPH_OPEN, np.ones((1, 5 * VIEW_SPACE + 1)))
+    writing = np.pad(cv2.subtract(ink, lines) > 60, [(0, -side % STRIDE) for side in ink.shape]).astype(np.float32)
+    return np.asarray(cv2.resize(writing, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA), np.float32)
+
+
+def written_points(ink: Grey) -> Points:
+    """The middles of the cells that hold a good deal of writing."""
+    return (np.argwhere(writing_per_cell(ink) > _WRITTEN_CELL)[:, ::-1] + 0.5) * STRIDE
+
+
+def is_rich_in_notes(notation: Notation) -> bool:
+    """Whether the gauge alone takes the page for music."""
+    return share_of_notes(notation) >= _LEAST_SHARE_ON_STAVES
+
+
+def share_of_notes(notation: Notation) -> float:
+    """Of the cells with writing in them, those that surely show notes."""
+    return float((notation.notes > SURE).sum() / (20 + (writing_per_cell(notation.view.ink) > 0.03).sum()))
+
+
+def space_from_notes(grey: Grey, gauge: NotationDetector, rotation: float, pixel_aspect: float) -> float:
+    """Try the page at several sizes, and close in from the one at which it looks most like music."""
+    finest = VIEW_SPACE * max(0.3, (grey.size / (4 * _TRIAL_PIXELS[-1])) ** 0.5)
+
+    def trial(space: float) -> tuple[float, float]:
+        space = max(space, finest)
+        view = View.of(grey, space, rotation, pixel_aspect=pixel_aspect)
+        reading = gauge.read(view.ink)
+        return share_of_notes(Notation(view, reading.notes)), space * reading.staff_space / VIEW_SPACE
+
+    # A cutting of a few notes is too large at any of the usual sizes.
+    sizes = (*_TRIAL_PIXELS, *(pixels for pixels in _CUTTING_PIXELS if grey.size < _TRIAL_PIXELS[0]))
+    _, space = max(trial(VIEW_SPACE * (grey.size / pixels) ** 0.5) for pixels in sizes)
+    return trial(space)[1]

@@ -1,0 +1,73 @@
+"""The notation gauge: a small network that says where a page has notes, and how large they are written.
+
+It tells music from title pages and empty staves, and gives the staff space of a page whose staves were removed.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from staffroom.core.files import FilePath
+from staffroom.core.runtime.caching import once
+from staffroom.core.runtime.inference import make_ready, map_page
+from staffroom.core.runtime.layers import ConvBlock
+from staffroom.core.runtime.model_files import load_model
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.view import VIEW_SPACE
+
+KIND = "pages"
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "gauge.safetensors"
+STRIDE = 16
+SURE = 0.95
+
+
+class NotationDetectorNetwork(nn.Sequential):
+    """For each cell: the logit of a note head being near, and log(staff space / `VIEW_SPACE`)."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            ConvBlock(1, 16, kernel=5, stride=2),
+            ConvBlock(16, 32, stride=2),
+            ConvBlock(32, 48, stride=2),
+            ConvBlock(48, 48),
+            ConvBlock(48, 64, stride=2),
+            ConvBlock(64, 64),
+            ConvBlock(64, 64, dilation=2),
+            nn.Conv2d(64, 2, 1),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Each array has one value per cell of `STRIDE` pixels."""
+
+    notes: NDArray[np.float32]
+    """The probability of a note head in or beside the cell."""
+    spaces: NDArray[np.float32]
+
+    @property
+    def sure(self) -> NDArray[np.bool_]:
+        return self.notes > SURE
+
+    @property
+    def staff_space(self) -> float:
+        return float(np.median(self.spaces[self.sure])) if self.sure.any() else VIEW_SPACE
+
+
+class NotationDetector:
+    def __init__(self, model: FilePath = SHIPPED_WEIGHTS) -> None:
+        file = load_model(model, KIND)
+        self.name = file.name
+        self._network = make_ready(file.fill(NotationDetectorNetwork()))
+
+    def read(self, ink: Grey) -> Reading:
+        notes, spaces = map_page(self._network, ink, STRIDE)
+        return Reading(notes.sigmoid().numpy(), VIEW_SPACE * spaces.exp().numpy())
+
+
+@once
+def shipped_notation_detector() -> NotationDetector:
+    return NotationDetector()

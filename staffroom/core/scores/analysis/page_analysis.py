@@ -1,0 +1,186 @@
+"""What is on a page: how it lies, its staves, where its notes are, or why it has none."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from staffroom.core.scores.analysis.inspector import Condition, shipped_inspector
+from staffroom.core.scores.analysis.notation import (
+    Notation,
+    is_rich_in_notes,
+    share_of_notes,
+    shows_music,
+    space_from_notes,
+    written_points,
+)
+from staffroom.core.scores.analysis.notation_detector import shipped_notation_detector
+from staffroom.core.scores.analysis.sharpener import in_focus
+from staffroom.core.scores.analysis.staves.ruling import Ruling, find_ruling
+from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
+from staffroom.core.scores.analysis.surround import without_surround
+from staffroom.core.scores.ink import dark_on_light
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.view import MAX_VIEW_PIXELS, VIEW_SPACE, View, split_rotation
+
+BLANK = "The page is blank."
+NO_MUSIC = "No staves or notes were found. This looks like a title page, text or a picture."
+EMPTY_STAVES = "The staves hold no notes."
+TOO_BLURRED = "The page is too blurred to read. Scan or photograph it again."
+TOO_FINE = "The staff space is too small for a page of this size."
+
+_LEAST_INK = 0.0005
+_SUSPECT_STRETCH = 1.25
+_PLAINLY_MUSIC = 0.1
+_FULL_OF_NOTES = 0.28
+"""Both are shares of notes."""
+_PURE_WHITE = 252
+_CLEARLY_MORE_NOTES = 1.25
+_MOST_BLUR = 3.3
+"""Pixels of a view, as the inspector measures them."""
+
+
+@dataclass(frozen=True, eq=False)
+class PageAnalysis:
+    """All that is known of a page before a job begins. Either `notation` or `reason` is None."""
+
+    grey: Grey = field(repr=False)
+    """The page as dark ink, with nothing around the paper that could pass for ink."""
+    pixel_aspect: float = 1.0
+    staff_space: float | None = None
+    """In widths of the page's pixels."""
+    rotation: float = 0.0
+    """Degrees by which the music is turned clockwise, from -180 to 180."""
+    staves: tuple[Staff, ...] = field(default=(), repr=False)
+    """In the order of reading."""
+    blur: float = 0.0
+    """On the softest parts of the page, in pixels of its view."""
+    notation: Notation | None = field(default=None, repr=False)
+    reason: str | None = None
+
+    @property
+    def skew(self) -> float:
+        """What is left of the rotation after the nearest quarter turn."""
+        return split_rotation(self.rotation)[1]
+
+    def view(self, staff_space: float, pixels_per_space: int = VIEW_SPACE) -> View:
+        """The page upright, as it looks if its staff space is that many pixels."""
+        return View.of(self.grey, staff_space, self.rotation, pixels_per_space, self.pixel_aspect)
+
+    def fits_in_a_view(self, staff_space: float) -> bool:
+        return self.grey.size * self.pixel_aspect * (VIEW_SPACE / staff_space) ** 2 <= MAX_VIEW_PIXELS
+
+
+def can_be_overruled(reason: str | None) -> bool:
+    """Whether the reason for an empty result is one that `has_music` sets aside."""
+    return reason in (BLANK, NO_MUSIC, EMPTY_STAVES, TOO_BLURRED)
+
+
+def analyse_page(
+    pixels: Grey, pixel_aspect: float = 1.0, staff_space: float | None = None, has_music: bool = False
+) -> PageAnalysis:
+    """With `has_music`, a page that seems to hold none is given its notation all the same."""
+    grey = dark_on_light(pixels)
+    analysis = _analyse(grey, pixel_aspect, find_ruling(grey, pixel_aspect), staff_space)
+    # A light pattern around the page can make it look like a negative. Grain in a false negative passes for stems.
+    if analysis.reason and (negative := find_ruling(255 - grey, pixel_aspect, dotted=False)):
+        inverted = _analyse(255 - grey, pixel_aspect, negative, staff_space)
+        if inverted.notation and not inverted.reason and is_rich_in_notes(inverted.notation):
+            return inverted
+    if not analysis.reason or (has_music and analysis.notation):
+        return replace(analysis, reason=None)
+    if analysis.staves or analysis.reason == TOO_FINE:
+        return replace(analysis, notation=None)
+    return PageAnalysis(grey, pixel_aspect, reason=analysis.reason)
+
+
+def _analyse(
+    grey: Grey, pixel_aspect: float, ruling: Ruling | None, given: float | None, may_stretch: bool = True
+) -> PageAnalysis:
+    """It has its notation even where it has a reason, unless the view would be too large."""
+    if ruling:
+        paper = without_surround(grey, ruling, pixel_aspect)
+        analysis = PageAnalysis(paper, pixel_aspect, given or ruling.staff_space, ruling.rotation, ruling.staves)
+    else:
+        analysis = PageAnalysis(
+            grey, pixel_aspect, given or space_from_notes(grey, shipped_notation_detector(), 0, pixel_aspect)
+        )
+    assert analysis.staff_space
+    if not analysis.fits_in_a_view(analysis.staff_space):
+        return replace(analysis, reason=TOO_FINE)
+    view = analysis.view(analysis.staff_space)
+    condition = _inspect(view, analysis.staves)
+    analysis = _upright(
+        replace(analysis, blur=condition.worst_blur), view, condition, measure_again=not (ruling or given)
+    )
+    if may_stretch and (aspect := _doubted_aspect(analysis, condition.stretch)):
+        return _better_of(analysis, _analyse(grey, aspect, find_ruling(grey, aspect), given, may_stretch=False))
+    return analysis
+
+
+def _upright(analysis: PageAnalysis, view: View, condition: Condition, measure_again: bool) -> PageAnalysis:
+    if condition.turns:
+        turned = _turned(analysis, condition.turns, measure_again)
+        turned = _judged(turned, turned.view(turned.staff_space or 0), condition.blur)
+        # Only music shows which way is up. Without staves, turned letters can pass for a few notes.
+        if not turned.reason and (turned.staves or _share_of_notes(turned) > _FULL_OF_NOTES):
+            return turned
+    return _judged(analysis, view, condition.blur)
+
+
+def _doubted_aspect(analysis: PageAnalysis, stretch: float) -> float | None:
+    """Another shape of pixel that is worth a try. A fax that is saved again may lose its shape, or keep it falsely."""
+    if analysis.pixel_aspect != 1:
+        return 1.0
+    # Some hands are as wide as a fax makes print, but a fax has no shade of paper.
+    is_suspect = analysis.staves and abs(math.log(stretch)) > math.log(_SUSPECT_STRETCH)
+    if not is_suspect or np.median(analysis.grey[::8, ::8]) < _PURE_WHITE:
+        return None
+    lies_sideways = bool(split_rotation(analysis.rotation)[0] % 2)
+    return 2.0 if (stretch > 1) != lies_sideways else 0.5
+
+
+def _better_of(analysis: PageAnalysis, other: PageAnalysis) -> PageAnalysis:
+    is_better = _share_of_notes(other) > max(_CLEARLY_MORE_NOTES * _share_of_notes(analysis), _PLAINLY_MUSIC)
+    return other if is_better and not other.reason else analysis
+
+
+def _share_of_notes(analysis: PageAnalysis) -> float:
+    return share_of_notes(analysis.notation) if analysis.notation else 0
+
+
+def _inspect(view: View, staves: tuple[Staff, ...]) -> Condition:
+    written = written_points(view.ink)
+    if not staves:
+        return shipped_inspector().inspect(view.ink, written)
+    on_a_staff = (np.abs(offsets_from(staves, view, written)) <= [0, 3 * VIEW_SPACE]).all(2).any(1)
+    return shipped_inspector().inspect(view.ink, written[on_a_staff], turns=(0, 2))
+
+
+def _turned(analysis: PageAnalysis, turns: int, measure_again: bool) -> PageAnalysis:
+    rotation = 180 - (180 - analysis.rotation - 90 * turns) % 360
+    staves = tuple(staff.turned_round() for staff in reversed(analysis.staves))
+    space = (
+        space_from_notes(analysis.grey, shipped_notation_detector(), rotation, analysis.pixel_aspect)
+        if measure_again
+        else None
+    )
+    return replace(analysis, rotation=rotation, staves=staves, staff_space=space or analysis.staff_space)
+
+
+def _judged(analysis: PageAnalysis, view: View, usual_blur: float) -> PageAnalysis:
+    """With its notation, and the reason if it cannot be read."""
+    gauge = shipped_notation_detector()
+    notation = Notation(view, gauge.read(view.ink).notes)
+    is_music = shows_music(notation, analysis.staves)
+    if analysis.staves and not is_music and (sharp := in_focus(view, usual_blur)) is not view:
+        notation = Notation(view, gauge.read(sharp.ink).notes)
+        is_music = is_rich_in_notes(notation)
+    reason = None
+    if not analysis.staves and not is_music and (view.ink > 127).mean() < _LEAST_INK:
+        reason = BLANK
+    elif usual_blur > _MOST_BLUR:
+        reason = TOO_BLURRED
+    elif not is_music:
+        reason = EMPTY_STAVES if analysis.staves else NO_MUSIC
+    return replace(analysis, notation=notation, reason=reason)

@@ -1,0 +1,1 @@
+"""Training pages that Staffroom makes itself: engraved music, and pages without any."""

@@ -1,0 +1,47 @@
+"""The glyphs of Verovio's music fonts, by their SMuFL code."""
+
+from functools import cache
+from importlib.resources import files
+
+import cv2
+import numpy as np
+import resvg_py
+from lxml import etree
+
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.symbols import Box
+
+MUSIC_FONTS = ("Leipzig", "Bravura", "Gootville", "Leland", "Petaluma")
+VEROVIO_DATA = files("verovio") / "data"
+PIXELS_PER_SPACE = 50
+"""Of `glyph_ink`."""
+
+_UNITS_PER_SPACE = 250
+
+
+@cache
+def glyph_boxes(font: str) -> dict[str, Box]:
+    """In font units, with y upward. A glyph that a font lacks comes from Leipzig."""
+    boxes = {} if font == "Leipzig" else glyph_boxes("Leipzig")
+    glyphs = etree.fromstring((VEROVIO_DATA / f"{font}.xml").read_bytes()).findall("g")
+    return boxes | {glyph.get("c", ""): Box(*(float(glyph.get(side, "0")) for side in "xywh")) for glyph in glyphs}
+
+
+@cache
+def glyph_ink(font: str, code: str) -> Grey:
+    """Cut to its box."""
+    file = VEROVIO_DATA / font / f"{code}.xml"
+    if not file.is_file():
+        return glyph_ink("Leipzig", code)
+    x, y, width, height = glyph_boxes(font)[code]
+    frame = f'width="{width}" height="{height}" viewBox="{x} {-y - height} {width} {height}"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{file.read_text(encoding="utf-8")}</svg>'
+    return svg_ink(svg, zoom=PIXELS_PER_SPACE / _UNITS_PER_SPACE)
+
+
+def svg_ink(svg: str, zoom: float, font_file: str | None = None, family: str | None = None) -> Grey:
+    fonts = [font_file] if font_file else []
+    png = resvg_py.svg_to_bytes(
+        svg, background="white", zoom=zoom, skip_system_fonts=True, font_files=fonts, serif_family=family
+    )
+    return 255 - np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8)

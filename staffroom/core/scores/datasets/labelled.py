@@ -1,0 +1,68 @@
+"""A page whose symbols are known, wholly or in part."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.runtime.devices import kept_on
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import Symbol, centres_of
+from staffroom.core.scores.view import View
+
+TRAINING_PAGE_SPACE = 18
+"""Pixels per staff space of the pages that are made or scaled for training."""
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledPage:
+    ink: Grey
+    """255 is ink."""
+    staff_space: float
+    symbols: tuple[Symbol, ...] = ()
+    complete: frozenset[str] = frozenset(STANDARD.kinds)
+    """The kinds of which every symbol is listed. Of another kind, nothing is known where no box is."""
+    unknown: tuple[Symbol, ...] = ()
+    """Places that may or may not hold a symbol."""
+    empty: tuple[Symbol, ...] = ()
+    """Places that are known to hold none."""
+    hard: NDArray[np.float64] = field(default_factory=lambda: np.zeros((0, 2)))
+    """Points that deserve more than their share of training."""
+    all_linked: bool = True
+    """False where an accidental without a link may still have a note head."""
+
+    @cached_property
+    def centres(self) -> NDArray[np.float64]:
+        return centres_of(self.symbols)
+
+    @cached_property
+    def is_head(self) -> NDArray[np.bool_]:
+        return np.array([not symbol.is_accidental for symbol in self.symbols], bool)
+
+    @cached_property
+    def heads(self) -> dict[int | None, Symbol]:
+        """By id, with the unchecked ones that a known accidental may be tied to."""
+        return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if not symbol.is_accidental}
+
+    def inked_points(self, step: int) -> NDArray[np.float64]:
+        """`(n, 2)`, on a grid of that `step`."""
+        return np.argwhere(self.ink[::step, ::step] > 127)[:, ::-1].astype(np.float64) * step
+
+    def ink_on(self, device: torch.device) -> torch.Tensor:
+        """It goes there once, if there is room."""
+        if device not in self._inks:
+            self._inks[device] = kept_on(device, torch.from_numpy(np.require(self.ink, requirements=["C", "W"])))
+        return self._inks[device]
+
+    @cached_property
+    def _inks(self) -> dict[torch.device, torch.Tensor]:
+        return {}
+
+
+def training_view(page: Page) -> View:
+    """A real page's ink, level and at `TRAINING_PAGE_SPACE`. Its staff space must be known."""
+    return page.view(TRAINING_PAGE_SPACE)

@@ -1,0 +1,81 @@
+"""CVC-MUSCIMA's pages and MUSCIMA++'s labels, in their publishers' layouts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import files_under
+from staffroom.core.scores.datasets.labelled import LabelledPage
+from staffroom.core.scores.ink import dark_on_light
+from staffroom.core.scores.io.images import IMAGE_SUFFIXES, read_image
+from staffroom.core.scores.io.mung import read_mung
+
+CVC_SPACE = 28.9
+TEST_WRITERS = frozenset({12, 13, 15, 28, 30, 31, 39})
+"""The writers of MUSCIMA++'s writer-independent test set."""
+VALIDATION_WRITERS = frozenset({4, 20, 37})
+
+_WITH_STAVES = {"image", "PNG_GT_BW"}
+_WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One piece as one writer copied it."""
+
+    writer: int
+    piece: int
+    with_staves: Path
+    without_staves: Path | None = None
+    labels: Path | None = None
+
+    @property
+    def split(self) -> str:
+        return "test" if self.writer in TEST_WRITERS else "validation" if self.writer in VALIDATION_WRITERS else "train"
+
+    def labelled_pages(self) -> list[LabelledPage]:
+        """With its staves, then without them where that image exists."""
+        symbols = read_mung(self.labels).symbols if self.labels else ()
+        files = [file for file in (self.with_staves, self.without_staves) if file]
+        return [LabelledPage(255 - dark_on_light(read_image(file)), CVC_SPACE, symbols) for file in files]
+
+
+def find_sheets(folder: Path) -> list[Sheet]:
+    """The undistorted pages of either CVC-MUSCIMA download, whole or partial."""
+    with_staves, without_staves = {}, {}
+    for file in map(Path, files_under(folder.resolve(), IMAGE_SUFFIXES)):
+        writer = re.fullmatch(r"w-(\d+)", file.parent.name) or re.fullmatch(r"w-(\d+)", file.parents[1].name)
+        piece = re.fullmatch(r"p(\d+)", file.stem)
+        kinds = set(file.parts[-3:-1])
+        distorted = kinds & {"image", "symbol"} and file.parents[2].name != "ideal"
+        if writer and piece and not distorted:
+            if kinds & _WITH_STAVES:
+                with_staves[int(writer[1]), int(piece[1])] = file
+            elif kinds & _WITHOUT_STAVES:
+                without_staves[int(writer[1]), int(piece[1])] = file
+    if not with_staves:
+        raise UnusableFileError(folder, "no CVC-MUSCIMA pages; expected ideal/w-NN/image/pNNN.png")
+    return [Sheet(*key, file, without_staves.get(key)) for key, file in sorted(with_staves.items())]
+
+
+def with_labels(sheets: Sequence[Sheet], labels: Path) -> list[Sheet]:
+    """Each sheet with its MuNG file, where the folder has one."""
+    files = {}
+    for file in map(Path, files_under(labels, {".xml"})):
+        if match := re.fullmatch(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-ideal", file.stem):
+            files[int(match[1]), int(match[2])] = file
+    return [replace(sheet, labels=files.get((sheet.writer, sheet.piece))) for sheet in sheets]
+
+
+def find_labelled_sheets(labels: Path, images: Path, split: str | None = None) -> list[Sheet]:
+    """The sheets that have both an image and a MuNG file: all, or those of "train", "validation" or "test"."""
+    sheets = [
+        sheet for sheet in with_labels(find_sheets(images), labels) if sheet.labels and split in (None, sheet.split)
+    ]
+    if not sheets:
+        raise UnusableFileError(
+            labels, f"no MUSCIMA++ file of the {split or 'listed'} writers has its page in {images}"
+        )
+    return sheets

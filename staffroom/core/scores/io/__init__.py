@@ -1,0 +1,1 @@
+"""Reading pages and their labels from files."""

@@ -1,0 +1,1 @@
+"""What students draw, write and hand in."""

@@ -1,0 +1,1 @@
+"""Labels coming into a workspace from other tools, and going out to them."""

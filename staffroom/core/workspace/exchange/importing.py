@@ -1,0 +1,180 @@
+"""Taking in other tools' labels with their images: all of them, or nothing."""
+
+import os
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PureWindowsPath
+
+from staffroom.core.annotation.formats.archives import unpack
+from staffroom.core.annotation.formats.class_lists import YAML_SUFFIXES
+from staffroom.core.annotation.formats.discovery import no_labels, read_labels
+from staffroom.core.annotation.formats.document import Draft
+from staffroom.core.annotation.images.image_search import Images
+from staffroom.core.errors import UnusableFileError
+from staffroom.core.files import FilePath, OnProgress, is_hidden
+from staffroom.core.text import MAX_NAME_LENGTH, clean_name, counted
+from staffroom.core.workspace.exchange.import_targets import Target, Targets
+from staffroom.core.workspace.exchange.merging import IMPORT_OF, merge
+from staffroom.core.workspace.exchange.staging import PageKey, staging
+from staffroom.core.workspace.library import Library, StoredPage
+from staffroom.core.workspace.review.page_log import PageLog
+from staffroom.core.workspace.storage.database import Database
+
+_LISTED = 12
+_PADDING = "_/_/_"
+"""Empty folders around a temporary one, so that a search for a list of classes above it finds nobody else's."""
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    pages: int
+    new_pages: int
+    complete_pages: int
+    """Of the pages, those that came in as complete for some kind."""
+    removed_pages: int
+    added: int
+    known: int
+    disputed: int
+    """Boxes that differ from what a person decided here. Both are kept for a decision."""
+    proposed: int
+    skipped: dict[str, int]
+    unlinked: int = 0
+
+    def summary(self) -> list[str]:
+        new = f", {self.new_pages:,} of them new here" * bool(self.new_pages)
+        lines = [f"Added or linked {counted(self.added, 'verified box')} on {counted(self.pages, 'page')}{new}."]
+        lines += [f"Already here: {counted(self.known, 'box')}."] if self.known else []
+        lines += [f"Added as proposals, since nobody had verified them: {self.proposed}."] if self.proposed else []
+        lines += [f"Differ from decisions made here, and wait in the review: {self.disputed}."] if self.disputed else []
+        if self.unlinked:
+            lines.append(
+                f"The files tie {counted(self.unlinked, 'accidental')} to no note head or key signature. "
+                "In the review, T and K set that."
+            )
+        if partial := self.pages - self.complete_pages:
+            lines.append(
+                f"Not known to be complete: {counted(partial, 'page')}. Places without a box count as unreviewed."
+            )
+        if self.removed_pages:
+            lines.append(f"Removed from the review, and still so: {counted(self.removed_pages, 'page')}.")
+        if self.skipped:
+            kinds = [f"{what} ({number:,})" for what, number in self.skipped.items()]
+            rest = f", and {counted(len(kinds) - _LISTED, 'other kind')}" if len(kinds) > _LISTED else ""
+            lines.append(f"Skipped: {', '.join(kinds[:_LISTED])}{rest}.")
+        return lines
+
+
+def import_labels(
+    database: Database,
+    library: Library,
+    paths: Iterable[FilePath],
+    images: FilePath | None = None,
+    complete: Sequence[str] = (),
+    on_progress: OnProgress | None = None,
+) -> ImportReport:
+    """`complete` names the kinds of which the files list every symbol. `on_progress` hears of each page twice."""
+    paths = [each for path in map(Path, paths) for each in (path, *sorted(path.glob("[!.]*.[zZ][iI][pP]")))]
+    if len(paths) == 1 and paths[0].suffix.lower() in YAML_SUFFIXES and paths[0].is_file():
+        paths = [paths[0].parent]  # To Ultralytics, this file is the data set.
+    by_page: dict[PageKey, list[Target]] = defaultdict(list)
+    with _unpacked([*paths, *([images] if images else [])]) as sources:
+        chosen = sources.pop() if images else None
+        drafts = _read(sources)
+        named = [draft for draft in drafts if draft.image]
+        targets = Targets(library, Images(named, sources, chosen), named)
+        for done, draft in enumerate(named, 1):
+            target = targets.of(draft)
+            by_page[target.arrival.hash, target.number].append(target)
+            if on_progress:
+                on_progress(done, 2 * len(named))
+        arrivals = {each[0].arrival.hash: each[0].arrival for each in by_page.values()}
+        for arrival in arrivals.values():
+            library.copy_in(arrival)
+    with staging(database, library, arrivals.values()) as stage:
+        done = len(named)
+        for key, own in by_page.items():
+            stage.prepare(key, partial(_merge_all, own, complete))
+            done += len(own)
+            if on_progress:
+                on_progress(done, 2 * len(named))
+        tally = stage.publish()
+    skipped = sum(
+        (draft.skipped for draft in drafts), Counter({"unverified, on a page that has proposals": tally["unused"]})
+    )
+    return ImportReport(
+        pages=len(by_page),
+        new_pages=sum(bool(arrivals[file].pages) for file, _ in by_page),
+        complete_pages=sum(any(complete or target.complete for target in own) for own in by_page.values()),
+        removed_pages=sum((page.file, page.number) in by_page for page in library.pages(removed=True)),
+        **{outcome: tally[outcome] for outcome in ("added", "known", "disputed", "proposed", "unlinked")},
+        skipped=dict((+skipped).most_common()),
+    )
+
+
+@contextmanager
+def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
+    """The files in a temporary folder. A name chooses no other folder."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary, _PADDING, "upload")
+        folder.mkdir(parents=True)
+        try:
+            for name, content in files:
+                file = folder / (PureWindowsPath(name).name.strip(".").replace("\0", "")[-120:] or "upload")
+                if file.exists() and file.read_bytes() != content:
+                    raise UnusableFileError(name, "two files have this name; put them into a zip with their folders")
+                file.write_bytes(content)
+            yield folder
+        except UnusableFileError as error:
+            raise error.renamed({f"{folder}{os.sep}": "", str(folder): "The upload"}) from error
+
+
+@contextmanager
+def _unpacked(paths: Sequence[FilePath]) -> Iterator[list[Path]]:
+    """Each path in full, and each archive as a folder. Errors name the files as the user did."""
+    with tempfile.TemporaryDirectory() as temporary:
+        sources, names = [], {}
+        try:
+            for index, given in enumerate(paths):
+                source = Path(os.path.abspath(given))  # noqa: PTH100 - resolve() would follow links to other names
+                if not source.exists():
+                    raise UnusableFileError(given, "no such file or directory")
+                if source.suffix.lower() == ".zip" and source.is_file():
+                    (source := Path(temporary, f"_{index}", _PADDING, "unpacked")).mkdir(parents=True)
+                    unpack(Path(given), source)
+                    names[str(source)] = os.fspath(given)
+                    source = _unwrapped(source)
+                elif source != source.parent:
+                    names[str(source)] = os.fspath(given)
+                sources.append(source)
+            yield sources
+        except UnusableFileError as error:
+            raise error.renamed(names) from error
+
+
+def _unwrapped(folder: Path) -> Path:
+    """Many archives hold one folder, with everything inside it."""
+    entries = [entry for entry in folder.iterdir() if not is_hidden(entry.name)]
+    return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
+
+
+def _read(sources: Sequence[Path]) -> list[Draft]:
+    """A file that lies in two of the sources counts once."""
+    drafts, known = list[Draft](), set[Path]()
+    for source in sources:
+        drafts += (new := [draft for draft in read_labels(source) if draft.file not in known])
+        known.update(draft.file for draft in new)
+    if not any(draft.image or draft.format != "YOLO" for draft in drafts):
+        raise no_labels(sources[0])
+    return drafts
+
+
+def _merge_all(targets: Sequence[Target], complete: Sequence[str], log: PageLog, page: StoredPage) -> Counter[str]:
+    tally = Counter[str]()
+    for target in targets:
+        author = f"{IMPORT_OF} {target.source}".encode(errors="replace").decode()[:MAX_NAME_LENGTH]
+        tally += merge(log, page, target.labels, complete or target.complete, clean_name(author))
+    return tally

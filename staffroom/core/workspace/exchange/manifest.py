@@ -1,0 +1,42 @@
+"""What no format has a place for: which page each exported image is, and for which kinds it is complete."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from staffroom.core.annotation.formats.reading import Record, read_json, reading
+
+NAME = "staffroom.manifest"
+
+
+class Proposal(Record):
+    """A box that nobody has checked, in a format that cannot say so."""
+
+    label: str
+    box: tuple[float, float, float, float]
+    score: float
+
+
+class Entry(Record):
+    file: str
+    """The hash of the file that the page is in."""
+    page: int
+    complete: list[str]
+    proposals: list[Proposal] = []  # noqa: RUF012 - pydantic copies it
+
+
+class _Manifest(Record):
+    images: dict[str, Entry]
+
+
+def manifest_bytes(entries: Mapping[str, Entry]) -> bytes:
+    images = {name: entry.model_dump(exclude_defaults=True) for name, entry in entries.items()}
+    return json.dumps({"format": 1, "images": images}, indent=1).encode()
+
+
+def read_manifest(folder: Path) -> dict[str, Entry]:
+    """By the image's file name. Empty where the folder is no export of Staffroom's."""
+    if not (file := folder / NAME).is_file():
+        return {}
+    with reading(file, "manifest"):
+        return _Manifest.model_validate(read_json(file)).images

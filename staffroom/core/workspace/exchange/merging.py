@@ -1,0 +1,96 @@
+"""Joining labels from outside to a page's own. Nothing that a person decided here is replaced."""
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import count
+
+from staffroom.core.annotation.edits import Edit, Mark
+from staffroom.core.annotation.labels import (
+    ACCEPTED,
+    FIRST_ADDED_ID,
+    PROPOSED,
+    UNDECIDED,
+    VERIFIED,
+    Decision,
+    Label,
+)
+from staffroom.core.annotation.matching import known_ids, renumber
+from staffroom.core.scores.symbols import Symbol
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.workspace.review.page_log import PageLog
+from staffroom.core.workspace.review.recording import record
+
+IMPORTED = "imported"
+"""The model of proposals that came from a file."""
+IMPORT_OF = "import of"
+"""How the author of an imported box starts."""
+
+
+def merge(
+    log: PageLog, page: StoredPage, incoming: Sequence[Label], complete: Collection[str], author: str
+) -> Counter[str]:
+    """Counts the boxes: "added", "known" already, "disputed", left as "proposed", "unused" or "unlinked"."""
+    tally: Counter[str] = Counter()
+    # Whoever says that a kind is complete vouches for its boxes.
+    incoming = [replace(label, state=ACCEPTED) if label.symbol.kind in complete else label for label in incoming]
+    symbols = [label.symbol for label in incoming]
+    if (proposed := [label.symbol for label in incoming if label.state == PROPOSED]) and not log.last_run():
+        log.add_run({"model": IMPORTED, "staves": []}, proposed, {symbol.id: 1 - symbol.score for symbol in proposed})
+        log.refresh_index()
+        tally["proposed"] = len(proposed)
+    labels, history = log.labels(), log.history()
+    ids = _ids(symbols, labels, history)
+    # A proposal that matches nothing here is not stored, so nothing can be tied to it.
+    kept = [label for label in incoming if label.state != PROPOSED or label.symbol.id in ids]
+    tally["unused"] = len(incoming) - len(kept)
+    fresh = count(FIRST_ADDED_ID + secrets.randbits(48))
+    # Keys that sort side by side are quicker to store than random ones.
+    batch = f"{time.time_ns():x}{secrets.token_hex(4)}"
+    edits: list[Edit | Mark] = []
+    for label, symbol in zip(kept, renumber([label.symbol for label in kept], ids, fresh), strict=True):
+        if label.state != PROPOSED:
+            outcome, edit = _meet(symbol, labels.get(symbol.id), history.get(symbol.id, []))
+            tally[outcome] += 1
+            if edit and edit.symbol.is_accidental and edit.symbol.note_head is None and not edit.symbol.key_signature:
+                tally["unlinked"] += 1
+            edits += [replace(edit, key=f"{batch}/{len(edits):05}")] if edit else []
+    marks = [
+        Mark(kind, key=f"import/{page.file}/{page.number}/{kind}") for kind in complete if kind not in log.marked()
+    ]
+    record(log, page, [*edits, *marks], author, drawn=False)
+    return tally
+
+
+def _ids(symbols: Sequence[Symbol], labels: dict[int, Label], history: dict[int, list[Decision]]) -> dict[int, int]:
+    """A box that was ever stored is that symbol, wherever it has been moved since."""
+    stored = {(each.symbol.label, each.symbol.box): number for number, all_ in history.items() for each in all_}
+    exact = {stored[key]: symbol.id for symbol in symbols if (key := (symbol.label, symbol.box)) in stored}
+    ids = {ours: number for number, ours in exact.items()}
+    free = [label for number, label in labels.items() if number not in exact]
+    known = [[label.symbol for label in free if (label.state in UNDECIDED) == undecided] for undecided in (False, True)]
+    return ids | known_ids([symbol for symbol in symbols if symbol.id not in ids], known, 0.5)
+
+
+def _meet(symbol: Symbol, label: Label | None, history: Sequence[Decision]) -> tuple[str, Edit | None]:
+    def link(of: Symbol) -> tuple[int | None, bool]:
+        return of.note_head, of.key_signature
+
+    unlinked = link(symbol) == (None, False)
+    alike = [
+        each.symbol
+        for each in history
+        if each.state in VERIFIED and (each.symbol.label, each.symbol.box) == (symbol.label, symbol.box)
+    ]
+    if any(unlinked or link(other) == link(symbol) for other in alike):
+        return "known", None
+    if label and label.state in UNDECIDED and unlinked and symbol.is_accidental:
+        # A format without links does not say that there is none.
+        symbol = replace(symbol, note_head=label.symbol.note_head, key_signature=label.symbol.key_signature)
+    imported = label and label.state in VERIFIED and label.standing[-1].author.startswith(IMPORT_OF)
+    gains_a_link = label and imported and label.symbol in alike and link(label.symbol) == (None, False)
+    if label is None or label.state in UNDECIDED or gains_a_link:
+        return "added", Edit(symbol, ACCEPTED)
+    return "disputed", Edit(symbol, ACCEPTED, builds_on=())

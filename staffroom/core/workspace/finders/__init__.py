@@ -1,0 +1,1 @@
+"""A workspace's own finders, and training them on its verified boxes."""

@@ -1,0 +1,107 @@
+"""The workspace's finders, and which of them is current. Plain files, so that `detect` needs no database."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from staffroom.core.accidentals.finder.finder import Finder, shipped_finder
+from staffroom.core.errors import StaffroomError, UnusableFileError
+from staffroom.core.files import FilePath, now, write_atomically
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    name: str
+    created: str | None = None
+    """None for the shipped model."""
+    parent: str | None = None
+    trained_on: list[int] = field(default_factory=list)
+    """The pages that it, or a model that it descends from, has learnt from."""
+    boxes: int = 0
+    figures: dict[str, float] = field(default_factory=dict)
+    """How it and its parent did on pages that neither trained on. Empty where there were too few."""
+
+
+class Models:
+    def __init__(self, workspace_folder: Path) -> None:
+        self._folder = workspace_folder / "models"
+
+    def records(self) -> list[ModelRecord]:
+        """The shipped model, then the others from old to new."""
+        records = [self._record(file) for file in self._folder.glob("accidentals-*.json")]
+        return [ModelRecord(shipped_finder().name), *sorted(records, key=lambda record: record.created or "")]
+
+    def table(self) -> list[dict[str, Any]]:
+        current = self.current().name
+        figures = {
+            "test_pages": "pages",
+            "errors": "new_errors",
+            "parent_errors": "old_errors",
+            "f1": "new_f1",
+            "parent_f1": "old_f1",
+        }
+        return [
+            {
+                "model": record.name,
+                "current": record.name == current,
+                "created": record.created or "shipped",
+                "parent": record.parent,
+                "boxes": record.boxes or None,
+                **{column: record.figures.get(key) for column, key in figures.items()},
+            }
+            for record in self.records()
+        ]
+
+    def current(self) -> ModelRecord:
+        chosen = self._chosen()
+        return self._record(self._folder / f"{chosen}.json") if chosen else ModelRecord(shipped_finder().name)
+
+    def current_file(self) -> Path | None:
+        """None while the shipped model is current."""
+        chosen = self._chosen()
+        return self._folder / f"{chosen}.safetensors" if chosen else None
+
+    def finder(self) -> Finder:
+        file = self.current_file()
+        return stored_finder(file) if file else shipped_finder()
+
+    def add(self, file: FilePath, **about: object) -> ModelRecord:
+        """Copy a model in, without making it current."""
+        name = Finder(file).name
+        if not (known := [record for record in self.records() if record.name == name]):
+            write_atomically(self._folder / f"{name}.safetensors", Path(file).read_bytes())
+            record = {**asdict(ModelRecord(name, now())), **about}
+            write_atomically(self._folder / f"{name}.json", json.dumps(record).encode())
+        return known[0] if known else self._record(self._folder / f"{name}.json")
+
+    def use(self, name: str) -> None:
+        """Make a model current. "shipped" names the one that comes with Staffroom, in every release."""
+        shipped, *own = (record.name for record in self.records())
+        if name in ("shipped", shipped):
+            (self._folder / "current").unlink(missing_ok=True)
+        elif name in own:
+            stored_finder(self._folder / f"{name}.safetensors")
+            write_atomically(self._folder / "current", name.encode())
+        else:
+            raise StaffroomError(f"There is no model '{name}'. Choose from: {', '.join(['shipped', *own])}.")
+
+    def _chosen(self) -> str | None:
+        file = self._folder / "current"
+        return Path(file.read_text(encoding="utf-8").strip()).name if file.exists() else None
+
+    def _record(self, file: Path) -> ModelRecord:
+        try:
+            return ModelRecord(**json.loads(file.read_bytes()))
+        except (OSError, ValueError, TypeError) as error:
+            raise UnusableFileError(file, "the model's record is missing or damaged") from error
+
+
+@lru_cache(maxsize=2)
+def stored_finder(file: Path, device: str | None = None) -> Finder:
+    finder = Finder(file, device)
+    # A model is named after its content.
+    if finder.name != file.stem:
+        raise UnusableFileError(file, "damaged; go back with: staffroom accidentals use shipped")
+    return finder

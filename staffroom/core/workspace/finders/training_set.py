@@ -1,0 +1,129 @@
+"""A workspace's verified boxes as pages to train and measure on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from staffroom.core.accidentals.anchored.examples import Examples, page_examples, stack
+from staffroom.core.accidentals.finder.linking import likely_note_head
+from staffroom.core.annotation.labels import (
+    ADDED,
+    CORRECTED,
+    FIRST_ADDED_ID,
+    REJECTED,
+    VERIFIED,
+    Label,
+    standing_labels,
+)
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, STANDARD
+from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage, training_view
+from staffroom.core.scores.page import STAFF_SPACE_RANGE, Page
+from staffroom.core.scores.symbols import Symbol
+from staffroom.core.workspace.review.labels import Review
+from staffroom.core.workspace.review.overview import Progress
+from staffroom.core.workspace.workspace import Workspace
+
+_HELD_OUT_SHARE = 0.25
+_MOST_HELD_OUT = 30
+_LEAST_HELD_OUT = 2
+_LEAST_HELD_OUT_ACCIDENTALS = 40
+_TYPICAL_HEIGHT = {True: 2.7, False: 1.05}
+"""In staff spaces, of an accidental and of a note head."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    training: list[Progress]
+    """Pages that the current model has not learnt from come first, and of those the most corrected."""
+    held_out: list[Progress]
+    """Complete pages that neither model trains on. Empty where there are too few to tell the models apart."""
+
+
+def plan(workspace: Workspace) -> Plan:
+    known = set(workspace.models.current().trained_on)
+    useful = [each for each in workspace.overview.progress() if each.count(VERIFIED)]
+    complete = [each for each in useful if ACCIDENTAL_KIND in each.complete]
+    # Every fourth page in an order that adding pages does not change, so the same ones stay out from run to run.
+    unseen = sorted(
+        (each for each in complete if each.page.id not in known), key=lambda each: each.page.id * 0.618034 % 1
+    )
+    held_out = unseen[: min(_MOST_HELD_OUT, max(_LEAST_HELD_OUT, round(_HELD_OUT_SHARE * len(complete))))]
+    while len(held_out) < min(len(unseen), len(useful) // 2) and _accidentals(held_out) < _LEAST_HELD_OUT_ACCIDENTALS:
+        held_out = unseen[: len(held_out) + 1]
+    if not _LEAST_HELD_OUT <= len(held_out) <= len(useful) / 2 or _accidentals(held_out) < _LEAST_HELD_OUT_ACCIDENTALS:
+        held_out = []
+    training = [each for each in useful if each not in held_out]
+    return Plan(
+        sorted(training, key=lambda each: (each.page.id in known, -each.count({ADDED, CORRECTED, REJECTED}))), held_out
+    )
+
+
+def _accidentals(pages: list[Progress]) -> int:
+    return sum(each.count(VERIFIED, STANDARD.accidentals) for each in pages)
+
+
+@dataclass(frozen=True)
+class VerifiedPage:
+    page: Page
+    review: Review
+
+    @classmethod
+    def load(cls, workspace: Workspace, progress: Progress) -> VerifiedPage:
+        page, review = workspace.library.read(progress.page), workspace.labels.review(progress.page)
+        if not page.analyse().staff_space:
+            heights = [each.symbol.box.height / _TYPICAL_HEIGHT[each.symbol.is_accidental] for each in review.labels]
+            page = replace(page, given_staff_space=float(np.clip(np.median(heights), *STAFF_SPACE_RANGE)))
+        return cls(page, review)
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return [label.symbol for label in standing_labels(self.review.labels) if label.state in VERIFIED]
+
+    def labelled(self) -> LabelledPage:
+        """Only what people decided is known. An unreviewed place is never taken for an empty one."""
+        view, labels = training_view(self.page), self.review.labels
+        symbols, unknown, empty = (
+            view.from_page(part)
+            for part in (
+                self.symbols,
+                [label.symbol for label in labels if label.state not in (*VERIFIED, REJECTED)],
+                [label.symbol for label in labels if label.state == REJECTED and _was_proposed(label)],
+            )
+        )
+        return LabelledPage(
+            view.ink,
+            TRAINING_PAGE_SPACE,
+            _tied(symbols, unknown),
+            self.review.complete,
+            unknown,
+            empty,
+            all_linked=False,
+        )
+
+
+def _was_proposed(label: Label) -> bool:
+    """Taking back a box that one drew says nothing about the place."""
+    return label.symbol.id < FIRST_ADDED_ID
+
+
+def _tied(symbols: tuple[Symbol, ...], unknown: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+    """Labels from a format without links get those that their places make plain."""
+    heads = [symbol for symbol in (*symbols, *unknown) if not symbol.is_accidental]
+    return tuple(
+        replace(symbol, note_head=likely_note_head(symbol.label, symbol.box, heads, TRAINING_PAGE_SPACE, reach=2))
+        if symbol.is_accidental and symbol.note_head is None and not symbol.key_signature
+        else symbol
+        for symbol in symbols
+    )
+
+
+def labelled_pages(workspace: Workspace, pages: list[Progress]) -> Iterator[LabelledPage]:
+    return (VerifiedPage.load(workspace, progress).labelled() for progress in pages)
+
+
+def anchored_examples(workspace: Workspace, most_pages: int | None = None, seed: int = 0) -> Examples:
+    pages = [each for each in workspace.overview.progress() if each.count(VERIFIED, STANDARD.accidentals)][:most_pages]
+    random = np.random.default_rng(seed)
+    return stack(page_examples(page, random) for page in labelled_pages(workspace, pages))

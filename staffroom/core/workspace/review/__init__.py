@@ -1,0 +1,1 @@
+"""The log of people's decisions about a workspace's pages."""

@@ -1,0 +1,161 @@
+"""The labels of a workspace's pages: models' proposals, and the log of people's decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import select
+
+from staffroom.core.accidentals.detection import Detection, symbols_frame
+from staffroom.core.annotation.agreement import UNTOUCHED, Agreement, outcomes_of
+from staffroom.core.annotation.edits import Edit, Mark
+from staffroom.core.annotation.labels import ACCEPTED, PROPOSED, Decision, Label, standing_labels
+from staffroom.core.annotation.pairing import Pair
+from staffroom.core.errors import StaffroomError
+from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.text import clean_name
+from staffroom.core.workspace.library import Library, StoredPage
+from staffroom.core.workspace.review.comparing import compare, put_up, remember
+from staffroom.core.workspace.review.page_log import MAIN, ModelRun, Moment, PageLog
+from staffroom.core.workspace.review.recording import record
+from staffroom.core.workspace.storage.database import Database
+from staffroom.core.workspace.storage.schema import events
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Review:
+    """A page's labels at one moment."""
+
+    labels: list[Label]
+    complete: frozenset[str]
+
+
+class Labels:
+    """Where a method takes `blind`, that is the name of a second reviewer, whose decisions are kept apart."""
+
+    def __init__(self, database: Database, library: Library) -> None:
+        self._database = database
+        self._library = library
+
+    def last_run(self, page: StoredPage) -> ModelRun | None:
+        with self._database.reading() as connection:
+            return PageLog(connection, page.id).last_run()
+
+    def propose(self, page: StoredPage, detection: Detection) -> ModelRun:
+        """Store a model's symbols for the page. No decision changes, and no rejected symbol comes back."""
+        about = {
+            "model": detection.model,
+            "given_staff_space": detection.page.given_staff_space,
+            "staff_space": detection.page.analyse().staff_space,
+            "staves": [staff.box for staff in detection.page.analyse().staves],
+            "reason": detection.reason,
+            "rotation": detection.page.analyse().rotation,
+            "pixel_aspect": detection.page.analyse().pixel_aspect,
+        }
+        suspected = {symbol.id for symbol in detection.suspected}
+        with self._database.writing() as connection:
+            log = PageLog(connection, page.id)
+            run, _ = log.add_run(about, detection.symbols + detection.suspected, detection.doubts, suspected)
+            log.refresh_index()
+        return run
+
+    def record(self, page: StoredPage, edits: Sequence[Edit | Mark], author: str, *, blind: bool = False) -> None:
+        """Append the edits to the log: all of them, or none if one is invalid."""
+        author = clean_name(author)
+        with self._database.writing() as connection:
+            record(PageLog(connection, page.id, author if blind else MAIN), page, edits, author)
+
+    def complete(self, page: StoredPage, author: str, kinds: Sequence[str] = STANDARD.kinds) -> None:
+        """Accept what is still proposed of these kinds, and say that the page has no other symbol of them."""
+        with self._database.writing() as connection:
+            log = PageLog(connection, page.id)
+            left, run = [label.symbol for label in log.labels().values() if label.state == PROPOSED], log.last_run()
+            if not run and not log.labels():
+                raise StaffroomError(
+                    f"No model has seen {page.title}, so it would count as empty. Call find_symbols first."
+                )
+            edits = [Edit(symbol, ACCEPTED) for symbol in left if symbol.kind in kinds]
+            record(
+                log, page, [*edits, *(Mark(kind, True, run.id if run else None) for kind in kinds)], clean_name(author)
+            )
+
+    def review(self, page: StoredPage, blind: str = MAIN) -> Review:
+        with self._database.reading() as connection:
+            log = PageLog(connection, page.id, blind)
+            labels = list(log.labels().values())
+            return Review(labels, log.complete(labels))
+
+    def current(self, page: StoredPage) -> list[Label]:
+        """Each symbol's last decision, or else its last proposal. Rejected symbols are included."""
+        return self.review(page).labels
+
+    def history(self, page: StoredPage) -> dict[int, list[Decision]]:
+        """Every decision on each symbol, oldest first."""
+        with self._database.reading() as connection:
+            return dict(PageLog(connection, page.id).history())
+
+    def changes(self, page: StoredPage, since: Sequence[int] | None, blind: str = MAIN) -> dict[str, Any]:
+        """What an editor lacks that holds the page as of the `cursor` of an earlier answer."""
+        with self._database.reading() as connection:
+            log = PageLog(connection, page.id, blind)
+            run = log.last_run()
+            cursor, touched = list(log.moment()), None
+            if since and list(since[:2]) == cursor[:2]:
+                touched = log.changed_since(Moment(*since[:3]))
+            labels = log.labels(touched) if touched != set() else {}
+            return {
+                "cursor": cursor,
+                "whole": touched is None,
+                "labels": [label.to_json() for label in labels.values()],
+                "gone": sorted((touched or set()) - set(labels)),
+                "marked": sorted(log.marked()),
+                "run": run and vars(run),
+            }
+
+    def to_frame(self, page: StoredPage) -> pd.DataFrame:
+        """The symbols that were not rejected, each with its state and who last decided on it, and when."""
+        labels = standing_labels(self.current(page))
+        last = [label.standing[-1] if label.standing else None for label in labels]
+        return symbols_frame(label.symbol for label in labels).assign(
+            state=[label.state for label in labels],
+            author=[decision.author if decision else "" for decision in last],
+            time=[decision.created if decision else "" for decision in last],
+        )
+
+    def blind_reviewers(self) -> list[str]:
+        with self._database.reading() as connection:
+            return list(connection.execute(select(events.c.review).where(events.c.review > MAIN).distinct()).scalars())
+
+    def agreement(self, reviewer: str) -> Agreement:
+        """How a blind review compares with the main one, wherever both have decided.
+
+        A place counts as it was when it was first compared, so nothing that is settled afterwards changes a figure.
+        """
+        with self._database.reading() as connection:
+            query = select(events.c.page).where(events.c.review == reviewer).distinct()
+            seen = set(connection.execute(query).scalars())
+        pairs, outcomes, moments = list[Pair](), dict[Pair, str](), {}
+        for page in (page.id for page in self._library.pages() if page.id in seen):
+            with self._database.reading() as connection:
+                of_page, moment = compare(connection, page, reviewer)
+                outcomes |= outcomes_of(of_page, PageLog(connection, page).labels())
+            pairs += of_page
+            if moment:
+                moments[page] = moment
+        if moments:
+            with self._database.writing() as connection:
+                for page, moment in moments.items():
+                    remember(connection, page, reviewer, moment)
+        return Agreement(tuple(pairs), outcomes)
+
+    def dispute_differences(self, reviewer: str) -> None:
+        """Put each of a blind review's differing decisions beside the main one, unless that has been settled."""
+        untouched = [pair for pair, outcome in self.agreement(reviewer).outcomes.items() if outcome == UNTOUCHED]
+        for number, differences in groupby(untouched, lambda pair: pair.page):
+            if page := self._library.find(number):
+                with self._database.writing() as connection:
+                    put_up(PageLog(connection, number), page, list(differences), reviewer)

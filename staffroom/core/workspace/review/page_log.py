@@ -1,0 +1,253 @@
+"""One page's proposals, decisions and marks, inside a transaction. Its labels are a view of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, select, true, union
+from sqlalchemy.dialects.sqlite import insert
+
+from staffroom.core.annotation.labels import (
+    FIRST_ADDED_ID,
+    OPEN,
+    PROPOSED,
+    REJECTED,
+    UNDECIDED,
+    Decision,
+    Label,
+    Proposal,
+    settle,
+)
+from staffroom.core.annotation.links import held_heads, is_standing_head, with_links_checked
+from staffroom.core.annotation.matching import known_ids, renumber
+from staffroom.core.files import now
+from staffroom.core.music.vocabulary import HEAD_KIND, NOTE_HEAD, STANDARD
+from staffroom.core.scores.symbols import Box, Symbol
+from staffroom.core.workspace.storage.schema import current, events, marks, progress, proposals, runs
+
+MAIN = ""
+"""The review that counts. A blind one goes by its reviewer's name."""
+
+_FEW = 500
+"""Up to this many symbols are looked up one by one."""
+
+
+@dataclass(frozen=True)
+class ModelRun:
+    id: int
+    page: int
+    model: str
+    given_staff_space: float | None
+    staff_space: float | None
+    staves: list[list[int]]
+    reason: str | None
+    created: str
+    rotation: float | None = None
+    """Degrees by which the page is turned clockwise in its stored pixels. None if the run did not measure it."""
+    pixel_aspect: float | None = None
+    """A stored pixel's height over its width."""
+
+
+class Moment(NamedTuple):
+    """How far a page's log went: the last id in each of its tables."""
+
+    runs: int
+    marks: int
+    events: int
+
+
+class PageLog:
+    """One review of a page. With `until`, it is read as it was at that moment."""
+
+    def __init__(self, connection: Connection, page: int, review: str = MAIN, until: Moment | None = None) -> None:
+        self.connection = connection
+        self.page = page
+        self.review = review
+        self._until = until
+
+    def moment(self) -> Moment:
+        last_ids = (select(func.max(table.c.id)).where(self._own(table)) for table in (runs, marks, events))
+        return Moment(*(self.connection.execute(query).scalar() or 0 for query in last_ids))
+
+    def last_run(self) -> ModelRun | None:
+        query = select(runs).where(self._own(runs)).order_by(runs.c.id.desc()).limit(1)
+        row = self.connection.execute(query).mappings().first()
+        return ModelRun(**row) if row else None
+
+    def marked(self) -> dict[str, int | None]:
+        """The kinds that are marked complete, each with the run that was judged."""
+        query = select(marks).where(self._own(marks), marks.c.review == self.review).order_by(marks.c.id)
+        last = {row.kind: row for row in self.connection.execute(query)}
+        return {kind: row.judged_run for kind, row in last.items() if row.complete}
+
+    def complete(self, labels: Iterable[Label]) -> frozenset[str]:
+        """The kinds that are marked complete and have no open question."""
+        return frozenset(self.marked()) - {label.symbol.kind for label in labels if label.state in OPEN}
+
+    def history(self, only: Collection[int] | None = None) -> dict[int, list[Decision]]:
+        """Each symbol's decisions, oldest first."""
+        query = select(events).where(self._own(events), events.c.review == self.review, _among(events, only))
+        history = defaultdict(list)
+        for row in self.connection.execute(query.order_by(events.c.id)):
+            origin = row.key, tuple(row.builds_on), row.author, row.created, row.comment
+            history[row.symbol].append(Decision(_symbol(row), row.state, *origin))
+        return history
+
+    def proposals(self, run: int | None, only: Collection[int] | None = None) -> dict[int, Proposal]:
+        query = select(proposals).where(proposals.c.run == run, _among(proposals, only))
+        return {row.symbol: _proposal(row) for row in self.connection.execute(query)}
+
+    def last_proposals(self, only: Collection[int] | None = None) -> dict[tuple[int, str], Proposal]:
+        """By id and kind, each symbol that any run proposed, as it was last proposed."""
+        query = select(proposals).join(runs).where(self._own(runs), _among(proposals, only))
+        every = map(_proposal, self.connection.execute(query.order_by(proposals.c.run)))
+        return {(each.symbol.id, each.symbol.kind): each for each in every}
+
+    def labels(self, only: Collection[int] | None = None) -> dict[int, Label]:
+        """By id, rejected ones included."""
+        needed = None if only is None else self._with_linked(only)
+        offered, history = self._offered(needed), self.history(needed)
+        settled = {number: settle(offered.get(number), history.get(number, ())) for number in {**offered, **history}}
+        labels = {number: label for number, label in settled.items() if label}
+        labels |= self._heads_given_up(labels)
+        return {number: label for number, label in with_links_checked(labels).items() if only is None or number in only}
+
+    def changed_since(self, moment: Moment) -> set[int]:
+        """The ids of the symbols that were decided on after the moment, and of those that changed with them."""
+        newer = self._own(events), events.c.review == self.review, events.c.id > moment.events
+        decided = set(self.connection.execute(select(events.c.symbol).where(*newer)).scalars())
+        if not (linked := decided and self._with_linked(decided) - decided):
+            return decided
+        before, after = PageLog(self.connection, self.page, self.review, moment).labels(linked), self.labels(linked)
+        return decided | {number for number in linked if before.get(number) != after.get(number)}
+
+    def _with_linked(self, numbers: Collection[int]) -> set[int]:
+        """These ids, their note heads, and all that was ever tied to either. A decision on one can change the rest."""
+        if len(numbers) > _FEW:
+            return set(numbers) | {end for link in self._links(None) for end in link}
+        ends = set(numbers) | {head for _, head in self._links(numbers)}
+        return ends | {accidental for accidental, _ in self._links(ends)}
+
+    def _own(self, table: Table) -> ColumnElement[bool]:
+        """The rows of `runs`, `marks` or `events` that this log consists of."""
+        on_page = table.c.page == self.page
+        return on_page & (table.c.id <= getattr(self._until, table.name)) if self._until else on_page
+
+    def _links(self, touching: Collection[int] | None) -> list[tuple[int, int]]:
+        """Each accidental's id with its note head's, as any decision or run had it."""
+        of_page = {
+            events: self._own(events) & (events.c.review == self.review),
+            proposals: proposals.c.run.in_(select(runs.c.id).where(self._own(runs))),
+        }
+        queries = [
+            select(table.c.symbol, table.c.note_head).where(
+                ours,
+                table.c.note_head.is_not(None),
+                true() if touching is None else table.c.symbol.in_(touching) | table.c.note_head.in_(touching),
+            )
+            for table, ours in of_page.items()
+        ]
+        return [(row.symbol, row.note_head) for row in self.connection.execute(union(*queries))]
+
+    def _offered(self, only: Collection[int] | None) -> dict[int, Proposal]:
+        """The last run's proposals, but a complete kind keeps those that its reviewer saw."""
+        last_run, marked = self.last_run(), self.marked()
+        offered = self.proposals(last_run.id if last_run else None, only)
+        offered = {number: proposal for number, proposal in offered.items() if proposal.symbol.kind not in marked}
+        for kind, run in marked.items():
+            judged = self.proposals(run, only).items()
+            offered |= {number: each for number, each in judged if each.symbol.kind == kind and not each.suspected}
+        return offered
+
+    def _heads_given_up(self, labels: Mapping[int, Label]) -> dict[int, Label]:
+        """The note heads that a decision is tied to, and that the model only suspects or no longer sees."""
+        held = {number: labels.get(number) for number in held_heads(labels.values())}
+        missing = {number for number, head in held.items() if not (is_standing_head(head) or (head and head.standing))}
+        earlier = self.last_proposals(missing) if missing else {}
+        return {
+            number: Label(proposal.symbol, PROPOSED, proposal, labels[number].decisions if number in labels else ())
+            for number in sorted(missing)
+            if (proposal := earlier.get((number, HEAD_KIND)))
+        }
+
+    def add_run(
+        self,
+        about: Mapping[str, Any],
+        symbols: Sequence[Symbol],
+        doubts: Mapping[int, float],
+        suspected: Collection[int] = (),
+    ) -> tuple[ModelRun, list[Symbol]]:
+        """Store proposals under the ids of the symbols that are known in their places, and return them so."""
+        renumbered = self._under_known_ids(symbols, suspected)
+        added = insert(runs).values(page=self.page, created=now(), **about).returning(runs)
+        run = ModelRun(**self.connection.execute(added).mappings().one())
+        if rows := [
+            {**symbol_columns(new), "doubt": doubts.get(old.id, 0.0), "suspected": old.id in suspected}
+            for old, new in zip(symbols, renumbered, strict=True)
+        ]:
+            self.connection.execute(insert(proposals).values(run=run.id), rows)
+        return run, renumbered
+
+    def _under_known_ids(self, symbols: Sequence[Symbol], suspected: Collection[int]) -> list[Symbol]:
+        earlier = {key: proposal.symbol for key, proposal in self.last_proposals().items()}
+        query = select(events).where(events.c.page == self.page).order_by(events.c.review.desc(), events.c.id)
+        of_all_reviews = self.connection.execute(query).all()
+        decided = {row.symbol: _symbol(row) for row in of_all_reviews}
+        tied_to = {row.note_head for row in of_all_reviews if row.state not in (REJECTED, PROPOSED)}
+        linked = {number: head for (number, kind), head in earlier.items() if kind == HEAD_KIND and number in tied_to}
+        judged = [symbol for symbol in earlier.values() if symbol.id in decided or symbol is linked.get(symbol.id)]
+        undecided = [label.symbol for label in self.labels().values() if label.state in UNDECIDED]
+        known = [judged, list(decided.values()), undecided]
+        # A suspicion never takes the place that a real proposal could have.
+        ids = known_ids([symbol for symbol in symbols if symbol.id not in suspected], known)
+        taken = set(ids.values())
+        free = [[symbol for symbol in group if symbol.id not in taken] for group in known]
+        ids |= known_ids([symbol for symbol in symbols if symbol.id in suspected], free)
+        fresh = count(1 + max((number for number, _ in earlier if number < FIRST_ADDED_ID), default=-1))
+        # A note head that someone tied an accidental to keeps its box. A small step would give it another pitch.
+        return [
+            symbol if symbol.is_accidental else linked.get(symbol.id, symbol)
+            for symbol in renumber(symbols, ids, fresh)
+        ]
+
+    def refresh_index(self, only: Collection[int] | None = None) -> None:
+        """Bring the tables that answer questions across pages up to date with the main review."""
+        only = None if only is None else self._with_linked(only)
+        only = only if only is not None and len(only) <= _FEW else None
+        ours = current.c.page == self.page
+        self.connection.execute(delete(current).where(ours, _among(current, only)))
+        if rows := [
+            {"symbol": number, "label": label.symbol.label, "state": label.state, "doubt": label.doubt}
+            for number, label in self.labels(only).items()
+        ]:
+            self.connection.execute(insert(current).values(page=self.page), rows)
+        # The concatenation keeps SQLite from grouping by an index that spans all pages.
+        groups = current.c.label.concat(""), current.c.state.concat("")
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for label, state, number in self.connection.execute(
+            select(*groups, func.count()).where(ours).group_by(*groups)
+        ):
+            counts[label][state] = number
+        unfinished = {STANDARD.kinds[label != NOTE_HEAD] for label, states in counts.items() if OPEN & set(states)}
+        summary = {"counts": counts, "complete": sorted(set(self.marked()) - unfinished)}
+        self.connection.execute(insert(progress).values(page=self.page, **summary).on_conflict_do_update(set_=summary))
+
+
+def _among(table: Any, only: Collection[int] | None) -> ColumnElement[bool]:
+    return true() if only is None or len(only) > _FEW else table.c.symbol.in_(only)
+
+
+def symbol_columns(symbol: Symbol) -> dict[str, Any]:
+    columns = dict(vars(symbol))
+    columns["symbol"] = columns.pop("id")
+    return columns
+
+
+def _symbol(row: Row[Any]) -> Symbol:
+    return Symbol(row.symbol, row.label, Box(*row.box), row.score, row.note_head, row.key_signature)
+
+
+def _proposal(row: Row[Any]) -> Proposal:
+    return Proposal(_symbol(row), row.run, row.doubt, row.suspected)

@@ -1,0 +1,60 @@
+"""Pages as the review shows them, kept on disk so that opening one decodes no scan."""
+
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from staffroom.core.files import write_atomically
+from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.page import Page
+from staffroom.core.scores.symbols import Box
+from staffroom.core.scores.upright import Upright
+from staffroom.core.workspace.library import Library, StoredPage
+
+_PIXELS_PER_SPACE = 24
+_SIDES = (2000, 8000)
+_AS_STORED = Upright()
+_DECODING = threading.Lock()
+
+
+class Previews:
+    def __init__(self, library: Library, folder: Path) -> None:
+        self._library = library
+        self._folder = folder
+
+    def jpeg(self, stored: StoredPage, staff_space: float | None, page: Page | None = None) -> bytes:
+        """`page` spares reading the file again."""
+        side = round(np.clip(max(stored.width, stored.height) * _PIXELS_PER_SPACE / (staff_space or 1e9), *_SIDES))
+        file = self._folder / f"{stored.file}-{stored.number}-{side}-clear.jpg"
+        with suppress(FileNotFoundError):
+            return file.read_bytes()
+        jpeg = (page or self._library.read(stored)).preview(side)
+        # A full disk should not stop anyone from looking.
+        with suppress(OSError):
+            write_atomically(file, jpeg)
+        return jpeg
+
+    def pixels(self, stored: StoredPage, staff_space: float | None) -> Grey:
+        with _DECODING:
+            return _decoded(self, stored, staff_space)
+
+    def crop(
+        self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright = _AS_STORED
+    ) -> bytes:
+        """A part of the upright page as a JPEG of that width."""
+        return cv2.imencode(".jpg", self.part(stored, staff_space, box, width, upright))[1].tobytes()
+
+    def part(self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright) -> Grey:
+        """A part of the upright page, that many pixels wide. What lies beyond the page is white."""
+        pixels = self.pixels(stored, staff_space)
+        return upright.part(pixels, pixels.shape[1] / stored.width, box, width)
+
+
+@lru_cache(maxsize=6)
+def _decoded(previews: Previews, stored: StoredPage, staff_space: float | None) -> Grey:
+    jpeg = np.frombuffer(previews.jpeg(stored, staff_space), np.uint8)
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)

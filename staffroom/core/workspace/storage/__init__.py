@@ -1,0 +1,1 @@
+"""The workspace's database, its migrations and its backup."""

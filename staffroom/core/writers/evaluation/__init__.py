@@ -1,0 +1,1 @@
+"""Measuring how well writers are told apart."""

@@ -1,0 +1,1 @@
+"""The patch-based CNN of Hattori, Gutoski, Aquino and Lopes, as published."""

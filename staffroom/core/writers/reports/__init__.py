@@ -1,0 +1,1 @@
+"""The evidence for an attribution, as figures and as one HTML file."""

@@ -1,0 +1,1 @@
+"""Training an encoder, and fitting it to archive hands."""

@@ -1,0 +1,1 @@
+"""The server around Streamlit: starting it, who may use it, and the components' routes."""

@@ -1,0 +1,107 @@
+"""What the musicologist's pages share."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import streamlit as st
+
+from staffroom.core.runtime.out_of_memory import OutOfMemoryError
+from staffroom.core.scores.page import Page
+from staffroom.core.text import counted
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.workspace.workspace import Workspace
+from staffroom.core.workspace.writers.enrolment import Enrolment
+from staffroom.core.writers.attribution.gallery import Gallery
+from staffroom.core.writers.encoder.patches import Patches
+from staffroom.dashboard.widgets.common import page_progress, score_uploader, showing_samples, store_uploads
+from staffroom.dashboard.widgets.text import notice
+from staffroom.dashboard.widgets.writers.choices import open_choices
+
+
+def open_gallery(workspace: Workspace) -> Gallery:
+    with page_progress("Describing the enrolled pages again with the new model:") as show:
+        return workspace.hands.gallery(on_progress=show)
+
+
+def mention_unreadable(workspace: Workspace, gallery: Gallery) -> None:
+    if unreadable := len(workspace.hands.unreadable(gallery)):
+        notice(f"The evidence lacks {counted(unreadable, 'enrolled page')} on which no writing is found. See Hands.")
+
+
+def read(workspace: Workspace, page: StoredPage) -> Page:
+    return _read(workspace, str(workspace.folder), page)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _read(_workspace: Workspace, folder: str, page: StoredPage) -> Page:
+    return _workspace.library.read(page)
+
+
+def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[tuple[str, Patches]]:
+    with page_progress("Reading page") as show:
+        for done, page in enumerate(pages, 1):
+            show(done, len(pages))
+            try:
+                patches = workspace.hands.describe(page)
+            except OutOfMemoryError as error:
+                notice(str(error), "error")
+                patches = Patches(reason="It does not fit in memory.")
+            yield page.numbered_title, patches
+
+
+def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: Sequence[str] = ()) -> Enrolment:
+    """The outcome is shown by `show_messages` on the next run, with the `problems` of files that gave no pages."""
+    gallery = open_gallery(workspace)
+    with page_progress("Enrolling page") as show:
+        enrolment = workspace.hands.enrol_all(name, pages, gallery, show)
+    messages = [(enrolment.summary(), "success" if enrolment.added else "info")]
+    if enrolment.added:
+        st.session_state["hand to show"] = enrolment.hand
+        messages += [
+            (f"{other} is a separate hand. If the two are one, merge them under Hands.", "info")
+            for other in workspace.hands.pages()
+            if other != enrolment.hand and other.casefold() == enrolment.hand.casefold()
+        ]
+    messages += [(f"{page.title}: {state}", "info") for page, state in enrolment.present.items()]
+    messages += [(f"{page.title}: {cause}", "error") for page, cause in enrolment.refused.items()]
+    st.session_state["messages"] = messages + [(problem, "error") for problem in problems]
+    return enrolment
+
+
+def show_messages() -> None:
+    for text, kind in st.session_state.pop("messages", []):
+        notice(text, kind)
+
+
+def choose_files(workspace: Workspace, name: str, *, start_with: Sequence[StoredPage] = ()) -> list[StoredPage]:
+    """The pages of the files that the user picks or uploads, in that order. `name` is what the choice is kept under."""
+    by_file = (list(own) for _, own in groupby(workspace.library.pages(removed=None), lambda page: page.file))
+    # A file goes by the id of its first page.
+    files, choices = {own[0].id: own for own in by_file}, open_choices(workspace)
+    chosen = [file for file in dict.fromkeys(choices.get(name, (page.id for page in start_with))) if file in files]
+    choice, uploader = st.container(), st.container()
+    with uploader:
+        with st.expander("Add files") if chosen and not showing_samples() else st.container():
+            uploads = score_uploader("manuscript_upload")
+        if uploads:
+            added, problems = store_uploads(workspace, uploads)
+            st.session_state["messages"] = [(problem, "error") for problem in problems]
+            choices.keep(name, dict.fromkeys([*chosen, *(page.id for page in added if page.number == 1)]))
+            st.rerun()
+        show_messages()
+    # Different files may share a name.
+    titles = {
+        file: f"{file}. {own[0].name}" + (f" ({len(own)} pages)" if len(own) > 1 else "") for file, own in files.items()
+    }
+    if files:
+        st.session_state[key := f"{name} {workspace.folder}"] = chosen
+        choice.multiselect(
+            "Files",
+            list(titles),
+            format_func=titles.__getitem__,
+            key=key,
+            on_change=choices.keep_widget,
+            args=(name, key),
+            placeholder="Choose among your files, or add some below",
+        )
+    return [page for file in chosen for page in files[file]]

@@ -1,0 +1,127 @@
+"""See the verified set, retrain on it, and choose among the models."""
+
+from datetime import datetime
+from typing import Any
+
+import streamlit as st
+
+from staffroom.core.accidentals.anchored.bootstrapping import METHODS
+from staffroom.core.accidentals.anchored.examples import Examples
+from staffroom.core.annotation.figures import bootstrapped_pictures, verified_by_class
+from staffroom.core.annotation.labels import VERIFIED
+from staffroom.core.errors import StaffroomError
+from staffroom.core.text import counted
+from staffroom.core.workspace.finders.training_set import anchored_examples, plan
+from staffroom.core.workspace.job import UNDECIDED, Job, JobState
+from staffroom.dashboard.widgets.annotation import open_annotation
+from staffroom.dashboard.widgets.common import PLAIN_CHART
+from staffroom.dashboard.widgets.text import notice
+from staffroom.dashboard.widgets.training import training_panel
+from staffroom.sample_data.workspaces import add_pages
+
+MODEL_COLUMNS: dict[str, Any] = {
+    "model": "Model",
+    "current": "Current",
+    "created": st.column_config.DatetimeColumn("Created (UTC)", format="YYYY-MM-DD HH:mm"),
+    "parent": "Started from",
+    "boxes": "Boxes learnt",
+    "test_pages": st.column_config.NumberColumn(
+        "Test pages", help="Complete pages that neither it nor the model before it trained on."
+    ),
+    "errors": "Errors",
+    "parent_errors": "Errors before",
+    "f1": st.column_config.NumberColumn("F1", format="%.3f", help="Of accidentals, on the test pages."),
+    "parent_f1": st.column_config.NumberColumn("F1 before", format="%.3f"),
+}
+
+workspace = open_annotation("training", add_pages)
+job, chosen, counts = Job(workspace.folder), plan(workspace), workspace.overview.counts()
+verified = sum(number for (_, state), number in counts.items() if state in VERIFIED)
+
+
+def use(model: str) -> None:
+    workspace.models.use(model)
+    job.dismiss()
+
+
+def ask_whether_to_switch(state: JobState) -> None:
+    if state.status == UNDECIDED and state.model:
+        with st.container(horizontal=True):
+            if st.button("Use the new model"):
+                use(state.model)
+                st.rerun()
+            st.button("Keep the current one", on_click=job.dismiss)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Cutting samples from the verified pages…")
+def examples(folder: str, verified_boxes: int) -> Examples:
+    return anchored_examples(workspace, most_pages=3)
+
+
+left, right = st.columns(2, gap="large")
+with left:
+    st.subheader(counted(verified, "verified box"), anchor=False)
+    if verified:
+        st.plotly_chart(verified_by_class(counts), config=PLAIN_CHART, key="verified")
+    else:
+        notice("Each box that you accept, correct or add under Review joins the training set. Imported ones do too.")
+with right:
+    st.subheader("Retrain", anchor=False)
+    test = f"compares old and new on {len(chosen.held_out)} others" if chosen.held_out else "asks before it switches"
+    words = (
+        f"It learns from {counted(len(chosen.training), 'page')}, and {test}."
+        if verified
+        else "It needs verified boxes."
+    )
+    training_panel(
+        workspace,
+        job,
+        ["accidentals", "retrain"],
+        label="Retrain",
+        plan=words,
+        possible=bool(verified),
+        after=ask_whether_to_switch,
+    )
+
+st.subheader("Models", anchor=False)
+models = workspace.models.table()
+marked = {row["model"]: f"{row['model']} (shipped)" for row in models if row["created"] == "shipped"}
+table = st.dataframe(
+    [
+        {
+            **row,
+            "model": marked.get(row["model"], row["model"]),
+            "parent": marked.get(row["parent"], row["parent"]),
+            "created": None if row["model"] in marked else datetime.fromisoformat(row["created"]),
+        }
+        for row in models
+    ],
+    hide_index=True,
+    column_config=MODEL_COLUMNS,
+    on_select="rerun",
+    selection_mode="single-row",
+    placeholder="–",
+)
+selected = [models[row]["model"] for row in table["selection"]["rows"] if not models[row]["current"]]
+st.button(
+    "Make the selected model current",
+    disabled=not selected,
+    on_click=use,
+    args=selected[:1],
+    help="It proposes anew on every page. No decision changes.",
+)
+
+st.subheader("Bootstrapping: many samples from each box", anchor=False)
+st.caption(
+    "The detector that answers a click on a note head learns from windows that move around each accidental. "
+    "The cross is the note head."
+)
+try:
+    shown = examples(str(workspace.folder), verified)
+except StaffroomError:
+    notice("Samples appear once an accidental that is tied to a note head is verified.")
+    st.stop()
+for method, meaning in METHODS.items():
+    caption, pictures = st.columns([1, 4], vertical_alignment="center")
+    caption.markdown(f"**{method.replace('-', ' ').capitalize()}**  \n:small[{meaning}]")
+    pictures.image(bootstrapped_pictures(shown, method), width="stretch", output_format="PNG")

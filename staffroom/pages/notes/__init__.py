@@ -1,0 +1,1 @@
+"""The classroom's pages, each named as its tab."""

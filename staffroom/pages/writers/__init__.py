@@ -1,0 +1,1 @@
+"""The musicologist's pages, each named as its tab."""
