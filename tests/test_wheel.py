@@ -62,5 +62,6 @@ def test_the_weights_are_small_and_each_has_a_card_that_names_it(installed):
 
 def test_the_wheel_has_the_components_and_states_the_weights_terms(installed):
     components = Path("staffroom", "dashboard", "components")
-    assert {f.name for f in (installed / components).iterdir()} == {f.name for f in (ROOT / components).iterdir()}
+    shipped, own = ({f.relative_to(root) for f in (root / components).rglob("*")} for root in (installed, ROOT))
+    assert shipped == own
     assert "non-commercial" in next(installed.glob("*.dist-info/METADATA")).read_text(encoding="utf-8").split("\n\n")[0]

@@ -7,15 +7,15 @@ from staffroom.core.workspace.location import workspace_folder
 from staffroom.dashboard.navigation import top_bar
 from staffroom.dashboard.server.access import CLEARED, is_student
 from staffroom.dashboard.server.links import STUDENT, TEAM
-from staffroom.dashboard.server.review_routes import COMPONENTS
+from staffroom.dashboard.server.static_files import COMPONENTS
 from staffroom.dashboard.server.warming import import_core
 from staffroom.dashboard.server.workspaces import base_url
 from staffroom.dashboard.widgets.scripts import mount
 from staffroom.dashboard.widgets.text import notice
 
-st.set_page_config(page_icon=COMPONENTS / "icon.svg", layout="wide")
-st.logo(COMPONENTS / "icon.svg")
-st.html(COMPONENTS / "app.css")
+st.set_page_config(page_icon=COMPONENTS / "shared" / "icon.svg", layout="wide")
+st.logo(COMPONENTS / "shared" / "icon.svg")
+st.html(COMPONENTS / "shared" / "app.css")
 student = is_student(st.context.cookies)
 current = st.navigation(top_bar(), position="top")
 st.set_page_config(page_title=f"{current.title} · Staffroom")

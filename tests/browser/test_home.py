@@ -26,7 +26,7 @@ def test_one_click_shows_a_result_on_samples_that_stay_out_of_the_workspace(tab,
     expect(tab.locator(result)).to_have_count(0)
 
 
-@pytest.mark.parametrize("path", ["/", "/_stcore/health", "/staffroom/components/review.js"])
+@pytest.mark.parametrize("path", ["/", "/_stcore/health", "/staffroom/components/review/review.js"])
 def test_a_foreign_host_or_origin_is_refused(server, path):
     assert server.status(path, {"Host": f"localhost:{server.port}"}) == 200
     for headers in ({"Host": "rebound.invalid"}, {"Host": "localhost:1@x.invalid"}, {"Origin": "http://x.invalid"}):

@@ -52,7 +52,7 @@ def test_it_listens_beyond_the_loopback_address(server):
 
 def test_every_route_image_and_socket_needs_a_token_and_students_get_only_the_classroom(server, links):
     own = f"/{base_url(server.workspace.folder)}"
-    for_all = {"/": 200, "/_stcore/health": 200, "/staffroom/components/write.js": 200, f"{own}/melody": 200}
+    for_all = {"/": 200, "/_stcore/health": 200, "/staffroom/components/write/write.js": 200, f"{own}/melody": 200}
     for_team = {f"{own}/pages": 200, f"{own}/pages/1/image": 200}
 
     def status(path, token, **headers):

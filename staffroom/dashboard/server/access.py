@@ -25,7 +25,7 @@ CLEARED = "cleared for the next student"
 _LOCAL_NAMES = {LOOPBACK, "localhost"}
 _NOT_MODIFIED = 304
 _STUDENT_BYTES = 60_000_000
-_CLASSROOM_ROUTES = re.compile(r"/staffroom/(components/[\w.]+|\w+/melody(/\w+)?)")
+_CLASSROOM_ROUTES = re.compile(r"/staffroom/(components(/\w+)+\.\w+|\w+/melody(/\w+)?)")
 _HEADERS = {
     # The browser itself refuses to fetch anything from outside.
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'",

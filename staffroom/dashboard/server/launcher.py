@@ -16,7 +16,8 @@ from staffroom.core.workspace.location import workspace_folder
 from staffroom.dashboard.server.access import LOOPBACK, Access, serving
 from staffroom.dashboard.server.links import Links
 from staffroom.dashboard.server.melody_routes import MELODY_ROUTES
-from staffroom.dashboard.server.review_routes import ROUTES
+from staffroom.dashboard.server.review_routes import REVIEW_ROUTES
+from staffroom.dashboard.server.static_files import COMPONENT_FILES
 from staffroom.dashboard.server.warming import warm_up
 from staffroom.dashboard.server.workspaces import samples_lifespan
 
@@ -72,7 +73,7 @@ def launch(
     app = st.App(
         Path(__file__).parents[1] / "app.py",
         lifespan=samples_lifespan,
-        routes=[Mount(f"{serving.base_path}/staffroom", routes=[*ROUTES, *MELODY_ROUTES])],
+        routes=[Mount(f"{serving.base_path}/staffroom", routes=[COMPONENT_FILES, *REVIEW_ROUTES, *MELODY_ROUTES])],
         middleware=[Middleware(Access)],
     )
     place = {"port": port, "baseUrlPath": base_path, "address": (address or _EVERYWHERE) if share else LOOPBACK}

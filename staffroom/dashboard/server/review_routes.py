@@ -1,17 +1,12 @@
 """What the review component fetches and sends, outside Streamlit's reruns."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
 
 from staffroom.core.text import clean_name
 from staffroom.dashboard.server.calls import Call, route
-
-COMPONENTS = Path(__file__).parents[1] / "components"
 
 _SHEET = 100
 _CROP_WIDTH = 168
@@ -103,8 +98,7 @@ def _edits(call: Call) -> Response:
     return JSONResponse({"receipts": [vars(receipt) for receipt in receipts], "refused": refused}, status)
 
 
-ROUTES = [
-    Mount("/components", StaticFiles(directory=COMPONENTS)),
+REVIEW_ROUTES = [
     route("/pages", _pages),
     route("/pages/{page:int}", _labels),
     route("/pages/{page:int}/image", _image),

@@ -25,7 +25,7 @@ _PAGE = """<!doctype html><html lang="en"><meta name="viewport" content="width=d
 <body style="font: 1.1rem/1.5 system-ui; max-width: 36rem; margin: 15vh auto; padding: 0 1.5rem">
 <h1 style="font-family: serif">Staffroom</h1><p>%s</p>
 <script>new BroadcastChannel("staffroom").postMessage({ role: "none" });</script>"""
-"""Its script has the browser's other tabs reload: see components/tabs.js."""
+"""Its script has the browser's other tabs reload: see components/shared/tabs.js."""
 
 
 class Door:

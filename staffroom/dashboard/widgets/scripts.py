@@ -1,30 +1,47 @@
-"""Mounting the JavaScript components."""
+"""Putting the JavaScript components on a page."""
 
 from typing import Any
 
 import streamlit as st
 
-from staffroom.dashboard.server.review_routes import COMPONENTS
+from staffroom.dashboard.server.static_files import COMPONENTS
 
+_FOLDERS = {
+    "tabs": "shared",
+    "review": "review",
+    "outbox": "review/labels",
+    "answer": "teach",
+    "classes": "teach",
+    "pad": "teach",
+    "trial": "trial",
+    "write": "write",
+}
+"""The folder of each component, within `components`."""
+_IN_CLASSROOM_STYLE = ("answer", "classes", "trial", "write")
 _LOADER = """
 const module = import(new URL("staffroom/components/%s.js", document.baseURI));
 export default (component) => { module.then(({ mount }) => mount(component)); };
 """
-_CLASSROOM = ("answer", "classes", "trial", "write")
 
 
 def mount(name: str, data: dict[str, Any], key: str, event: str | None = None) -> Any:
-    """Call `mount` in `components/NAME.js`, on NAME.html and NAME.css where they exist. A new `key` starts afresh.
+    """Show a component: its NAME.html and NAME.css where they exist, and `mount` of NAME.js called with `data`.
 
-    Returns the value with which the script has just triggered `event`, if it has.
+    A new `key` starts the component afresh. Returns the value with which it has just triggered `event`, if it has.
     """
-    css = _read("classroom.css") * (name in _CLASSROOM) + _read(f"{name}.css")
+    path = f"{_FOLDERS[name]}/{name}"
+    shared_css = _read("shared/classroom.css") if name in _IN_CLASSROOM_STYLE else ""
     component = st.components.v2.component(
-        f"staffroom_{name}", html=_read(f"{name}.html") or None, css=css or None, js=_LOADER % name
+        f"staffroom_{name}",
+        html=_read(f"{path}.html") or None,
+        css=shared_css + _read(f"{path}.css") or None,
+        js=_LOADER % path,
     )
     listeners: dict[str, Any] = {f"on_{event}_change": lambda: None} if event else {}
     return component(data=data, key=key, **listeners).get(event or "")
 
 
-def _read(name: str) -> str:
-    return (COMPONENTS / name).read_text(encoding="utf-8") if (COMPONENTS / name).exists() else ""
+def _read(path: str) -> str:
+    """A component's file, or nothing if it has none of that kind."""
+    file = COMPONENTS / path
+    return file.read_text(encoding="utf-8") if file.exists() else ""

@@ -1,9 +1,9 @@
 /** The writing page: strokes go to the server after each change, and come back as signs, an engraving and sounds. */
 
-import { element } from "./elements.js";
+import { element } from "../shared/elements.js";
 import { Paper } from "./paper.js";
 import { Player } from "./player.js";
-import { ask } from "./server.js";
+import { ask } from "../shared/server.js";
 
 const RETRY_MILLISECONDS = 1500;
 const REFUSED = 400;

@@ -1,8 +1,8 @@
 /** The pages in the browser: each is the server's labels, with the edits that are still on their way on top. */
 
 import { centre } from "./labels.js";
-import { GONE, ask, checked, reach } from "./server.js";
-import { Upright } from "./upright.js";
+import { GONE, ask, checked, reach } from "../../shared/server.js";
+import { Upright } from "../views/upright.js";
 
 /** @typedef {import("./labels.js").Label} Label */
 

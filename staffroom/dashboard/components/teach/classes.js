@@ -1,6 +1,6 @@
 /** The taught classes, with the attention that a drawing pays to each example. */
 
-import { element, percent } from "./elements.js";
+import { element, percent } from "../shared/elements.js";
 
 export function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");

@@ -1,6 +1,6 @@
 /** The answer to a drawing, with the likeliest classes and the baselines. */
 
-import { element, percent } from "./elements.js";
+import { element, percent } from "../shared/elements.js";
 
 const SHOWN = 4;
 const RIVALS = { siamese: "A Siamese CNN says", pixels: "Matching pixels says" };

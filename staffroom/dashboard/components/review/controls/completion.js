@@ -1,22 +1,22 @@
 /** Marking a page complete and opening it again. What is said about it is read from the page afterwards. */
 
-import { KINDS, counted, hasLostItsHead, kindOf } from "./labels.js";
+import { KINDS, counted, hasLostItsHead, kindOf } from "../labels/labels.js";
 
 const OPEN = ["proposed", "unsure", "disputed"];
 
-/** @param {import("./pages.js").Page} page @param {string[]} kinds @param {string[]} states */
+/** @param {import("../labels/pages.js").Page} page @param {string[]} kinds @param {string[]} states */
 function labelsIn(page, kinds, states) {
   const stateOf = (label) => (hasLostItsHead(label, page) ? "unsure" : label.state);
   return [...page.labels.values()].filter((label) => kinds.includes(kindOf(label)) && states.includes(stateOf(label)));
 }
 
-/** @param {import("./pages.js").Page | undefined} page @param {string[]} kinds */
+/** @param {import("../labels/pages.js").Page | undefined} page @param {string[]} kinds */
 export function isComplete(page, kinds) {
   if (!page || !kinds.every((kind) => page.marked.has(kind))) return false;
   return !labelsIn(page, kinds, OPEN).length;
 }
 
-/** @param {import("./pages.js").Page} page */
+/** @param {import("../labels/pages.js").Page} page */
 export function completionInWords(page) {
   const [accidentals, heads] = KINDS.map((kind) => isComplete(page, [kind]));
   if (accidentals && heads) return "The page is complete for accidentals and note heads.";
@@ -25,7 +25,7 @@ export function completionInWords(page) {
   return "The page is open, and does not count as complete.";
 }
 
-/** Complete the shown page for these kinds, or reopen the last of them. @param {import("./review.js").Review} review @param {string[]} kinds */
+/** Complete the shown page for these kinds, or reopen the last of them. @param {import("../review.js").Review} review @param {string[]} kinds */
 export async function toggleComplete(review, kinds) {
   const { view, editor, queue } = review;
   const { page } = view;
@@ -56,7 +56,7 @@ export async function toggleComplete(review, kinds) {
   review.say(`${completionInWords(page)}${isComplete(page, kinds) ? " Press ] for the next one." : ""}`);
 }
 
-/** @param {import("./labels.js").Label[]} unchecked @param {import("./labels.js").Label[]} possibleMisses */
+/** @param {import("../labels/labels.js").Label[]} unchecked @param {import("../labels/labels.js").Label[]} possibleMisses */
 function consequences(unchecked, possibleMisses) {
   const { accidentals, note_heads } = Object.groupBy(unchecked, kindOf);
   const accepted = [

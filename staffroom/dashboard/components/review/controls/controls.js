@@ -1,12 +1,12 @@
 /** Wiring the review's menus, buttons and keys, and its polling. */
 
-import { element } from "./elements.js";
+import { element } from "../../shared/elements.js";
 import { REPEATING, actionOf, helpTable } from "./keys.js";
-import { CLASSES, inWords } from "./labels.js";
-import { DEFAULT_FILTERS } from "./queue.js";
+import { CLASSES, inWords } from "../labels/labels.js";
+import { DEFAULT_FILTERS } from "../labels/queue.js";
 import { dismissConnectionDialog } from "./streamlit.js";
 
-/** @typedef {import("./review.js").Review} Review */
+/** @typedef {import("../review.js").Review} Review */
 
 const POLL_MILLISECONDS = 2000;
 const NAME = "staffroom/name";

@@ -1,7 +1,7 @@
 /** The most doubtful boxes of the whole workspace, one after another. */
 
 import { STATES } from "./labels.js";
-import { GONE, ask } from "./server.js";
+import { GONE, ask } from "../../shared/server.js";
 
 /** @typedef {import("./queue.js").Place} Place */
 

@@ -1,11 +1,11 @@
 /** Mouse, pen and touch on the page: select, draw, move, resize, pan and zoom. */
 
-import { isHead } from "./labels.js";
+import { isHead } from "../labels/labels.js";
 import { boxAround, cornersOf } from "./upright.js";
 
 /**
- * @typedef {import("./labels.js").Box} Box
- * @typedef {import("./labels.js").Point} Point On the upright page, unless it is called stored.
+ * @typedef {import("../labels/labels.js").Box} Box
+ * @typedef {import("../labels/labels.js").Point} Point On the upright page, unless it is called stored.
  */
 
 const CLICK_PIXELS = 4;

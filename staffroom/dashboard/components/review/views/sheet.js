@@ -1,17 +1,17 @@
 /** The sheet view: many crops of one predicted class. Mark the wrong ones, and accept the rest at once. */
 
-import { element } from "./elements.js";
-import { CLASSES, NOTE_HEAD, SIGNS, centre, inWords } from "./labels.js";
-import { ask } from "./server.js";
+import { element } from "../../shared/elements.js";
+import { CLASSES, NOTE_HEAD, SIGNS, centre, inWords } from "../labels/labels.js";
+import { ask } from "../../shared/server.js";
 import { Upright } from "./upright.js";
 
 /**
  * @typedef {object} Item
  * @property {{id: number, file: string, title: string}} page
- * @property {import("./labels.js").Label} label
- * @property {import("./labels.js").Box} crop On the upright page.
+ * @property {import("../labels/labels.js").Label} label
+ * @property {import("../labels/labels.js").Box} crop On the upright page.
  * @property {import("./upright.js").Posture} upright
- * @property {Partial<import("./labels.js").Label>} [verdict]
+ * @property {Partial<import("../labels/labels.js").Label>} [verdict]
  * @property {HTMLImageElement} image
  * @property {Promise<boolean>} decoded
  * @property {HTMLElement} tile
@@ -48,7 +48,7 @@ export class Sheet {
   /** The marks of accepted sheets, which come back if that is undone. */
   #settled = new Map();
 
-  /** @param {import("./review.js").Review} review */
+  /** @param {import("../review.js").Review} review */
   constructor(review) {
     this.review = review;
   }

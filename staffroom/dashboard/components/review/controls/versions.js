@@ -1,11 +1,11 @@
 /** The buttons that settle a dispute. Each says what sets its version apart, and shows it on the page when pointed at. */
 
-import { element } from "./elements.js";
-import { VERIFIED, authorOf, centre, inWords, isHead, linkInWords } from "./labels.js";
+import { element } from "../../shared/elements.js";
+import { VERIFIED, authorOf, centre, inWords, isHead, linkInWords } from "../labels/labels.js";
 
-/** @typedef {import("./labels.js").Label} Label */
+/** @typedef {import("../labels/labels.js").Label} Label */
 
-/** @param {import("./review.js").Review} review */
+/** @param {import("../review.js").Review} review */
 export function showVersions(review) {
   const [list, { view }] = [review.part(".versions"), review];
   const versions = view.selected?.versions;
@@ -36,7 +36,7 @@ export function showVersions(review) {
   );
 }
 
-/** @param {Label} version @param {Label[]} versions @param {import("./pages.js").Page} page */
+/** @param {Label} version @param {Label[]} versions @param {import("../labels/pages.js").Page} page */
 function describe(version, versions, page) {
   const { label, box, state, comment } = version;
   const what = VERIFIED.includes(state)
@@ -49,7 +49,7 @@ function describe(version, versions, page) {
   return [...what, comment].filter(Boolean).join(" · ");
 }
 
-/** Nothing unless the versions name different note heads. @param {Label} version @param {Label[]} versions @param {import("./pages.js").Page} page */
+/** Nothing unless the versions name different note heads. @param {Label} version @param {Label[]} versions @param {import("../labels/pages.js").Page} page */
 function whichHead(version, versions, page) {
   const headOf = (each) => page.labels.get(each.note_head);
   const [own, heads] = [headOf(version), new Set(versions.map(headOf).filter(isHead))];

@@ -1,6 +1,6 @@
 /** Edits wait in localStorage until the server has stored them, so they outlast a closed tab or a stopped server. */
 
-import { checked, reach } from "./server.js";
+import { checked, reach } from "../../shared/server.js";
 
 /**
  * @typedef {object} Message The edits of one action on one page.

@@ -1,10 +1,10 @@
 /** What each button and key does, and when it can. */
 
 import { completionInWords, toggleComplete } from "./completion.js";
-import { CLASSES, KINDS, NOTE_HEAD, counted } from "./labels.js";
+import { CLASSES, KINDS, NOTE_HEAD, counted } from "../labels/labels.js";
 import { setStaffSpace } from "./staffspace.js";
 
-/** @param {import("./review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
+/** @param {import("../review.js").Review} review @returns {Record<string, [() => unknown, Function]>} */
 export function actionsOf(review) {
   const { view, sheet } = review;
   const always = () => true;

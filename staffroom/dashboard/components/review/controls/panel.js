@@ -1,7 +1,7 @@
 /** The words and buttons around the page or sheet. */
 
 import { isComplete } from "./completion.js";
-import { KINDS, VERIFIED, counted, inWords, linkInWords } from "./labels.js";
+import { KINDS, VERIFIED, counted, inWords, linkInWords } from "../labels/labels.js";
 import { showVersions } from "./versions.js";
 
 const HINTS = {
@@ -13,7 +13,7 @@ const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 /** @typedef {(selector: string, text: string) => void} Write */
 
-/** @param {import("./review.js").Review} review */
+/** @param {import("../review.js").Review} review */
 export function showState(review) {
   /** @type {Write} */
   const write = (selector, text) => {
@@ -28,7 +28,7 @@ export function showState(review) {
   showSelection(review, write);
 }
 
-/** @param {import("./review.js").Review} review */
+/** @param {import("../review.js").Review} review */
 function showButtons(review) {
   const { page, selected, tool } = review.view;
   const pressed = [
@@ -45,7 +45,7 @@ function showButtons(review) {
   }
 }
 
-/** @param {import("./review.js").Review} review @param {Write} write */
+/** @param {import("../review.js").Review} review @param {Write} write */
 function showSaving(review, write) {
   const { outbox, view } = review;
   const problem = outbox.problem || review.outage;
@@ -60,7 +60,7 @@ function showSaving(review, write) {
   review.part(".saving").classList.toggle("waiting", Boolean(outbox.problem || refused));
 }
 
-/** @param {import("./review.js").Review} review @param {Write} write */
+/** @param {import("../review.js").Review} review @param {Write} write */
 function showSheet({ sheet }, write) {
   const { items, total, unsure, marked } = sheet;
   const name = inWords(sheet.label).toLowerCase();
@@ -78,7 +78,7 @@ function showSheet({ sheet }, write) {
   write(".accept-rest", marked ? `Accept the other ${items.length - marked}` : `Accept all ${items.length || ""}`);
 }
 
-/** @param {import("./review.js").Review} review @param {Write} write */
+/** @param {import("../review.js").Review} review @param {Write} write */
 function showPage(review, write) {
   const { page } = review.view;
   review.part(".zoom").hidden = !page;
@@ -117,7 +117,7 @@ function showPage(review, write) {
   );
 }
 
-/** @param {import("./review.js").Review} review @param {Write} write */
+/** @param {import("../review.js").Review} review @param {Write} write */
 function showSelection(review, write) {
   const { page, selected } = review.view;
   write(

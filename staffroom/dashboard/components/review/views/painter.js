@@ -1,10 +1,10 @@
 /** Painting a page and its boxes. Shape and line tell the states apart, and a sign the classes: colour only helps. */
 
-import { NOTE_HEAD, SIGNS, centre, isHead } from "./labels.js";
+import { NOTE_HEAD, SIGNS, centre, isHead } from "../labels/labels.js";
 
 /**
- * @typedef {import("./labels.js").Label} Label
- * @typedef {import("./labels.js").Point} Point
+ * @typedef {import("../labels/labels.js").Label} Label
+ * @typedef {import("../labels/labels.js").Point} Point
  */
 
 const INK = "#1b2430";

@@ -1,17 +1,17 @@
 /** The review component. It talks to the workspace's own routes, so no key press waits for Streamlit. */
 
-import { actionsOf } from "./actions.js";
-import { buildControls, listen } from "./controls.js";
-import { Editor } from "./editor.js";
-import { CLASSES, authorOf } from "./labels.js";
-import { memoryOf } from "./memory.js";
-import { outboxOf } from "./outbox.js";
-import { Pages } from "./pages.js";
-import { PageView } from "./pageview.js";
-import { showState } from "./panel.js";
-import { DEFAULT_FILTERS, Queue } from "./queue.js";
-import { GONE } from "./server.js";
-import { Sheet } from "./sheet.js";
+import { actionsOf } from "./controls/actions.js";
+import { buildControls, listen } from "./controls/controls.js";
+import { Editor } from "./labels/editor.js";
+import { CLASSES, authorOf } from "./labels/labels.js";
+import { memoryOf } from "./labels/memory.js";
+import { outboxOf } from "./labels/outbox.js";
+import { Pages } from "./labels/pages.js";
+import { PageView } from "./views/pageview.js";
+import { showState } from "./controls/panel.js";
+import { DEFAULT_FILTERS, Queue } from "./labels/queue.js";
+import { GONE } from "../shared/server.js";
+import { Sheet } from "./views/sheet.js";
 
 /**
  * @typedef {object} Data What Python passes.
@@ -193,7 +193,7 @@ export class Review {
     return true;
   }
 
-  /** @param {Partial<import("./queue.js").Filters>} changes */
+  /** @param {Partial<import("./labels/queue.js").Filters>} changes */
   setFilters(changes) {
     const filters = (this.memory.filters = { ...DEFAULT_FILTERS, ...this.memory.filters, ...changes });
     for (const [name, value] of Object.entries(filters)) this.part(`select.${name}`).value = value;
@@ -210,7 +210,7 @@ export class Review {
     if (url.href !== location.href) history.replaceState(history.state, "", url);
   }
 
-  /** @param {import("./pages.js").Page} page */
+  /** @param {import("./labels/pages.js").Page} page */
   onPage(page) {
     this.rememberPlace();
     localStorage.setItem(`${this.data.base}/page`, String(page.id));
@@ -285,7 +285,7 @@ export class Review {
     this.setFilters({ order: DEFAULT_FILTERS.order, states: DEFAULT_FILTERS.states });
   }
 
-  /** @param {import("./pages.js").Page} page It was removed while it was open. */
+  /** @param {import("./labels/pages.js").Page} page It was removed while it was open. */
   async #leave(page) {
     if (page !== this.view.page) return;
     this.view.close();

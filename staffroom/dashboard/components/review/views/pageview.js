@@ -1,27 +1,27 @@
 /** The page view: the selection, and what each action does to it. */
 
-import { NOTE_HEAD, VERIFIED, counted, inWords, isHead, overlap } from "./labels.js";
+import { NOTE_HEAD, VERIFIED, counted, inWords, isHead, overlap } from "../labels/labels.js";
 import { Painter } from "./painter.js";
 import { listenToPointer } from "./pointer.js";
-import { GONE, ask } from "./server.js";
+import { GONE, ask } from "../../shared/server.js";
 import { Viewport } from "./viewport.js";
 
 /**
- * @typedef {import("./labels.js").Box} Box
- * @typedef {import("./labels.js").Label} Label
+ * @typedef {import("../labels/labels.js").Box} Box
+ * @typedef {import("../labels/labels.js").Label} Label
  */
 
 const CROP_STAFF_SPACE = 26;
 
 export class PageView {
-  /** @type {import("./pages.js").Page | undefined} */
+  /** @type {import("../labels/pages.js").Page | undefined} */
   page;
   selectedId = null;
   /** @type {Label | null} The anchored detector's answer to a click. Nothing stores it until it is accepted. */
   suggestion = null;
   /** @type {"add" | "redraw" | "tie" | null} */
   tool = null;
-  /** @type {{box: Box, outline: import("./labels.js").Point[]} | null} What a drag would make, and how it is shown. */
+  /** @type {{box: Box, outline: import("../labels/labels.js").Point[]} | null} What a drag would make, and how it is shown. */
   draft = null;
   /** @type {Label | null} The version of a disputed box that is pointed at. */
   previewed = null;
@@ -31,7 +31,7 @@ export class PageView {
   /** @type {import("./upright.js").Upright | undefined} As the page was last painted. */
   #upright;
 
-  /** @param {import("./review.js").Review} review */
+  /** @param {import("../review.js").Review} review */
   constructor(review) {
     this.review = review;
     this.viewport = new Viewport(review.part(".page"), () => this.repaint());

@@ -1,7 +1,7 @@
 /** The keyboard, and the help that lists it. */
 
-import { element } from "./elements.js";
-import { CLASSES } from "./labels.js";
+import { element } from "../../shared/elements.js";
+import { CLASSES } from "../labels/labels.js";
 
 /** Each row: its keys with their actions, how the help writes them, and what they do. */
 /** @type {[Record<string, string>, string, string][]} */

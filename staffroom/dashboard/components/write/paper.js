@@ -1,6 +1,6 @@
 /** Staves to write on with a mouse, a pen or a finger. Lengths are in staff spaces. */
 
-import { shape } from "./elements.js";
+import { shape } from "../shared/elements.js";
 
 const ERASER = 0.6;
 const LEAST_STAVES = 1;

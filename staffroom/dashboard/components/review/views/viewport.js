@@ -1,8 +1,8 @@
 /** Which part of a page a canvas shows. Its `x`, `y` and every point are on the upright page. */
 
-import { centre } from "./labels.js";
+import { centre } from "../labels/labels.js";
 
-/** @typedef {import("./labels.js").Point} Point */
+/** @typedef {import("../labels/labels.js").Point} Point */
 
 const SMALLEST_STAFF_SPACE = 8.5;
 const LARGEST_STAFF_SPACE = 120;
@@ -12,7 +12,7 @@ export class Viewport {
   x = 0;
   y = 0;
   size = [1, 1];
-  /** @type {import("./pages.js").Page | undefined} */
+  /** @type {import("../labels/pages.js").Page | undefined} */
   page;
 
   /** @param {HTMLCanvasElement} canvas @param {() => void} onResize */
@@ -29,7 +29,7 @@ export class Viewport {
     if (this.canvas.clientWidth) this.size = [this.canvas.clientWidth, this.canvas.clientHeight];
   }
 
-  /** A new page keeps the size at which the staves were shown. @param {import("./pages.js").Page} page */
+  /** A new page keeps the size at which the staves were shown. @param {import("../labels/pages.js").Page} page */
   open(page) {
     this.measure();
     const staffSpace = this.page?.run?.staff_space && this.scale * this.page.staffSpace;
@@ -47,7 +47,7 @@ export class Viewport {
     return [this.x + (event.clientX - left) / this.scale, this.y + (event.clientY - top) / this.scale];
   }
 
-  /** @param {import("./labels.js").Label} label */
+  /** @param {import("../labels/labels.js").Label} label */
   centreOf({ box }) {
     return this.page.upright.shown(centre(box));
   }
@@ -77,7 +77,7 @@ export class Viewport {
     this.pan((x - this.x) * kept, (y - this.y) * kept);
   }
 
-  /** Bring a label into view if it is near an edge or beyond. @param {import("./labels.js").Label} label */
+  /** Bring a label into view if it is near an edge or beyond. @param {import("../labels/labels.js").Label} label */
   follow(label) {
     const [dx, dy] = this.centreOf(label)
       .map((at, axis) => at - [this.x, this.y][axis] - this.size[axis] / 2 / this.scale)
@@ -85,7 +85,7 @@ export class Viewport {
     this.pan(dx, dy);
   }
 
-  /** @param {import("./labels.js").Label} label */
+  /** @param {import("../labels/labels.js").Label} label */
   sees(label) {
     const [x, y, width, height] = this.page.upright.box(label.box);
     const [right, bottom] = [this.x + this.size[0] / this.scale, this.y + this.size[1] / this.scale];

@@ -1,6 +1,6 @@
 /** A round of the trial, and the running score. */
 
-import { element } from "./elements.js";
+import { element } from "../shared/elements.js";
 
 export function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");

@@ -1,8 +1,8 @@
 /** Asking for the staff space of a page on which the model measured it wrongly. */
 
-import { ask } from "./server.js";
+import { ask } from "../../shared/server.js";
 
-/** @param {import("./review.js").Review} review */
+/** @param {import("../review.js").Review} review */
 export async function setStaffSpace(review) {
   const { page } = review.view;
   const measured = page.given_staff_space

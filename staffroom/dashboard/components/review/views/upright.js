@@ -1,8 +1,8 @@
 /** The way between a page's stored pixels, in which every box is kept, and the upright page that people see. */
 
 /**
- * @typedef {import("./labels.js").Box} Box
- * @typedef {import("./labels.js").Point} Point
+ * @typedef {import("../labels/labels.js").Box} Box
+ * @typedef {import("../labels/labels.js").Point} Point
  * @typedef {{turn: number, stretch: number}} Posture Stretch y, then undo a clockwise turn of so many degrees.
  */
 
