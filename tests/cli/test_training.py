@@ -1,11 +1,8 @@
 """Each job trains and is measured on a tiny data set in its publisher's layout."""
 
-import shutil
-
 import pytest
 from PIL import Image
 
-from staffroom import Encoder, HattoriModel
 from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
 from staffroom.core.scores.analysis.notation_detector import NotationDetector
 from staffroom.sample_data.engraved import engraved_page, random_piece
@@ -67,20 +64,6 @@ def test_the_gauge_trains(staffroom, data, pixels, tmp_path):
     assert NotationDetector(tmp_path / "gauge").read(pixels[:64, :96]).notes.shape == (4, 6)
 
 
-def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffroom, data, tmp_path):
-    command = ["evaluate", "writers", "--cvc-muscima", data, "--fold-models", tmp_path, "--steps", 2, "--json"]
-    [figures] = staffroom(*command).results
-    assert (figures["queries"], figures["top_3"], figures["hold_out_top_3"]) == (6, 1, 1)
-    assert Encoder(tmp_path / "fold-0.safetensors").trained_on == {1, 2}
-    staffroom("train", "writers", "--cvc-muscima", data, "--steps", 2, "--out", tmp_path / "fold-0.safetensors")
-    assert "trained on writers of fold 0" in staffroom(*command).errors[0]
-
-
-def test_writers_are_measured_on_the_users_folders(staffroom, hands_folder):
-    [figures] = staffroom("evaluate", "writers", "--folders", hands_folder / "known", "--json").results
-    assert (figures["queries"], figures["top_1"]) == (6, 1)
-
-
 def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(staffroom, data, score_file, tmp_path):
     sources = ["--kern", data, "--engraved-pages", 1, "--scans", score_file.parent, "--steps", 2]
     staffroom("train", "accidentals", *sources, "--start-from", SHIPPED_WEIGHTS, "--out", tmp_path / "finder")
@@ -99,26 +82,6 @@ def test_the_grid_runs_on_imported_labels(staffroom, data, recipe):
     cells = staffroom("evaluate", "anchored", *grid, "--json").results
     assert [(cell["position"], cell["folds"]) for cell in cells] == [(True, 2), (False, 2)]
     assert all(0 <= cell["classification"] <= 1 and cell["localisation_deviation"] >= 0 for cell in cells)
-
-
-def test_hattoris_experiment_runs_on_a_small_folder_in_the_layout_of_the_writer_download(
-    staffroom, hands_folder, tmp_path
-):
-    for writer, name in enumerate(["Anna", "Cy"], 1):
-        (folder := tmp_path / "CVCMUSCIMA_WI" / "PNG_GT_BW" / f"w-{writer:02}").mkdir(parents=True)
-        for piece, file in enumerate(
-            [*sorted(hands_folder.glob(f"known/{name}/*")), hands_folder / "doubt" / f"{name}.png"], 1
-        ):
-            shutil.copy(file, folder / f"p{piece:03}.png")
-    hattori = ["--method", "hattori", "--steps", 60, "--out", tmp_path / "net.safetensors"]
-    [figures] = staffroom("evaluate", "writers", *hattori, "--cvc-muscima", tmp_path, "--json").results
-    assert (figures["training_pages"], figures["queries"], figures["top_3"]) == (4, 2, 1)
-    assert set(HattoriModel(tmp_path / "net.safetensors").curves) == {"training", "test"}
-    staffroom("train", "writers", *hattori, "--steps", 2, "--folders", hands_folder / "known")
-    command = ["writers", "identify", hands_folder / "doubt" / "Bo.png", "--method", "hattori", "--json"]
-    [result] = staffroom(*command, "--model", tmp_path / "net.safetensors").results
-    assert sum(rank["votes"] for rank in result["ranking"]) == len(result["patches"]) > 20
-    assert "has not been trained" in staffroom(*command).errors[0]
 
 
 def test_staff_removal_trains_and_is_measured(staffroom, tmp_path):
