@@ -12,7 +12,7 @@ from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.annotation.labels import check_symbol
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress
-from staffroom.core.music.vocabulary import NOTE_HEAD
+from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
 from staffroom.core.runtime.out_of_memory import within_memory
 from staffroom.core.scores.analysis.page_analysis import can_be_overruled
 from staffroom.core.scores.symbols import Box, Symbol
@@ -47,6 +47,7 @@ class Workspace:
 
     def __init__(self, folder: FilePath | None = None) -> None:
         self.folder = workspace_folder(folder)
+        self.vocabulary = STANDARD
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
