@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -12,39 +11,44 @@ import typer
 
 from staffroom.cli import options
 from staffroom.cli.accidentals import anchored, labels
-from staffroom.cli.accidentals import commands as accidentals
-from staffroom.cli.notes import commands as notes
-from staffroom.cli.notes import models as note_models
+from staffroom.cli.accidentals import commands as accidentals_commands
+from staffroom.cli.notes import commands as notes_commands
+from staffroom.cli.notes import models as notes_models
 from staffroom.cli.output import complain, print_lines
-from staffroom.cli.scores import condition, staves
-from staffroom.cli.scores import notation_detector as gauge
-from staffroom.cli.writers import commands as writers
-from staffroom.cli.writers import models as writer_models
+from staffroom.cli.scores import condition, notation_detector, staves
+from staffroom.cli.writers import commands as writers_commands
+from staffroom.cli.writers import models as writers_models
 from staffroom.core.errors import StaffroomError
-from staffroom.core.workspace.location import VARIABLE, workspace_folder
+from staffroom.core.workspace.location import workspace_folder
 
 _OBJECTS_BEFORE_COLLECTING = 50_000
+"""New objects after which Python looks for garbage. A judgement: few enough collections while torch loads."""
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(help="Train a model.", no_args_is_help=True)
 evaluate = typer.Typer(help="Measure a model on data that it did not train on.", no_args_is_help=True)
 
-for name, job in {"accidentals": accidentals, "labels": labels, "writers": writers, "notes": notes}.items():
-    app.add_typer(job.app, name=name)
-for name, models in {
-    "accidentals": accidentals,
-    "anchored": anchored,
-    "writers": writer_models,
-    "staves": staves,
-    "notes": note_models,
-}.items():
-    train.command(name)(models.train)
-    evaluate.command(name)(models.evaluate)
-train.command("pages")(gauge.train)
-train.command("inspector")(condition.train_inspector)
-train.command("sharpener")(condition.train_sharpener)
+app.add_typer(accidentals_commands.app, name="accidentals")
+app.add_typer(labels.app, name="labels")
+app.add_typer(writers_commands.app, name="writers")
+app.add_typer(notes_commands.app, name="notes")
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
+
+train.command("accidentals")(accidentals_commands.train)
+train.command("anchored")(anchored.train)
+train.command("writers")(writers_models.train)
+train.command("staves")(staves.train)
+train.command("notes")(notes_models.train)
+train.command("pages")(notation_detector.train)
+train.command("inspector")(condition.train_inspector)
+train.command("sharpener")(condition.train_sharpener)
+
+evaluate.command("accidentals")(accidentals_commands.evaluate)
+evaluate.command("anchored")(anchored.evaluate)
+evaluate.command("writers")(writers_models.evaluate)
+evaluate.command("staves")(staves.evaluate)
+evaluate.command("notes")(notes_models.evaluate)
 
 
 @app.callback(invoke_without_command=True)
@@ -62,12 +66,18 @@ def dashboard(
     base_path: Annotated[str, typer.Option(help="With --share: serve under this path, behind a reverse proxy.")] = "",
 ) -> None:
     """Find accidentals, identify writers and teach new symbols. Without a command, open the dashboard."""
-    if workspace:
-        os.environ[VARIABLE] = str(workspace)
     if context.invoked_subcommand is None:
         from staffroom.dashboard.server.launcher import launch
 
-        launch(port, open_browser=browser, share=share, new_links=new_links, address=address, base_path=base_path)
+        launch(
+            workspace_folder(workspace),
+            port,
+            open_browser=browser,
+            share=share,
+            new_links=new_links,
+            address=address,
+            base_path=base_path,
+        )
 
 
 @app.command()
@@ -82,12 +92,14 @@ def backup(
 
 
 def _skip_last_collection() -> None:
+    """Spare the process a last garbage collection, which would only delay its exit."""
     # Training imports Triton, which would report all that is not collected as a leak.
     if "triton" not in sys.modules:
         gc.freeze()
 
 
 def main() -> None:
+    """Run the `staffroom` command. An error that the user can mend becomes one line and the status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name in any script must not stop a console that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -3,32 +3,25 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn
 from rich.table import Table
 
-from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import OnProgress, files_under
-
-if TYPE_CHECKING:
-    from staffroom.core.batches.work import PageWork
-    from staffroom.core.scores.page import Page
+from staffroom.core.files import OnProgress
 
 
 def print_json(value: Mapping[str, Any]) -> None:
+    """Print one JSON object on a line, at once, so that a script at the other end of a pipe need not wait."""
     print(json.dumps(value), flush=True)
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """A column of nothing but None is left out."""
+    """Print the rows as a table. A column that holds nothing but None is left out."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     shown = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]
     for index in shown:
@@ -42,16 +35,20 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
-    """One JSON object a line, or a table with the keys as its header."""
-    for row in rows if as_json else ():
-        print_json(row)
-    if rows and not as_json:
+    """Print one JSON object a line, or else a table with the keys as its header."""
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif rows:
         shown = [[f"{value:.3f}" if isinstance(value, float) else value for value in row.values()] for row in rows]
         print_table([name.replace("_", " ") for name in rows[0]], shown)
 
 
 def print_pages(results: Iterable[Mapping[str, Any]], columns: Sequence[str], as_json: bool) -> None:
-    """Each page's object as it comes, or at the end a table of their rows: the `columns`, then a note."""
+    """Print each page's "json" object as it comes, or else one table at the end.
+
+    For the table, a result's "row" holds a cell for each of the `columns`, and then a note.
+    """
     rows = []
     for result in results:
         if as_json:
@@ -65,7 +62,7 @@ def print_pages(results: Iterable[Mapping[str, Any]], columns: Sequence[str], as
 
 
 def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
-    """The result of an evaluation."""
+    """Print the figures of an evaluation, as one JSON object or as a table."""
     if as_json:
         print_json(figures)
     else:
@@ -74,12 +71,14 @@ def print_figures(figures: Mapping[str, object], as_json: bool) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
+    """Print plain lines, which may hold names that users chose."""
     for line in lines:
         print(_printable(line))
 
 
 @contextmanager
 def page_progress(description: str) -> Iterator[OnProgress]:
+    """A progress bar on a terminal's standard error. Yields the function that moves it."""
     console = Console(stderr=True)
     with Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bar:
         task = bar.add_task(description, total=None)
@@ -87,6 +86,7 @@ def page_progress(description: str) -> Iterator[OnProgress]:
 
 
 def complain(message: object) -> None:
+    """Print a problem on standard error."""
     print(_printable(message), file=sys.stderr)
 
 
@@ -95,73 +95,9 @@ def _printable(value: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", str(value))
 
 
-class Batch:
-    """The FILE... of a command. One that cannot be used gets a line on standard error and the rest are still done.
-
-    Leaving the `with` block stops the work and sets the exit status.
-    """
-
-    def __init__(self) -> None:
-        self.failed = False
-        self._running = ExitStack()
-
-    def __enter__(self) -> Batch:
-        return self
-
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        self._running.close()
-        if self.failed and error_type is None:
-            raise typer.Exit(1)
-
-    def fail(self, error: UnusableFileError) -> None:
-        self.failed = True
-        complain(error)
-
-    def files(self, paths: Iterable[str], suffixes: Collection[str]) -> Iterator[str]:
-        """A folder stands for its files with one of the `suffixes`."""
-        for path in paths:
-            if not (files := files_under(path, suffixes) if Path(path).is_dir() else [path]):
-                self.fail(UnusableFileError(path, f"the folder has no file ending in {', '.join(sorted(suffixes))}"))
-            yield from files
-
-    def each[Item](
-        self, paths: Iterable[str], suffixes: Collection[str], work: Callable[[str], Iterable[Item]]
-    ) -> Iterator[Item]:
-        """All that `work` yields for each file."""
-        for file in self.files(paths, suffixes):
-            try:
-                yield from work(file)
-            except UnusableFileError as error:
-                self.fail(error)
-
-    def pages(
-        self, paths: Iterable[str], staff_space: float | None, has_music: bool = False, *, show_progress: bool
-    ) -> Iterator[Page]:
-        """Every page that can be read."""
-        from staffroom.core.scores.io.reader import SCORE_SUFFIXES, read_pages
-
-        read = partial(read_pages, staff_space=staff_space, has_music=has_music, on_error=self.fail)
-        with _spinner(show_progress) as show:
-            for page in self.each(paths, SCORE_SUFFIXES, read):
-                show(page.file, page.number)
-                yield page
-
-    def results(
-        self, paths: Iterable[str], work: PageWork, scheduler: str | None, resume: Path | None, *, show_progress: bool
-    ) -> Iterator[dict[str, Any]]:
-        """What `work` makes of every page that can be read. It must give the page's object under "json"."""
-        from staffroom.core.batches.running import run_batch
-        from staffroom.core.scores.io.reader import SCORE_SUFFIXES
-
-        with _spinner(show_progress) as show:
-            results = run_batch(work, self.files(paths, SCORE_SUFFIXES), self.fail, scheduler, resume)
-            for result in self._running.enter_context(closing(results)):
-                show(result["json"]["file"], result["json"]["page"])
-                yield result
-
-
 @contextmanager
-def _spinner(shown: bool) -> Iterator[Callable[[str, int], None]]:
+def reading_spinner(shown: bool) -> Iterator[Callable[[str, int], None]]:
+    """A spinner on a terminal's standard error. Yields a function that names the file and page being read."""
     console = Console(stderr=True)
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
     hidden = not (shown and console.is_terminal)

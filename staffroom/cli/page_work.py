@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from staffroom.cli.options import choose_device
 from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS as SHIPPED_FINDER
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.batches.work import FILES, PageWork, Result
 from staffroom.core.errors import StaffroomError
 from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.runtime.settings import choose_device
 from staffroom.core.scores.page import Page
 from staffroom.core.writers.attribution.attribution import Attribution, per_cent
 from staffroom.core.writers.attribution.gallery import Gallery, Reference
@@ -59,7 +59,9 @@ def attributed(attribution: Attribution, reports: bool) -> Result:
 
 
 def _detector(model: Path | None, name: str, device: str | None) -> Callable[[Page], Result]:
-    finder = Finder(model or SHIPPED_FINDER, choose_device(device))
+    if device:
+        choose_device(device)
+    finder = Finder(model or SHIPPED_FINDER, device)
     _require_same(finder.name, name)
 
     def detect(page: Page) -> Result:
@@ -76,7 +78,9 @@ def _detector(model: Path | None, name: str, device: str | None) -> Callable[[Pa
 def _identifier(
     model: Path | None, name: str, device: str | None, references: Sequence[Reference], reports: bool
 ) -> Callable[[Page], Result]:
-    gallery = Gallery(Encoder(model or SHIPPED_ENCODER, choose_device(device)), references)
+    if device:
+        choose_device(device)
+    gallery = Gallery(Encoder(model or SHIPPED_ENCODER, device), references)
     _require_same(gallery.encoder.name, name)
     return lambda page: attributed(gallery.identify(page), reports)
 

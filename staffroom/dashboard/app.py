@@ -3,10 +3,10 @@
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.workspace.location import workspace_folder
 from staffroom.dashboard.navigation import top_bar
 from staffroom.dashboard.server.access import CLEARED, is_student
 from staffroom.dashboard.server.links import STUDENT, TEAM
+from staffroom.dashboard.server.serving import serving
 from staffroom.dashboard.server.static_files import COMPONENTS
 from staffroom.dashboard.server.warming import import_core
 from staffroom.dashboard.server.workspaces import base_url
@@ -26,7 +26,7 @@ if cleared:
     st.stop()
 # Edits that a closed tab left behind are delivered from any page.
 if not student:
-    mount("outbox", {"base": base_url(workspace_folder())}, key="outbox")
+    mount("outbox", {"base": base_url(serving().folder)}, key="outbox")
 if student or current.url_path:
     import_core()
 try:

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from staffroom.dashboard.server.access import is_student, serving
+from staffroom.dashboard.server.access import is_student
+from staffroom.dashboard.server.serving import serving
 from staffroom.dashboard.server.signing_in import SIGN_OUT_PATH, TEAM_HOURS
 
 st.header("Sign out", anchor=False)
@@ -17,5 +18,5 @@ st.caption("Drawings stay with the browser. To remove those, use “Clear for th
 # A Streamlit button cannot change a cookie.
 look = "font: inherit; padding: 0.4rem 1rem; border: 0; border-radius: 0.5rem; color: white; background: #0072b2"
 st.html(
-    f'<form method="post" action="{serving.base_path}{SIGN_OUT_PATH}"><button style="{look}">Sign out</button></form>'
+    f'<form method="post" action="{serving().base_path}{SIGN_OUT_PATH}"><button style="{look}">Sign out</button></form>'
 )

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_json, print_table
+from staffroom.cli.given_files import GivenFiles
+from staffroom.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
     from staffroom.core.accidentals.anchored.examples import Examples
@@ -36,7 +37,7 @@ def train(
 
     options.require_any(muscima=muscima, kern=kern, scans=scans)
     run, partner = Run(out, steps, minutes, seed, device), Finder(finder, device)
-    with Batch() as batch:
+    with GivenFiles() as batch:
         corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed)
         add_anchored(partner, corpus, run, batch.pages([str(scans)] if scans else [], None, show_progress=False))
 

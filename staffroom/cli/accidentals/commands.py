@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_figures, print_json, print_lines, print_pages, print_rows
+from staffroom.cli.given_files import GivenFiles
+from staffroom.cli.output import print_figures, print_json, print_lines, print_pages, print_rows
 from staffroom.core.workspace.location import workspace_folder
 
 app = typer.Typer(help="Find note heads and accidentals.", no_args_is_help=True)
@@ -32,7 +33,7 @@ def detect(
     own = None if model else Models(workspace_folder(workspace)).current_file()
     finder = stored_finder(own, "cpu") if own else Finder(model or SHIPPED_WEIGHTS, "cpu")
     work = detecting(finder, device, staff_space, has_music)
-    with Batch() as batch:
+    with GivenFiles() as batch:
         columns = ["heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys"]
         print_pages(batch.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
 
@@ -107,7 +108,7 @@ def train(
     if scans and not start_from:
         raise typer.BadParameter("--scans needs --start-from, the model that labels them")
     run, start = Run(out, steps, minutes, seed, device), Finder(start_from, device) if start_from else None
-    with Batch() as batch:
+    with GivenFiles() as batch:
         corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed)
         train_finder(corpus, run, start, batch.pages([str(scans)] if scans else [], None, show_progress=False))
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, print_json, print_lines, print_table
+from staffroom.cli.given_files import GivenFiles
+from staffroom.cli.output import print_json, print_lines, print_table
 
 app = typer.Typer(help="Name drawn symbols from a few examples, and read drawn melodies.", no_args_is_help=True)
 
@@ -27,7 +28,7 @@ def classify(
     from staffroom.core.notes.lessons.lesson import Lesson
     from staffroom.core.notes.models.model import SHIPPED_WEIGHTS, Recogniser
 
-    with Batch() as batch:
+    with GivenFiles() as batch:
         recogniser = Recogniser(model or SHIPPED_WEIGHTS, device)
         lesson = (
             Lesson.from_folder(support, recogniser, batch.fail)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch
+from staffroom.cli.given_files import GivenFiles
 
 if TYPE_CHECKING:
     from staffroom.core.scores.datasets.unlabelled import Shelves
@@ -59,6 +59,6 @@ def train_sharpener(
 def _pages(scans: Path | None, cvc_muscima: Path | None, exercises: int, seed: int) -> Shelves:
     from staffroom.core.scores.datasets.unlabelled import upright_pages
 
-    with Batch() as batch:
+    with GivenFiles() as batch:
         pages = batch.pages([str(scans)] if scans else [], None, show_progress=False)
         return upright_pages(pages, cvc_muscima, exercises, seed)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, complain, page_progress, print_json, print_lines, print_pages, print_rows
+from staffroom.cli.given_files import GivenFiles
+from staffroom.cli.output import complain, page_progress, print_json, print_lines, print_pages, print_rows
 from staffroom.core.errors import StaffroomError
 from staffroom.core.text import file_stem
 
@@ -49,7 +50,7 @@ def identify(
         work = PageWork(
             uuid.uuid4().hex, lambda: lambda page: attributed(judge(page), bool(reports)), staff_space, has_music
         )
-    with Batch() as batch:
+    with GivenFiles() as batch:
         results = batch.results(files, work, scheduler, resume, show_progress=not as_json)
         columns = ["writer", "confidence", "closest (score, votes)"]
         print_pages((_write_reports(each, reports) if reports else each for each in results), columns, as_json)
@@ -65,7 +66,7 @@ def changes(
     from staffroom.core.writers.attribution.manuscript import follow_hands
 
     gallery = _gallery(workspace)
-    with Batch() as batch:
+    with GivenFiles() as batch:
         pages = batch.pages(files, None, has_music, show_progress=not as_json)
         manuscript = follow_hands(gallery, gallery.encoder.describe_all(pages, batch.fail))
         written = {staff.page for staff in manuscript.staves}
@@ -117,7 +118,7 @@ def group(
     from staffroom.core.writers.attribution.grouping import group as group_described
     from staffroom.core.writers.encoder.model import shipped_encoder
 
-    with Batch() as batch:
+    with GivenFiles() as batch:
         encoder, pages = shipped_encoder(), batch.pages(files, None, has_music, show_progress=not as_json)
         grouping = group_described(encoder.describe_all(pages, batch.fail), encoder, hands)
         for title in grouping.left_out:

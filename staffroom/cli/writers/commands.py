@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.output import Batch, complain, page_progress, print_json, print_lines, print_table
+from staffroom.cli.given_files import GivenFiles
+from staffroom.cli.output import complain, page_progress, print_json, print_lines, print_table
 from staffroom.cli.writers import attributing
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import is_hidden, subfolders
@@ -49,7 +50,7 @@ def enrol(
     opened = Workspace(workspace)
     with page_progress("Describing the enrolled pages") as show:
         gallery = opened.hands.gallery(on_progress=show)
-    with Batch() as batch:
+    with GivenFiles() as batch:
         for loose in sorted(folders.iterdir()) if folders else []:
             if loose.suffix.lower() in SCORE_SUFFIXES and loose.is_file() and not is_hidden(loose.name):
                 batch.fail(UnusableFileError(loose, "lies in no writer's subfolder"))

@@ -1,6 +1,5 @@
 """Where networks run, and in what precision."""
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -8,15 +7,15 @@ from contextlib import contextmanager, nullcontext
 import torch
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.runtime.settings import DEVICE_VARIABLE
+from staffroom.core.runtime.settings import default_device
 
 _APPLE_GPU = threading.RLock() if torch.backends.mps.is_available() else nullcontext()
 
 
 def pick_device(name: str | None = None) -> torch.device:
-    """The named device, or the environment's, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
+    """The named device, or the process's default, or else CUDA, Apple's MPS or the CPU, whichever is there first."""
     accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if not (name := name or os.environ.get(DEVICE_VARIABLE)):
+    if not (name := name or default_device()):
         return accelerator or torch.device("cpu")
     available = ["cpu", *([accelerator.type] if accelerator else [])]
     if name.partition(":")[0] not in available:

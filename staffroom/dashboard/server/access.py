@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
@@ -15,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from staffroom.core.errors import StaffroomError
-from staffroom.dashboard.server.links import STUDENT, TEAM, Links
+from staffroom.dashboard.server.links import STUDENT, TEAM
+from staffroom.dashboard.server.serving import Serving, serving
 from staffroom.dashboard.server.signing_in import BROWSER_COOKIE, SIGN_OUT_PATH, Door, cookie
 
 LOOPBACK = "127.0.0.1"
@@ -25,6 +25,7 @@ CLEARED = "cleared for the next student"
 _LOCAL_NAMES = {LOOPBACK, "localhost"}
 _NOT_MODIFIED = 304
 _STUDENT_BYTES = 60_000_000
+"""The largest request that a student may send. A judgement: far more than a lesson file needs."""
 _CLASSROOM_ROUTES = re.compile(r"/staffroom/(components(/\w+)+\.\w+|\w+/melody(/\w+)?)")
 _HEADERS = {
     # The browser itself refuses to fetch anything from outside.
@@ -35,50 +36,43 @@ _HEADERS = {
 }
 
 
-@dataclass
-class Serving:
-    """How this process serves. The launcher sets it once."""
-
-    links: Links | None = None
-    base_path: str = ""
-    """Empty, or with a slash before it."""
-    device: str = ""
-    """In words, once torch has loaded."""
-
-
-serving = Serving()
-
-
 def is_student(cookies: Mapping[str, str]) -> bool:
-    return serving.links is not None and serving.links.role(cookies) != TEAM
+    """Whether the browser with these cookies is kept to the classroom. Only a shared server has students."""
+    links = serving().links
+    return links is not None and links.role(cookies) != TEAM
 
 
 def browser_of(cookies: Mapping[str, str]) -> str:
-    """Tells browsers apart, so that each has its own drawings."""
+    """The random name that a browser keeps as a cookie, under which its drawings are stored."""
     if not (browser := cookies.get(BROWSER_COOKIE)):
         raise StaffroomError("The classroom needs cookies, to keep your drawings apart from other people’s.")
     return browser
 
 
 def default_author(cookies: Mapping[str, str]) -> str:
-    """On a shared server, people who give no name must still not count as one person."""
-    if not serving.links:
+    """The name under which decisions are stored until the annotator enters one.
+
+    On a shared server it differs from browser to browser, so that people who give no name do not count as one person.
+    """
+    if not serving().links:
         return Path.home().name or "annotator"
     return f"Annotator {hashlib.sha256(browser_of(cookies).encode()).hexdigest()[:4]}"
 
 
 class Access:
-    """Guards every route, image and WebSocket.
+    """Middleware that decides who may use every route, image and WebSocket, and adds the security headers.
 
-    A foreign Origin is another site's script, and without links a foreign Host is DNS rebinding. Streamlit would
-    otherwise look up this computer's outside address to judge a foreign Origin.
+    A request with a foreign Origin comes from another site's script. Unless the server is shared, one with a foreign
+    Host is DNS rebinding. Both are refused here, before Streamlit would go online to judge them.
     """
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, settings: Serving) -> None:
         self._app = app
-        self._door = serving.links and Door(serving.links, serving.base_path)
+        self._links, self._base_path = settings.links, settings.base_path
+        self._door = Door(self._links, self._base_path) if self._links else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Answer the request with a refusal or a sign-in, or else pass it on to the app."""
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         connection = HTTPConnection(scope)
@@ -90,36 +84,39 @@ class Access:
                 if headers.get("content-type", "").startswith("text/html") or message["status"] == _NOT_MODIFIED:
                     browser = connection.cookies.get(BROWSER_COOKIE, "")
                     browser = browser if browser.isascii() and browser.isalnum() else secrets.token_hex(16)
-                    headers.append("Set-Cookie", cookie(connection, serving.base_path, BROWSER_COOKIE, browser))
+                    headers.append("Set-Cookie", cookie(connection, self._base_path, BROWSER_COOKIE, browser))
             await send(message)
 
-        if answer := _turn_away_foreigners(connection) or self._answer_at_the_door(connection):
-            return await (answer if scope["type"] == "http" else WebSocketClose())(scope, receive, send_with_headers)
+        answer = _turn_away_foreigners(connection, shared=bool(self._links)) or self._answer_at_the_door(connection)
+        if answer:
+            reply = answer if scope["type"] == "http" else WebSocketClose()
+            return await reply(scope, receive, send_with_headers)
         if self._door and scope["type"] == "websocket":
             receive = _until(self._door.lapse_of(connection), receive, send)
         return await self._app(scope, receive, send_with_headers)
 
     def _answer_at_the_door(self, connection: HTTPConnection) -> Response | None:
-        """None lets the request through."""
-        if not (self._door and serving.links):
+        """On a shared server, sign the browser in or out, or refuse it. None lets the request through."""
+        if not (self._door and self._links):
             return None
-        path = connection.scope["path"].removeprefix(serving.base_path)
+        path = connection.scope["path"].removeprefix(self._base_path)
         if path == SIGN_OUT_PATH and connection.scope.get("method") == "POST":
             return self._door.sign_out(connection)
         if "token" in connection.query_params:
             return self._door.open_link(connection, connection.query_params["token"])
-        if not (role := serving.links.role(connection.cookies)):
-            return self._door.refusal(connection, connection.cookies.get(serving.links.cookie, ""))
+        if not (role := self._links.role(connection.cookies)):
+            return self._door.refusal(connection, connection.cookies.get(self._links.cookie, ""))
         return _keep_to_the_classroom(connection, path) if role == STUDENT else None
 
 
-def _turn_away_foreigners(connection: HTTPConnection) -> Response | None:
-    host, links = connection.headers.get("host", "").lower(), serving.links
+def _turn_away_foreigners(connection: HTTPConnection, *, shared: bool) -> Response | None:
+    host = connection.headers.get("host", "").lower()
     name, _, port = host.partition(":")
-    own_origins = (f"http://{host}", f"https://{host}") if links else (f"http://{host}",)
+    own_origins = (f"http://{host}", f"https://{host}") if shared else (f"http://{host}",)
     local = name in _LOCAL_NAMES and (not port or port.isdecimal())
-    if not (local or links) or connection.headers.get("origin", own_origins[0]) not in own_origins:
-        return PlainTextResponse("Staffroom answers only its own pages" + ("." if links else " on this computer."), 403)
+    if not (local or shared) or connection.headers.get("origin", own_origins[0]) not in own_origins:
+        where = "" if shared else " on this computer"
+        return PlainTextResponse(f"Staffroom answers only its own pages{where}.", 403)
     return None
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from staffroom.core.workspace.job import Job
-from staffroom.core.workspace.location import workspace_folder
+from staffroom.dashboard.server.serving import serving
 
 if TYPE_CHECKING:
     from staffroom.core.workspace.workspace import Workspace
@@ -22,6 +22,7 @@ _OPENING = threading.Lock()
 
 @cache
 def sample_folder(job: str) -> Path:
+    """The temporary workspace in which a job's samples live until the server stops."""
     folder = tempfile.mkdtemp(prefix=f"staffroom-{job.lower()}-samples-")
     _sample_folders.append(Path(folder))
     return Path(folder)
@@ -38,7 +39,7 @@ async def samples_lifespan(_: object) -> AsyncIterator[None]:
 
 
 def open_workspace(folder: Path) -> Workspace:
-    """One for each folder, however many threads ask at once."""
+    """The workspace in a folder. It is opened only once, however many threads ask at the same time."""
     with _OPENING:
         return _open(folder)
 
@@ -52,12 +53,16 @@ def _open(folder: Path) -> Workspace:
 
 
 def base_url(folder: Path) -> str:
-    """Names a workspace in URLs, so that edits waiting in a browser never reach another one on the same port."""
+    """The address under which a workspace's routes lie, relative to the dashboard's own.
+
+    It differs from folder to folder, so that edits that wait in a browser never reach another workspace on that port.
+    """
     return f"staffroom/{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"
 
 
 def workspace_at(address: str) -> Workspace | None:
-    for folder in (workspace_folder(), *_sample_folders):
+    """The workspace whose `base_url` ends in `address`, if this server has it."""
+    for folder in (serving().folder, *_sample_folders):
         if base_url(folder) == f"staffroom/{address}":
             return open_workspace(folder)
     return None

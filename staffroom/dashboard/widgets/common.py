@@ -10,35 +10,42 @@ from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import OnProgress, natural_order
 from staffroom.core.scores.page import STAFF_SPACE_RANGE
 from staffroom.core.workspace.library import StoredPage
-from staffroom.core.workspace.location import workspace_folder
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.navigation import JOBS, job_of
 from staffroom.dashboard.navigation import page as dashboard_page
+from staffroom.dashboard.server.serving import serving
 from staffroom.dashboard.server.workspaces import open_workspace, sample_folder
 from staffroom.dashboard.widgets.text import notice
 
 FORMATS = "PDF, PNG, JPEG, TIFF, WebP, BMP, JPEG 2000 or HEIC."
+"""The formats of scores, in words."""
 CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
+"""Plotly's settings for a chart that can be zoomed and saved."""
 PLAIN_CHART = {"displayModeBar": False}
+"""Plotly's settings for a chart without a toolbar."""
 
 
 def showing_samples() -> bool:
+    """Whether this tab works on the synthetic samples instead of the user's own workspace."""
     return "samples" in st.query_params
 
 
 def open_job(
     name: str, fill_with_samples: Callable[[Workspace], None], own_controls: Callable[[], None] | None = None
 ) -> Workspace:
-    """Draw the heading and the row of the job's pages, and return the workspace that they work in."""
+    """Draw the heading and the tabs of the job whose page is at the address `name`, and return its workspace.
+
+    That is the user's own, or a temporary one that `fill_with_samples` has filled. `own_controls` adds to the row.
+    """
     job = job_of(name)
     # Streamlit marks only the first page of a job in the top bar.
     link = f'[data-testid="stTopNavLink"][href$="/{job}"]'
     st.html(f"<style>{link} {{ background: #8a8f9833; }} {link} * {{ font-weight: 600; }}</style>")
     with st.container(horizontal=True, vertical_alignment="center", key="job_tabs"):
         st.header(job.title(), anchor=False, width="content")
-        for other, title in JOBS[job].items():
-            with st.container(width="content", key="current_tab" if other == name else None):
-                st.page_link(dashboard_page(other), label=title, query_params=query())
+        for tab in JOBS[job]:
+            with st.container(width="content", key="current_tab" if tab.address == name else None):
+                st.page_link(dashboard_page(tab.address), label=tab.title, query_params=query())
         st.space("stretch")
         if own_controls:
             own_controls()
@@ -47,16 +54,20 @@ def open_job(
             st.button("Use my own", type="primary", on_click=st.query_params.clear)
         else:
             st.button("Try the samples", on_click=st.query_params.from_dict, args=({"samples": "1"},))
-    return _samples(job, fill_with_samples) if showing_samples() else open_workspace(workspace_folder())
+    return _samples(job, fill_with_samples) if showing_samples() else open_workspace(serving().folder)
 
 
 def query(**values: object) -> dict[str, str]:
-    """For a link that stays among the samples, if they are showing."""
-    return {name: str(value) for name, value in {**({"samples": 1} if showing_samples() else {}), **values}.items()}
+    """The query parameters for a link to another page: the `values`, and "samples" while those are showing."""
+    kept = {"samples": "1"} if showing_samples() else {}
+    return kept | {name: str(value) for name, value in values.items()}
 
 
 def score_uploader(key: str, *, compact: bool = False) -> Sequence[UploadedFile]:
-    """Each file is returned once. A `compact` one is only a button, for the container "page_bar"."""
+    """Draw an uploader for scores, and return the files that have just arrived, each only once.
+
+    A `compact` uploader is only a button, and belongs in a container with the key "page_bar".
+    """
     if showing_samples():
         return []
     rounds = st.session_state.setdefault("upload_rounds", {})
@@ -76,6 +87,7 @@ def score_uploader(key: str, *, compact: bool = False) -> Sequence[UploadedFile]
 
 @contextmanager
 def page_progress(doing: str) -> Iterator[OnProgress]:
+    """A progress bar that goes away at the end. Yields the function that moves it."""
     bar = st.empty()
     try:
         yield lambda done, total: bar.progress(done / total, f"{doing} {done} of {total}")
@@ -93,7 +105,7 @@ def _samples(job: str, _fill: Callable[[Workspace], None]) -> Workspace:
 def store_uploads(
     workspace: Workspace, uploads: Sequence[UploadedFile], *, to_review: bool = False
 ) -> tuple[list[StoredPage], list[str]]:
-    """The pages of the uploads, and a message for each file that cannot be used."""
+    """Add the uploads to the workspace. Returns their pages, and a message for each file that cannot be used."""
     pages, problems = [], []
     with page_progress("Reading file") as show:
         for number, upload in enumerate(uploads, 1):
@@ -106,7 +118,10 @@ def store_uploads(
 
 
 def choose_page(workspace: Workspace, pages: list[StoredPage], *, open_first: bool) -> StoredPage | None:
-    """A choice among `pages`, and an uploader. The choice is kept in the URL, so it survives a reload."""
+    """Let the user choose one of the `pages` or upload another, and return the chosen page.
+
+    The choice is kept in the URL, so it survives a reload. With `open_first`, the first page is chosen at the start.
+    """
     page = None
     with st.container(horizontal=True, vertical_alignment="center", key="page_bar" if pages else None):
         if pages and (page := _page_selector(pages, open_first)):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from staffroom.core.plotting.charts import loss_curves
+from staffroom.core.runtime.settings import device_arguments
 from staffroom.core.workspace.job import DONE, FAILED, IDLE, SWITCHED, Job, JobState
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.widgets.common import PLAIN_CHART
@@ -61,7 +62,7 @@ def _start(job: Job, arguments: list[str]) -> None:
     windows = sum(getattr(subprocess, flag, 0) for flag in ("DETACHED_PROCESS", "BELOW_NORMAL_PRIORITY_CLASS"))
     with job.log.open("wb") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "staffroom", *arguments],
+            [sys.executable, "-m", "staffroom", *device_arguments(), *arguments],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -14,9 +14,9 @@ from staffroom.core.workspace.classroom.discarded import (
     restore_pile,
 )
 from staffroom.core.workspace.classroom.sketchbook import Example, Sketchbook, missing_from
-from staffroom.core.workspace.location import workspace_folder
 from staffroom.core.workspace.storage.database import Database
 from staffroom.dashboard.server.access import CLEARED, browser_of
+from staffroom.dashboard.server.serving import serving
 from staffroom.dashboard.server.workspaces import open_workspace, sample_folder
 from staffroom.dashboard.widgets.text import name_line, notice
 
@@ -54,7 +54,7 @@ def hand_in_form(sketchbook: Sketchbook, entries: list[Example]) -> None:
 def clear_for_the_next_student() -> None:
     """A button that empties this browser's sketchbooks, the samples' too, after saying what would be lost."""
     browser = browser_of(st.context.cookies)
-    own, samples = (open_workspace(each).sketchbook(browser) for each in (workspace_folder(), sample_folder("notes")))
+    own, samples = (open_workspace(each).sketchbook(browser) for each in (serving().folder, sample_folder("notes")))
     with st.popover("Next student", icon=":material/group:"):
         st.caption("This empties the classroom in this browser. What was handed in stays with the teacher.")
         if unsent := missing_from(own.handed_in.entries(), own.lesson.entries()):
