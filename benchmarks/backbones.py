@@ -13,8 +13,8 @@ import torch
 from staffroom.core.notes.datasets import drawing_sets as datasets
 from staffroom.core.notes.evaluation.contest import with_interval
 from staffroom.core.notes.models.backbones import BACKBONES, TURNS, unit_length
+from staffroom.core.notes.training.dgpmn_training import split_for_calibration
 from staffroom.core.notes.training.pretraining import train_backbone
-from staffroom.core.notes.training.stages import split_for_calibration
 from staffroom.core.training.loop import Run
 
 

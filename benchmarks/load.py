@@ -30,7 +30,7 @@ from staffroom.core.workspace.storage import schema
 from staffroom.dashboard.server.links import Links
 from staffroom.dashboard.server.workspaces import base_url
 from staffroom.sample_data.engraved import engraved_page
-from staffroom.sample_data.melody import sample_sheet
+from staffroom.sample_data.melody import sample_paper
 from staffroom.sample_data.symbols import NAMES, on_canvas
 from tests.browser.conftest import Server
 from tests.helpers import encoded
@@ -115,7 +115,7 @@ class Load:
     def write(self, number):
         random, cookie, sheet = np.random.default_rng(number), self.student(number), []
         for _ in self.turns(random, SECONDS_A_STROKE):
-            sheet = sheet if len(sheet) < len(tune := sample_sheet()) else []
+            sheet = sheet if len(sheet) < len(tune := sample_paper()) else []
             points = np.array(tune[len(sheet)]["points"])
             sheet.append({"points": (points + random.normal(0, 0.02, points.shape)).round(2).tolist()})
             with self.timed("a stroke under Write"):

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from staffroom.core.errors import StaffroomError, UnusableFileError
     from staffroom.core.notes.ink.drawing import Drawing, read_drawing
     from staffroom.core.notes.lessons.lesson import Lesson
-    from staffroom.core.notes.melody.reading import MelodyReader, read_melody
-    from staffroom.core.notes.models.model import Recogniser
+    from staffroom.core.notes.melody.melody_reader import MelodyReader, read_melody
+    from staffroom.core.notes.models.recogniser import Recogniser
     from staffroom.core.scores.io.reader import read_page, read_pages
     from staffroom.core.scores.page import Page
     from staffroom.core.workspace.workspace import Workspace
@@ -48,8 +48,8 @@ _MODULES = {
     "errors": ("StaffroomError", "UnusableFileError"),
     "notes.ink.drawing": ("Drawing", "read_drawing"),
     "notes.lessons.lesson": ("Lesson",),
-    "notes.models.model": ("Recogniser",),
-    "notes.melody.reading": ("MelodyReader", "read_melody"),
+    "notes.models.recogniser": ("Recogniser",),
+    "notes.melody.melody_reader": ("MelodyReader", "read_melody"),
     "scores.page": ("Page",),
     "scores.io.reader": ("read_page", "read_pages"),
     "workspace.workspace": ("Workspace",),

@@ -9,7 +9,7 @@ from staffroom.core.accidentals.finder.network import FinderNetwork
 from staffroom.core.accidentals.training.fitting import SHARES, fit_finder, training_batch
 from staffroom.core.notes.datasets.drawing_sets import drawing_set, generated_symbols
 from staffroom.core.notes.models.dgpmn import Design
-from staffroom.core.notes.training.stages import Recipe, train_dgpmn
+from staffroom.core.notes.training.dgpmn_training import Recipe, train_dgpmn
 from staffroom.core.runtime.layers import channels_last, image_batch
 from staffroom.core.training.loop import Run
 from staffroom.core.writers.encoder.network import EncoderNetwork

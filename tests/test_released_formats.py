@@ -30,7 +30,7 @@ def test_a_workspace_opens_whole(version, tmp_path):
     assert workspace.hands.entries()[page.id].shelf_mark == "MS 1"
     sketchbook = workspace.sketchbook("browser")
     assert Lesson(sketchbook.lesson.examples()).classify(FLAT).label == "flat"
-    assert (len(sketchbook.handed_in.entries()), len(sketchbook.sheet())) == (version > 1,) * 2
+    assert (len(sketchbook.handed_in.entries()), len(sketchbook.paper())) == (version > 1,) * 2
 
 
 @pytest.mark.parametrize("version", range(1, model_files.FORMAT_VERSION + 1))

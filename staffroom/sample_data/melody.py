@@ -7,7 +7,7 @@ from staffroom.core.notes.ink.strokes import Stroke, strokes_to_json
 from staffroom.core.workspace.classroom.manuscript_paper import MIDDLE_LINES
 
 _QUARTER, _BAR = "quarter note", ("bar line", 0)
-_SIGNS = (
+_TUNE = (
     ("treble clef", 0),
     ("sharp", 4),
     ("4/4 time", 0),
@@ -26,11 +26,11 @@ _SIGNS = (
 def sample_strokes() -> list[Stroke]:
     """In staff spaces, on the sheet's first staff."""
     scribe, strokes = Scribe(np.random.default_rng(0), tidy=True), []
-    for place, (name, step) in enumerate(_SIGNS):
+    for place, (name, step) in enumerate(_TUNE):
         origin = np.array([3.5 + 3.6 * place, MIDDLE_LINES[0] - step / 2], np.float32)
         strokes += [stroke + origin for stroke in scribe.write(name, stem_up=step < 0)]
     return strokes
 
 
-def sample_sheet() -> list[dict[str, object]]:
+def sample_paper() -> list[dict[str, object]]:
     return [{"points": points} for points in strokes_to_json(sample_strokes())]

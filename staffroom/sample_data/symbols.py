@@ -3,12 +3,12 @@
 import numpy as np
 
 from staffroom.core.notes.datasets.scribe import trace
-from staffroom.core.notes.datasets.shapes import SIGNS
+from staffroom.core.notes.datasets.shapes import SIGN_SHAPES
 from staffroom.core.notes.ink.strokes import Stroke
 
 NAMES = ("sharp", "flat", "natural", "treble clef", "quarter rest", "half note")
 
-_SHAPES = {"half note": (".6,-.2 .1,-.55 -.7,0 -.5,.55 .3,.4 .6,-.2 | .6,-.2 .6,-3.3",), **SIGNS}
+_SHAPES = {"half note": (".6,-.2 .1,-.55 -.7,0 -.5,.55 .3,.4 .6,-.2 | .6,-.2 .6,-3.3",), **SIGN_SHAPES}
 
 
 def draw_symbol(name: str, random: np.random.Generator) -> list[Stroke]:

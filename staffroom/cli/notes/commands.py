@@ -26,7 +26,7 @@ def classify(
     """Name each drawing (an image or a HOMUS stroke file) as one of the support's classes, or as none."""
     from staffroom.core.notes.ink.drawing import DRAWING_SUFFIXES
     from staffroom.core.notes.lessons.lesson import Lesson
-    from staffroom.core.notes.models.model import SHIPPED_WEIGHTS, Recogniser
+    from staffroom.core.notes.models.recogniser import SHIPPED_WEIGHTS, Recogniser
 
     with GivenFiles() as batch:
         recogniser = Recogniser(model or SHIPPED_WEIGHTS, device)
@@ -60,8 +60,8 @@ def read(
     """Read strokes on a staff as a melody."""
     from staffroom.core.files import write_atomically
     from staffroom.core.notes.ink.strokes import MIDDLE_LINE, read_strokes
-    from staffroom.core.notes.melody.reading import MelodyReader
-    from staffroom.core.notes.models.model import SHIPPED_WEIGHTS, Recogniser
+    from staffroom.core.notes.melody.melody_reader import MelodyReader
+    from staffroom.core.notes.models.recogniser import SHIPPED_WEIGHTS, Recogniser
 
     reader = MelodyReader(recogniser=Recogniser(model or SHIPPED_WEIGHTS))
     melody = reader.read(read_strokes(file).strokes, middle_line or [MIDDLE_LINE], staff_space)

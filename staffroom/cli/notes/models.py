@@ -12,7 +12,7 @@ from staffroom.cli.output import print_figures, print_rows
 
 if TYPE_CHECKING:
     from staffroom.core.notes.models.dgpmn import Design
-    from staffroom.core.notes.models.model import Recogniser
+    from staffroom.core.notes.models.recogniser import Recogniser
 
 Omniglot = Annotated[Path | None, options.data_folder("Omniglot: holds images_background and images_evaluation.")]
 Homus = Annotated[Path | None, options.data_folder("HOMUS: stroke files in a folder per writer.")]
@@ -49,7 +49,7 @@ def train(
     """Train the DGPMN on Omniglot's background set, HOMUS's writers 1-60, your own classes, or several of them."""
     from staffroom.core.notes.datasets import drawing_sets as datasets
     from staffroom.core.notes.models.baselines import train_siamese
-    from staffroom.core.notes.training.stages import Recipe, train_dgpmn
+    from staffroom.core.notes.training.dgpmn_training import Recipe, train_dgpmn
     from staffroom.core.training.loop import Run
 
     options.require_any(omniglot=omniglot, homus=homus, classes=classes)
@@ -89,11 +89,11 @@ def evaluate(
 ) -> None:
     """Measure on Omniglot's evaluation alphabets, HOMUS's held-out writers, or classes that the model never saw."""
     from staffroom.core.notes.datasets import drawing_sets as datasets
-    from staffroom.core.notes.evaluation import experiments
     from staffroom.core.notes.evaluation import few_shot as evaluation
+    from staffroom.core.notes.evaluation import paper_figures as experiments
     from staffroom.core.notes.evaluation.contest import Contest
     from staffroom.core.notes.models import baselines
-    from staffroom.core.notes.models.model import SHIPPED_WEIGHTS, Recogniser
+    from staffroom.core.notes.models.recogniser import SHIPPED_WEIGHTS, Recogniser
     from staffroom.core.training.loop import Run
 
     options.require_any(omniglot=omniglot, homus=homus, classes=classes)
@@ -139,7 +139,7 @@ def _measure_reading(
 ) -> Iterator[dict[str, Any]]:
     from staffroom.core.notes.datasets.drawing_sets import HOMUS_WRITERS, read_homus
     from staffroom.core.notes.evaluation.reading_evaluation import lines_row, pitch_row, stroke_rows
-    from staffroom.core.notes.melody.reading import MelodyReader
+    from staffroom.core.notes.melody.melody_reader import MelodyReader
 
     symbols = read_homus(homus, HOMUS_WRITERS[split])
     if experiment == "strokes":

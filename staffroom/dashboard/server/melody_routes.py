@@ -36,7 +36,7 @@ def _reading(sketchbook: Sketchbook, sheet: Any) -> dict[str, Any]:
 
 
 def _stored(call: Call) -> dict[str, Any]:
-    sheet = _sketchbook(call).sheet()
+    sheet = _sketchbook(call).paper()
     return {**_reading(_sketchbook(call), sheet), "sheet": sheet}
 
 
@@ -53,17 +53,17 @@ def _store(call: Call) -> dict[str, Any]:
             learn(sketchbook, lesson["name"], lesson["strokes"])
     # Only a sheet that can be read is kept, so that the page always opens.
     reading = _reading(sketchbook, sent["sheet"])
-    return reading if sketchbook.keep_sheet(sent["sheet"], sent.get("revision")) else _stored(call)
+    return reading if sketchbook.keep_paper(sent["sheet"], sent.get("revision")) else _stored(call)
 
 
 def _musicxml(call: Call) -> Response:
-    melody = _read(_sketchbook(call), _sketchbook(call).sheet())
+    melody = _read(_sketchbook(call), _sketchbook(call).paper())
     return Response(melody.to_musicxml(*call.numbers("tempo")[:1]), media_type="application/vnd.recordare.musicxml+xml")
 
 
 def _midi(call: Call) -> Response:
     return Response(
-        _read(_sketchbook(call), _sketchbook(call).sheet()).to_midi(*call.numbers("tempo")[:1]), media_type="audio/midi"
+        _read(_sketchbook(call), _sketchbook(call).paper()).to_midi(*call.numbers("tempo")[:1]), media_type="audio/midi"
     )
 
 

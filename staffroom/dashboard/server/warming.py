@@ -51,7 +51,7 @@ def warm_up() -> None:
     import_core()
     from staffroom.core.accidentals.finder.finder import shipped_finder
     from staffroom.core.notes.models.baselines import shipped_baselines
-    from staffroom.core.notes.models.model import shipped_recogniser
+    from staffroom.core.notes.models.recogniser import shipped_recogniser
     from staffroom.core.scores.analysis.notation_detector import shipped_notation_detector
     from staffroom.core.writers.encoder.model import shipped_encoder
 

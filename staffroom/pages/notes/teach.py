@@ -7,7 +7,7 @@ import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.ink.drawing import Drawing
-from staffroom.core.workspace.classroom.sketchbook import Example, Examples
+from staffroom.core.workspace.classroom.sketchbook import Examples, StoredDrawing
 from staffroom.dashboard.widgets.classroom.common import change, class_cards, lesson_of, open_classroom, picture_url
 from staffroom.dashboard.widgets.classroom.lesson_bar import lesson_bar
 from staffroom.dashboard.widgets.classroom.sketchpad import SIDE, sketchpad
@@ -29,7 +29,7 @@ def clear() -> None:
     st.session_state["canvas round"] = st.session_state.get("canvas round", 0) + 1
 
 
-def changed(add: Examples, remove: Sequence[Example] = ()) -> bool:
+def changed(add: Examples, remove: Sequence[StoredDrawing] = ()) -> bool:
     try:
         change(sketchbook.lesson, add, remove)
     except StaffroomError as error:

@@ -6,10 +6,10 @@ from staffroom.dashboard.server.workspaces import base_url
 from staffroom.dashboard.widgets.classroom.common import open_classroom
 from staffroom.dashboard.widgets.common import showing_samples
 from staffroom.dashboard.widgets.scripts import mount
-from staffroom.sample_data.melody import sample_sheet
+from staffroom.sample_data.melody import sample_paper
 
 workspace, sketchbook = open_classroom("write")
-if showing_samples() and not sketchbook.sheet():
-    sketchbook.keep_sheet(sample_sheet())
+if showing_samples() and not sketchbook.paper():
+    sketchbook.keep_paper(sample_paper())
 paper = {"base": base_url(workspace.folder), "width": WIDTH, "middleLines": MIDDLE_LINES, "names": SIGN_NAMES}
 mount("write", paper, key=f"write{showing_samples()}")

@@ -7,10 +7,10 @@ from lxml import etree
 from staffroom import Drawing, MelodyReader, read_melody
 from staffroom.core.notes.datasets.scribe import Scribe, trace
 from staffroom.core.notes.datasets.signs import SIGN_NAMES
-from staffroom.core.notes.ink.primitives import chain_code, primitive_recogniser
+from staffroom.core.notes.ink.stroke_groups import spectral_pieces
 from staffroom.core.notes.melody.bars import Sign
-from staffroom.core.notes.melody.grouping import spectral_pieces
 from staffroom.core.notes.melody.melody import Melody
+from staffroom.core.notes.melody.primitives import chain_code, primitive_recogniser
 from staffroom.core.workspace.classroom.manuscript_paper import MIDDLE_LINES
 from staffroom.sample_data.melody import sample_strokes
 

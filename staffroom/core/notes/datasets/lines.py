@@ -8,8 +8,8 @@ import numpy as np
 
 from staffroom.core.notes.datasets.drawing_sets import PenSymbol
 from staffroom.core.notes.ink.geometry import bounds
+from staffroom.core.notes.ink.stroke_groups import Group
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE, MIDDLE_LINE, Stroke
-from staffroom.core.notes.melody.grouping import Group
 
 SYMBOLS_A_LINE = 12
 

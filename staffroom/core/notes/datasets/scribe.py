@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.notes.datasets.shapes import DIGITS, FLAGS, HOOKS, OUTER_FLAGS, SIGNS
+from staffroom.core.notes.datasets.shapes import DIGITS, FLAGS, HOOKS, OUTER_FLAGS, SIGN_SHAPES
 from staffroom.core.notes.datasets.signs import BLOCK_REST, FLAGGED
 from staffroom.core.notes.ink.strokes import Stroke
 
@@ -27,8 +27,8 @@ class Scribe:
     def write(self, name: str, *, stem_up: bool | None = None) -> list[Stroke]:
         """Any of `SIGN_NAMES`, or "scribble". A note has its head at the origin."""
         value, _, kind = name.rpartition(" ")
-        if name in SIGNS:
-            strokes = self._trace(SIGNS[name])
+        if name in SIGN_SHAPES:
+            strokes = self._trace(SIGN_SHAPES[name])
         elif name == "dot":
             strokes = [self.blob(*self._random.uniform(0.02, 0.15 if self._tidy else 0.5) * np.array([1, 0.9]))]
         elif name == BLOCK_REST:

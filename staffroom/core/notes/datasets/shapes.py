@@ -3,7 +3,7 @@
 Strokes are separated by "|". A point that stands twice is a sharp corner. Each symbol has several ways to write it.
 """
 
-SIGNS = {
+SIGN_SHAPES = {
     "sharp": (
         "-.2,-1.2 -.25,1.3 | .25,-1.35 .2,1.15 | -.6,-.3 .6,-.55 | -.6,.55 .6,.3",
         "-.1,-1.7 -.5,1.8 | .6,-1.8 .2,1.6 | -1.1,-.4 1.2,-.5 | -1.2,.5 1.1,.4",
@@ -117,12 +117,12 @@ PRIMITIVES = {
     "falling line": ("0,0 2,1", "0,0 1.5,1.7", "0,0 5,1.6"),
     "flag downward": (FLAGS[1], FLAGS[2], FLAGS[4]),
     "flag upward": ("0,0 .9,-.4 1.2,-1.2", "0,0 .3,-.6 1.2,-1 .9,-1.9"),
-    "left arc": SIGNS["common time"],
+    "left arc": SIGN_SHAPES["common time"],
     "right arc": ("-1.3,-.7 -1.5,-1.6 -.2,-2.4 1.1,-1.3 .6,.9 -1.3,2.2", "0,-1 1.3,-.7 1.3,.7 0,1"),
     "slur": ("0,0 1,-.9 3,-.9 4,0", "0,0 1,.9 3,.9 4,0", "0,0 2,-1.4 6,-1.4 8,0", "0,0 2,1.4 6,1.4 8,0"),
-    "flat": SIGNS["flat"],
-    "treble clef": SIGNS["treble clef"],
-    "quarter rest": SIGNS["quarter rest"],
+    "flat": SIGN_SHAPES["flat"],
+    "treble clef": SIGN_SHAPES["treble clef"],
+    "quarter rest": SIGN_SHAPES["quarter rest"],
     "eighth rest": ("-.8,-1.2 -.5,-.5 .7,-1.1 .7,-1.1 -.1,1.3", "-.9,-1 .7,-1.1 .7,-1.1 -.2,1.3"),
 }
 """The stroke recogniser's templates, besides the heads and blocks that `Scribe` draws. Only single strokes count."""

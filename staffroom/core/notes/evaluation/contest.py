@@ -10,7 +10,7 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.datasets.drawing_sets import DrawingSet, Indices
 from staffroom.core.notes.models.backbones import unit_length
 from staffroom.core.notes.models.baselines import Baseline
-from staffroom.core.notes.models.model import Recogniser
+from staffroom.core.notes.models.recogniser import Recogniser
 
 TITLES = {"dgpmn": "DGPMN", "cnn_alone": "Its CNN alone", "siamese": "Siamese CNN", "pixels": "Pixels"}
 

@@ -13,10 +13,10 @@ from staffroom.core.notes.datasets.lines import SYMBOLS_A_LINE, on_staff, random
 from staffroom.core.notes.datasets.signs import BLOCK_REST, NOTES
 from staffroom.core.notes.evaluation.contest import with_interval
 from staffroom.core.notes.evaluation.few_shot import Row
-from staffroom.core.notes.ink.primitives import StrokeRecogniser, own_templates
-from staffroom.core.notes.ink.rubine import Rubine
+from staffroom.core.notes.evaluation.rubine import Rubine
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE, MIDDLE_LINE
-from staffroom.core.notes.melody.reading import MelodyReader
+from staffroom.core.notes.melody.melody_reader import MelodyReader
+from staffroom.core.notes.melody.primitives import StrokeRecogniser, own_templates
 
 _PRIMITIVE_OF = {
     "dot": "dot",

@@ -13,7 +13,7 @@ BUILT_IN = {
     "Time signatures": TIMES,
 }
 
-_STAFF_SPACE = 30
+_PIXELS_A_SPACE = 30
 
 
 def built_in_examples(lesson: str, each: int = 3) -> dict[str, list[Drawing]]:
@@ -24,7 +24,7 @@ def built_in_examples(lesson: str, each: int = 3) -> dict[str, list[Drawing]]:
     scribes = [Scribe(random, tidy=number == 0) for number in range(each)]
     return {
         name: [
-            Drawing.from_strokes(stroke * _STAFF_SPACE for stroke in scribe.write(name, stem_up=number % 2 == 0))
+            Drawing.from_strokes(stroke * _PIXELS_A_SPACE for stroke in scribe.write(name, stem_up=number % 2 == 0))
             for number, scribe in enumerate(scribes)
         ]
         for name in BUILT_IN[lesson]

@@ -19,7 +19,7 @@ from staffroom.core.notes.lessons.lesson_file import lesson_bytes, read_lesson
 from staffroom.core.notes.models.backbones import unit_length
 from staffroom.core.notes.models.baselines import shipped_baselines
 from staffroom.core.notes.models.dgpmn import class_probabilities
-from staffroom.core.notes.models.model import Recogniser, shipped_recogniser
+from staffroom.core.notes.models.recogniser import Recogniser, shipped_recogniser
 from staffroom.core.notes.models.refusal import closeness, margins
 from staffroom.core.plotting.display import Pictured
 from staffroom.core.plotting.projection import places
@@ -113,7 +113,7 @@ class Lesson(Pictured):
 
     def map(self, answer: Answer | None = None) -> Figure:
         """The examples as the network sees them, and an answered drawing among those that it attends to."""
-        from staffroom.core.notes.lessons.figures import drawing_map
+        from staffroom.core.notes.lessons.trial_figures import drawing_map
 
         query = np.array(answer.attention) @ self._places if answer and answer.label else None
         return drawing_map(self._places, [self.labels[number] for number in self._classes.tolist()], query)

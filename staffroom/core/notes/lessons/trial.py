@@ -9,9 +9,9 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.datasets.drawing_sets import collect
 from staffroom.core.notes.evaluation.contest import Contest
 from staffroom.core.notes.ink.drawing import Drawing
-from staffroom.core.notes.lessons.figures import accuracy_by_shots, confusion_matrix
+from staffroom.core.notes.lessons.trial_figures import accuracy_by_shots, confusion_matrix
 from staffroom.core.notes.models.baselines import shipped_baselines
-from staffroom.core.notes.models.model import shipped_recogniser
+from staffroom.core.notes.models.recogniser import shipped_recogniser
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from staffroom.core.notes.ink.geometry import bounds, centre, evenly
-from staffroom.core.notes.ink.primitives import HEADS, LEVEL_LINES
+from staffroom.core.notes.ink.stroke_groups import Group
 from staffroom.core.notes.ink.strokes import Stroke
-from staffroom.core.notes.melody.grouping import Group
 from staffroom.core.notes.melody.heads import head_of, stem_of, straight_runs
+from staffroom.core.notes.melody.primitives import HEADS, LEVEL_LINES
 
 _BEND = 0.4
 _SHORTEST_STEM = 1.7

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from staffroom.core.notes.datasets.signs import SIGN_NAMES
-from staffroom.core.notes.melody.grouping import MEASURES
+from staffroom.core.notes.ink.stroke_groups import MEASURES
 
 READER_VIEWS = 4
 NO_SIGN = len(SIGN_NAMES)

@@ -11,8 +11,8 @@ from staffroom.core.notes.datasets.drawing_sets import PenSymbol
 from staffroom.core.notes.datasets.lines import random_lines
 from staffroom.core.notes.datasets.signs import SIGN_NAMES
 from staffroom.core.notes.ink.drawing import Drawing, stack_inks
+from staffroom.core.notes.ink.stroke_groups import candidates
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE
-from staffroom.core.notes.melody.grouping import candidates
 from staffroom.core.notes.models.backbones import Backbone, unit_length
 from staffroom.core.notes.models.sign_reader import NO_SIGN, READER_VIEWS, SignReader
 from staffroom.core.training.loop import Run, Step, train

@@ -11,7 +11,7 @@ from staffroom.core.notes.datasets.signs import SIGN_NAMES
 from staffroom.core.notes.ink.drawing import Drawing
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE, strokes_from_json
 from staffroom.core.notes.melody.melody import Melody
-from staffroom.core.notes.melody.reading import MelodyReader
+from staffroom.core.notes.melody.melody_reader import MelodyReader
 from staffroom.core.workspace.classroom.sketchbook import Sketchbook
 
 WIDTH = 64

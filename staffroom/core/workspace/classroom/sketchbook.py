@@ -27,7 +27,7 @@ Examples = dict[str, list[Drawing]]
 _REMEMBERED = 6_000
 
 
-class Example(NamedTuple):
+class StoredDrawing(NamedTuple):
     id: int
     label: str
     drawing: Drawing
@@ -41,7 +41,7 @@ class Shelf:
         self._place = {"owner": owner, "shelf": name}
         self._here = (drawings.c.owner == owner) & (drawings.c.shelf == name)
 
-    def entries(self) -> list[Example]:
+    def entries(self) -> list[StoredDrawing]:
         """Class by class, in the order in which they were begun."""
         with self._database.reading() as connection:
             return _entries(connection, self._here)
@@ -124,12 +124,12 @@ class Sketchbook:
             for table in (drawings, melodies):
                 connection.execute(delete(table).where(table.c.owner == self._owner))
 
-    def sheet(self) -> Any:
+    def paper(self) -> Any:
         """The strokes on the writing page, as `keep_sheet` got them."""
         with self._database.reading() as connection:
             return self._sheet(connection)
 
-    def keep_sheet(self, sheet: Any, builds_on: str | None = None) -> bool:
+    def keep_paper(self, sheet: Any, builds_on: str | None = None) -> bool:
         """False if the stored sheet is no longer of the revision that this `builds_on`. Then it stays."""
         row = insert(melodies).values(owner=self._owner, sheet=sheet)
         with self._database.writing() as connection:
@@ -154,10 +154,10 @@ def revision(sheet: Any) -> str:
     return hashlib.sha256(json.dumps(sheet).encode()).hexdigest()
 
 
-def handed_in(database: Database) -> tuple[list[str], list[Example]]:
+def handed_in(database: Database) -> tuple[list[str], list[StoredDrawing]]:
     """The students who have handed in, and all their drawings. Class names that differ only in case are one."""
     # For a name at a browser: the name as typed, and the examples. Those that came again in a later hand-in count once.
-    people: dict[tuple[str, str], tuple[str, list[Example]]] = {}
+    people: dict[tuple[str, str], tuple[str, list[StoredDrawing]]] = {}
     with database.reading() as connection:
         for owner, name in connection.execute(select(students.c.owner, students.c.name)).all():
             if given := _entries(connection, (drawings.c.owner == owner) & (drawings.c.shelf == HANDED_IN)):
@@ -183,17 +183,17 @@ def pile_shelf(fate: str) -> str:
     return f"{fate} {now()}"
 
 
-def missing_from(present: Iterable[Example], examples: Iterable[Example]) -> list[Example]:
+def missing_from(present: Iterable[StoredDrawing], examples: Iterable[StoredDrawing]) -> list[StoredDrawing]:
     """Those of the `examples` that have no copy among the `present` ones."""
 
-    def content(example: Example) -> tuple[str, object]:
+    def content(example: StoredDrawing) -> tuple[str, object]:
         return example.label, tuple(stroke.tobytes() for stroke in example.drawing.strokes) or example.drawing.png
 
     known = set(map(content, present))
     return [each for each in examples if content(each) not in known]
 
 
-def by_class(entries: Iterable[Example]) -> Examples:
+def by_class(entries: Iterable[StoredDrawing]) -> Examples:
     examples: Examples = {}
     for each in entries:
         examples.setdefault(each.label, []).append(each.drawing)
@@ -204,11 +204,11 @@ def _plain(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def _entries(connection: Connection, where: ColumnElement[bool]) -> list[Example]:
+def _entries(connection: Connection, where: ColumnElement[bool]) -> list[StoredDrawing]:
     columns = drawings.c.id, drawings.c.label, cast(drawings.c.strokes, Text), drawings.c.picture
     begun = func.min(drawings.c.id).over(partition_by=drawings.c.label)
     rows = connection.execute(select(*columns).where(where).order_by(begun, drawings.c.id))
-    return [Example(number, label, _drawing(strokes, picture)) for number, label, strokes, picture in rows]
+    return [StoredDrawing(number, label, _drawing(strokes, picture)) for number, label, strokes, picture in rows]
 
 
 @lru_cache(_REMEMBERED)

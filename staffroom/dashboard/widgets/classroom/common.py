@@ -14,7 +14,7 @@ from staffroom.core.notes.ink.drawing import Drawing
 from staffroom.core.notes.ink.geometry import centre, corners
 from staffroom.core.notes.lessons.built_in import BUILT_IN, built_in_examples
 from staffroom.core.notes.lessons.lesson import Lesson
-from staffroom.core.workspace.classroom.sketchbook import Example, Examples, Shelf, Sketchbook, by_class
+from staffroom.core.workspace.classroom.sketchbook import Examples, Shelf, Sketchbook, StoredDrawing, by_class
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.server.access import browser_of
 from staffroom.dashboard.widgets.classroom.handing_in import clear_for_the_next_student
@@ -50,7 +50,7 @@ def picture_url(drawing: Drawing) -> str:
     return f"data:image/svg+xml,<svg {frame}><path d='{path}' {pen}/></svg>"
 
 
-def lesson_of(entries: Sequence[Example]) -> Lesson:
+def lesson_of(entries: Sequence[StoredDrawing]) -> Lesson:
     """Kept for the session until its examples change."""
     if st.session_state.get("taught from") != entries:
         st.session_state["taught"], st.session_state["taught from"] = Lesson(by_class(entries)), entries
@@ -58,7 +58,7 @@ def lesson_of(entries: Sequence[Example]) -> Lesson:
     return lesson
 
 
-def class_cards(entries: Sequence[Example], attention: Sequence[float]) -> list[dict[str, Any]]:
+def class_cards(entries: Sequence[StoredDrawing], attention: Sequence[float]) -> list[dict[str, Any]]:
     """Of a large lesson, each class shows only the examples that get most attention, or else its latest."""
     classes = defaultdict(list)
     for each, share in zip_longest(entries, attention):
@@ -71,7 +71,9 @@ def class_cards(entries: Sequence[Example], attention: Sequence[float]) -> list[
     return cards
 
 
-def change(shelf: Shelf, add: Mapping[str, Sequence[Drawing]] | None = None, remove: Sequence[Example] = ()) -> None:
+def change(
+    shelf: Shelf, add: Mapping[str, Sequence[Drawing]] | None = None, remove: Sequence[StoredDrawing] = ()
+) -> None:
     """Change the examples in a way that `undo` takes back."""
     if add or remove:
         added = set(shelf.change(add, [each.id for each in remove]))
@@ -91,7 +93,7 @@ def undo(shelf: Shelf) -> None:
     shelf.change(removed, ids)
 
 
-def changes() -> list[tuple[Examples, list[Example]]]:
+def changes() -> list[tuple[Examples, list[StoredDrawing]]]:
     """What each of this session's changes removed and added."""
-    made: list[tuple[Examples, list[Example]]] = st.session_state.setdefault(f"changes {showing_samples()}", [])
+    made: list[tuple[Examples, list[StoredDrawing]]] = st.session_state.setdefault(f"changes {showing_samples()}", [])
     return made

@@ -13,7 +13,7 @@ from staffroom.core.workspace.classroom.discarded import (
     discarded_piles,
     restore_pile,
 )
-from staffroom.core.workspace.classroom.sketchbook import Example, Sketchbook, missing_from
+from staffroom.core.workspace.classroom.sketchbook import Sketchbook, StoredDrawing, missing_from
 from staffroom.core.workspace.storage.database import Database
 from staffroom.dashboard.server.access import CLEARED, browser_of
 from staffroom.dashboard.server.serving import serving
@@ -21,7 +21,7 @@ from staffroom.dashboard.server.workspaces import open_workspace, sample_folder
 from staffroom.dashboard.widgets.text import name_line, notice
 
 
-def hand_in_form(sketchbook: Sketchbook, entries: list[Example]) -> None:
+def hand_in_form(sketchbook: Sketchbook, entries: list[StoredDrawing]) -> None:
     state = st.session_state
     # Once all that was handed in has left the lesson, someone else may be drawing, and must type a name.
     related = len(missing_from(sketchbook.handed_in.entries(), entries)) < len(entries)

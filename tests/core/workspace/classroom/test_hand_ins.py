@@ -57,9 +57,9 @@ def test_what_is_taken_back_returns_to_the_lesson(workspace, shared):
 
 def test_a_discard_is_taken_back_also_for_those_who_have_left(workspace, shared):
     hand_in(shared, "Ann", "a")
-    shared.keep_sheet([1])
+    shared.keep_paper([1])
     shared.leave()
-    assert (shared.lesson.entries(), shared.handed_in.entries(), shared.sheet()) == ([], [], [])
+    assert (shared.lesson.entries(), shared.handed_in.entries(), shared.paper()) == ([], [], [])
     hand_in(shared, "Dee", "d")
     discard_handed_in(workspace.database)
     assert with_the_teacher(workspace) == ([], [])

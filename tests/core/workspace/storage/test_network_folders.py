@@ -42,7 +42,7 @@ def test_the_log_of_an_earlier_release_is_taken_in_without_shared_memory(
     if backed_up:
         back_up(folder, folder := tmp_path / "copy")
     with ThreadPoolExecutor(4) as pool:
-        assert [each.sketchbook("me").sheet() for each in pool.map(Workspace, [folder] * 4)] == [[1]] * 4
+        assert [each.sketchbook("me").paper() for each in pool.map(Workspace, [folder] * 4)] == [[1]] * 4
     assert journal_mode(folder) == "delete"
 
 
@@ -51,7 +51,7 @@ def test_a_log_that_another_program_holds_open_is_refused_until_it_closes(worksp
     with pytest.raises(UnusableFileError, match="another program"):
         Workspace(workspace.folder)
     earlier_program.close()
-    assert Workspace(workspace.folder).sketchbook("me").sheet() == [1]
+    assert Workspace(workspace.folder).sketchbook("me").paper() == [1]
 
 
 def test_people_read_while_a_large_change_is_being_made(workspace):
@@ -68,9 +68,9 @@ def test_a_reading_inside_another_does_not_wait_for_a_writer_who_waits_for_it(wo
             writer.execute("INSERT INTO melodies VALUES ('me', '[1]')")
             with pytest.raises(sqlite3.OperationalError, match="locked"):
                 writer.commit()
-            assert workspace.sketchbook("me").sheet() == []
+            assert workspace.sketchbook("me").paper() == []
         writer.commit()
-    assert workspace.sketchbook("me").sheet() == [1]
+    assert workspace.sketchbook("me").paper() == [1]
 
 
 @pytest.mark.parametrize(

@@ -13,15 +13,15 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.datasets.signs import FLAGGED, NOTES, SIGN_NAMES
 from staffroom.core.notes.ink.drawing import Drawing
 from staffroom.core.notes.ink.geometry import bounds, centre
-from staffroom.core.notes.ink.primitives import primitive_recogniser
+from staffroom.core.notes.ink.stroke_groups import Group, best_cover, candidates
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE, MIDDLE_LINE, Stroke
 from staffroom.core.notes.melody.bars import Sign
 from staffroom.core.notes.melody.beams import Primitive, beamed_notes, ledger_lines
-from staffroom.core.notes.melody.grouping import Group, best_cover, candidates
 from staffroom.core.notes.melody.heads import head_of
 from staffroom.core.notes.melody.melody import Melody
+from staffroom.core.notes.melody.primitives import primitive_recogniser
 from staffroom.core.notes.models.backbones import unit_length
-from staffroom.core.notes.models.model import Recogniser, shipped_recogniser
+from staffroom.core.notes.models.recogniser import Recogniser, shipped_recogniser
 from staffroom.core.notes.models.sign_reader import NO_SIGN, READER_VIEWS
 
 Fixes = Mapping[Group, tuple[str | None, int | None]]

@@ -9,7 +9,7 @@ import torch
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.notes.datasets.drawing_sets import DrawingSet, PenSymbol
 from staffroom.core.notes.models.dgpmn import DGPMN, Design
-from staffroom.core.notes.models.model import load_dgpmn, save_dgpmn
+from staffroom.core.notes.models.recogniser import load_dgpmn, save_dgpmn
 from staffroom.core.notes.models.refusal import calibrate
 from staffroom.core.notes.training.episodes import train_end_to_end, train_gps
 from staffroom.core.notes.training.pretraining import train_backbone

@@ -59,7 +59,7 @@ def spectral_pieces(strokes: Sequence[Stroke]) -> list[Group]:
     return sorted(pieces, key=lambda piece: bounds(strokes[index] for index in piece)[::2].sum())
 
 
-class Candidate(NamedTuple):
+class StrokeRun(NamedTuple):
     """Neighbouring pieces that might be one symbol."""
 
     start: int
@@ -69,7 +69,7 @@ class Candidate(NamedTuple):
     """What a drawing forgets: its size, its ink, its strokes, and the gaps in it and beside it."""
 
 
-def candidates(strokes: Sequence[Stroke]) -> list[Candidate]:
+def candidates(strokes: Sequence[Stroke]) -> list[StrokeRun]:
     pieces = spectral_pieces(strokes)
     boxes = np.array([bounds(strokes[index] for index in piece) for piece in pieces])
     gaps = np.array([9, *(boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2])), 9]).clip(-0.2, _WIDEST_GAP + 0.1)
@@ -83,11 +83,11 @@ def candidates(strokes: Sequence[Stroke]) -> list[Candidate]:
             group = tuple(sorted(index for piece in pieces[start:stop] for index in piece))
             ink = sum(length(strokes[index]) for index in group)
             measures = (*np.log(size + 0.3), np.log1p(ink), np.log(len(group)), inner, *gaps[[start, stop]].clip(max=1))
-            found.append(Candidate(start, stop, group, tuple(map(float, measures))))
+            found.append(StrokeRun(start, stop, group, tuple(map(float, measures))))
     return found
 
 
-def best_cover(found: Sequence[Candidate], scores: Sequence[float]) -> list[int]:
+def best_cover(found: Sequence[StrokeRun], scores: Sequence[float]) -> list[int]:
     """The indices of the candidates that use each piece once and have the highest sum of scores."""
     best: dict[int, tuple[float, int]] = {0: (0.0, -1)}
     for index, (candidate, score) in enumerate(zip(found, scores, strict=True)):

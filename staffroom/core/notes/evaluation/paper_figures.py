@@ -10,7 +10,7 @@ import torch
 from staffroom.core.notes.datasets.drawing_sets import DrawingSet
 from staffroom.core.notes.evaluation.contest import Contest, with_interval
 from staffroom.core.notes.evaluation.few_shot import Row
-from staffroom.core.notes.lessons.figures import drawing_map
+from staffroom.core.notes.lessons.trial_figures import drawing_map
 from staffroom.core.notes.models.dgpmn import DGPMN, Design, embedded
 from staffroom.core.notes.training.episodes import train_end_to_end
 from staffroom.core.plotting import palette
