@@ -9,16 +9,16 @@ import sys
 from pathlib import Path
 
 from staffroom import Encoder
-from staffroom.core.scores.datasets.muscima import find_sheets
-from staffroom.core.writers.evaluation.archive import FOLDS
+from staffroom.core.scores.datasets.muscima import find_muscima_pages
+from staffroom.core.writers.archive import WRITER_FOLDS
 from staffroom.core.writers.evaluation.identification import evaluate_folds
 
 
 def main(fold_models, cvc_muscima, scans=None):
-    encoders = [Encoder(Path(fold_models, f"fold-{fold}.safetensors")) for fold in range(FOLDS)]
+    encoders = [Encoder(Path(fold_models, f"fold-{fold}.safetensors")) for fold in range(WRITER_FOLDS)]
     for encoder in encoders:
         encoder.trained_on = frozenset()
-    for name, value in evaluate_folds(encoders, find_sheets(Path(cvc_muscima)), scans and Path(scans)).items():
+    for name, value in evaluate_folds(encoders, find_muscima_pages(Path(cvc_muscima)), scans and Path(scans)).items():
         print(f"{name}: {value:.3f}")
 
 

@@ -13,16 +13,16 @@ import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 
-from staffroom.core.scores.datasets.muscima import find_sheets
-from staffroom.core.writers.evaluation.archive import FOLDS
+from staffroom.core.scores.datasets.muscima import find_muscima_pages
+from staffroom.core.writers.archive import WRITER_FOLDS
 
 CENTRES = 64
 POINTS = 3000
 KEYPOINT_SIZE = 4
 
 
-def root_sift(sheet):
-    ink = cv2.resize(sheet.labelled_pages()[-1].ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+def root_sift(muscima_page):
+    ink = cv2.resize(muscima_page.labelled_pages()[-1].ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     contours = np.concatenate(cv2.findContours((ink > 127).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])
     points = [cv2.KeyPoint(x, y, KEYPOINT_SIZE, 0) for x, y in contours[:: 1 + len(contours) // POINTS, 0].tolist()]
     return np.sqrt(normalize(cv2.SIFT_create().compute(ink, points)[1], "l1"))
@@ -35,14 +35,20 @@ def vlad(descriptors, codebook):
 
 
 def main(folder):
-    sheets = find_sheets(Path(folder))
-    pages, writers, places = [root_sift(sheet) for sheet in sheets], np.array([sheet.writer for sheet in sheets]), []
-    for fold in range(FOLDS):
-        training = np.vstack([page[::4] for page, writer in zip(pages, writers, strict=True) if writer % FOLDS != fold])
+    muscima_pages = find_muscima_pages(Path(folder))
+    pages, writers, places = (
+        [root_sift(muscima_page) for muscima_page in muscima_pages],
+        np.array([muscima_page.writer for muscima_page in muscima_pages]),
+        [],
+    )
+    for fold in range(WRITER_FOLDS):
+        training = np.vstack(
+            [page[::4] for page, writer in zip(pages, writers, strict=True) if writer % WRITER_FOLDS != fold]
+        )
         codebook = MiniBatchKMeans(CENTRES, random_state=0).fit(training)
         vectors = np.array([vlad(page, codebook) for page in pages])
-        vectors = normalize(vectors - vectors[writers % FOLDS != fold].mean(0))
-        for query in np.flatnonzero(writers % FOLDS == fold):
+        vectors = normalize(vectors - vectors[writers % WRITER_FOLDS != fold].mean(0))
+        for query in np.flatnonzero(writers % WRITER_FOLDS == fold):
             members = (writers == np.unique(writers)[:, None]) & (np.arange(len(writers)) != query)
             scores = normalize(members @ vectors) @ vectors[query]
             places.append((scores > scores[np.unique(writers) == writers[query]]).sum())

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from staffroom.core.writers.attribution.grouping import group_pages
     from staffroom.core.writers.attribution.manuscript import read_manuscript
     from staffroom.core.writers.encoder.model import Encoder
-    from staffroom.core.writers.hattori.network import HattoriModel
+    from staffroom.core.writers.hattori.hattori_model import HattoriModel
 
 __all__ = [
     "Drawing",
@@ -56,7 +56,7 @@ _MODULES = {
     "writers.attribution.comparison": ("compare_pages",),
     "writers.attribution.gallery": ("Gallery",),
     "writers.attribution.grouping": ("group_pages",),
-    "writers.hattori.network": ("HattoriModel",),
+    "writers.hattori.hattori_model": ("HattoriModel",),
     "writers.attribution.manuscript": ("read_manuscript",),
     "writers.encoder.model": ("Encoder",),
 }

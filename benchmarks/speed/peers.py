@@ -16,7 +16,7 @@ import staffroom
 from benchmarks.speed.meter import report
 from staffroom.core.accidentals.finder.network import FinderNetwork, Maps
 from staffroom.core.accidentals.training import fitting as finder_training
-from staffroom.core.accidentals.training.targets import Targets, finder_loss
+from staffroom.core.accidentals.training.targets import FinderTargets, finder_loss
 from staffroom.core.notes.datasets.drawing_sets import drawing_set, generated_symbols
 from staffroom.core.notes.models.backbones import TURNS, ResidualBackbone, turned
 from staffroom.core.notes.training import pretraining
@@ -26,7 +26,8 @@ from staffroom.core.scores.analysis.staves.ruling import find_ruling
 from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.view import View
 from staffroom.core.training.loop import Run
-from staffroom.core.writers.hattori import network as hattori
+from staffroom.core.writers.hattori.network import HattoriNetwork, majority
+from staffroom.core.writers.hattori.windows import cut_patches
 from staffroom.sample_data.engraved import engraved_page
 
 REPEATS = 7
@@ -82,14 +83,14 @@ def _against_hattori(score, gallery, folder):
     page = staffroom.read_page(score)
     view = page.view(staff_removal.REMOVAL_SPACE)
     cv2.imwrite(file := str(folder / "without staves.png"), staff_removal.shipped_remover().remove(view.ink))
-    network = hattori.HattoriNetwork(50).eval()
+    network = HattoriNetwork(50).eval()
     for stage in list(network)[:3]:
         stage[3] = nn.LocalResponseNorm(5)
 
     @torch.inference_mode()
     def plain():
-        patches, _ = hattori.cut_patches(cv2.imread(file, cv2.IMREAD_GRAYSCALE))
-        return hattori.majority(network(torch.from_numpy(patches)[:, None] / 255))
+        patches, _ = cut_patches(cv2.imread(file, cv2.IMREAD_GRAYSCALE))
+        return majority(network(torch.from_numpy(patches)[:, None] / 255))
 
     ours = report("file to ranking", lambda: gallery.identify(staffroom.read_page(score)), REPEATS)
     _ratio(report("Hattori's recipe in plain float32", plain, 3), ours)
@@ -145,12 +146,12 @@ def _finder_training(folder):
 
     _rates(
         folder / "finder",
-        finder_training.BATCH,
+        finder_training.CROPS_PER_STEP,
         25,
         lambda run: finder_training.fit_finder(FinderNetwork(), corpus, run),
         network,
         make,
-        lambda inks, *targets: finder_loss(Maps.split(network(inks)), Targets(*targets)),
+        lambda inks, *targets: finder_loss(Maps.split(network(inks)), FinderTargets(*targets)),
     )
 
 

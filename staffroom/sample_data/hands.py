@@ -11,33 +11,44 @@ from staffroom.core.scores.io.images import Grey
 from staffroom.sample_data.symbols import draw_symbol
 
 SAMPLE_HAND_SPACE = 22
+"""The staff space of these pages, in pixels."""
 
 _WIDTH, _STAVES, _STAFF_PITCH = 96, 5, 12
-"""Lengths here are in staff spaces."""
+"""A page's width, its number of staves, and the distance between them. Lengths here are in staff spaces."""
 _SUBPIXEL_BITS = 4
 
 
 @dataclass(frozen=True)
-class Hand:
+class HandStyle:
+    """The habits of a synthetic writer. Lengths are in staff spaces."""
+
     slant: float
+    """How far an upright stroke leans to the right, for each unit of its height."""
     pen: float
+    """The width of a stroke."""
     head: tuple[float, float]
     """The half-axes of a note head."""
     head_tilt: float
+    """The angle of a note head, in degrees."""
     stem: float
+    """The length of a stem."""
     stem_gap: float
+    """How far from its head a stem starts."""
     down_stem_side: int
+    """Where a downward stem meets its head: -1 on the left, 0 in the middle, 1 on the right."""
     symbol_size: float
+    """The size of clefs, rests and accidentals, as a factor."""
 
 
 HANDS = {
-    "Synthetic hand A (round)": Hand(0.0, 0.13, (0.55, 0.44), -15, 3.2, 0.0, -1, 1.0),
-    "Synthetic hand B (slanted)": Hand(0.24, 0.12, (0.6, 0.2), -42, 3.8, 0.0, 1, 1.1),
-    "Synthetic hand C (small)": Hand(-0.1, 0.16, (0.32, 0.28), 0, 2.5, 0.55, 0, 0.8),
+    "Synthetic hand A (round)": HandStyle(0.0, 0.13, (0.55, 0.44), -15, 3.2, 0.0, -1, 1.0),
+    "Synthetic hand B (slanted)": HandStyle(0.24, 0.12, (0.6, 0.2), -42, 3.8, 0.0, 1, 1.1),
+    "Synthetic hand C (small)": HandStyle(-0.1, 0.16, (0.32, 0.28), 0, 2.5, 0.55, 0, 0.8),
 }
 
 
-def write_page(hand: Hand, seed: int) -> Grey:
+def write_page(hand: HandStyle, seed: int) -> Grey:
+    """A page of five staves in that hand. The `seed` decides the music."""
     scribe = _Scribe(hand, np.random.default_rng(seed))
     for staff in range(_STAVES):
         scribe.write_staff(middle=8 + staff * _STAFF_PITCH)
@@ -45,7 +56,9 @@ def write_page(hand: Hand, seed: int) -> Grey:
 
 
 class _Scribe:
-    def __init__(self, hand: Hand, random: np.random.Generator) -> None:
+    """Writes random music in one hand onto its `page`."""
+
+    def __init__(self, hand: HandStyle, random: np.random.Generator) -> None:
         self._hand = hand
         self._random = random
         self.page = np.full(

@@ -36,8 +36,8 @@ def identify(
     workspace: options.Workspace = None,
 ) -> None:
     """Rank the enrolled hands for each page. The JSON also has each patch's vote."""
-    from staffroom.cli.page_work import attributed, identifying
     from staffroom.core.batches.work import PageWork
+    from staffroom.core.writers.batch_identification import attributed, identifying
 
     if method == "default":
         work = identifying(
@@ -50,8 +50,8 @@ def identify(
         work = PageWork(
             uuid.uuid4().hex, lambda: lambda page: attributed(judge(page), bool(reports)), staff_space, has_music
         )
-    with GivenFiles() as batch:
-        results = batch.results(files, work, scheduler, resume, show_progress=not as_json)
+    with GivenFiles() as given:
+        results = given.results(files, work, scheduler, resume, show_progress=not as_json)
         columns = ["writer", "confidence", "closest (score, votes)"]
         print_pages((_write_reports(each, reports) if reports else each for each in results), columns, as_json)
 
@@ -66,9 +66,9 @@ def changes(
     from staffroom.core.writers.attribution.manuscript import follow_hands
 
     gallery = _gallery(workspace)
-    with GivenFiles() as batch:
-        pages = batch.pages(files, None, has_music, show_progress=not as_json)
-        manuscript = follow_hands(gallery, gallery.encoder.describe_all(pages, batch.fail))
+    with GivenFiles() as given:
+        pages = given.pages(files, None, has_music, show_progress=not as_json)
+        manuscript = follow_hands(gallery, gallery.encoder.describe_all(pages, given.fail))
         written = {staff.page for staff in manuscript.staves}
         for index, (title, answer) in enumerate(zip(manuscript.titles, manuscript.pages, strict=True)):
             if index not in written:
@@ -118,9 +118,9 @@ def group(
     from staffroom.core.writers.attribution.grouping import group as group_described
     from staffroom.core.writers.encoder.model import shipped_encoder
 
-    with GivenFiles() as batch:
-        encoder, pages = shipped_encoder(), batch.pages(files, None, has_music, show_progress=not as_json)
-        grouping = group_described(encoder.describe_all(pages, batch.fail), encoder, hands)
+    with GivenFiles() as given:
+        encoder, pages = shipped_encoder(), given.pages(files, None, has_music, show_progress=not as_json)
+        grouping = group_described(encoder.describe_all(pages, given.fail), encoder, hands)
         for title in grouping.left_out:
             complain(f"{title}, was left out: no writing that could be judged was found")
         print_rows(
@@ -134,6 +134,7 @@ def group(
 
 
 def _gallery(workspace: Path | None, model: Path | None = None, device: str | None = None) -> Gallery:
+    """The workspace's enrolled hands. It is an error if there are none."""
     from staffroom.core.workspace.workspace import Workspace
     from staffroom.core.writers.encoder.model import SHIPPED_WEIGHTS, Encoder
 
@@ -147,18 +148,24 @@ def _gallery(workspace: Path | None, model: Path | None = None, device: str | No
 
 
 def _hattori(workspace: Path | None, model: Path | None, device: str | None) -> Callable[[Page], Attribution]:
+    """A function that identifies a page by Hattori's network: the one in `model`, or else the workspace's."""
     from staffroom.core.workspace.workspace import Workspace
-    from staffroom.core.workspace.writers.hattori import identify, trained_model
-    from staffroom.core.writers.hattori.network import HattoriModel
+    from staffroom.core.workspace.writers.hattori_job import identify, trained_model
+    from staffroom.core.writers.hattori.hattori_model import HattoriModel
 
     if model:
         return HattoriModel(model, device).identify
-    trained_model(opened := Workspace(workspace), device)
+    opened = Workspace(workspace)
+    # A network that is missing or damaged is reported before any page is read.
+    trained_model(opened, device)
     return lambda page: identify(opened, page, device)
 
 
 def _write_reports(result: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Never over an earlier file. A result from a journal has had its reports, and holds none."""
+    """Write the reports that a page's result holds into the folder, never over an earlier file.
+
+    A result from a journal has had its reports written, and holds none.
+    """
     from staffroom.core.batches.work import FILES
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """`staffroom writers`: keeping the gallery of hands."""
 
-from functools import partial
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +11,10 @@ from staffroom.cli.given_files import GivenFiles
 from staffroom.cli.output import complain, page_progress, print_json, print_lines, print_table
 from staffroom.cli.writers import attributing
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.files import is_hidden, subfolders
 from staffroom.core.text import clean_name
 
 if TYPE_CHECKING:
-    from staffroom.core.workspace.workspace import Workspace
     from staffroom.core.workspace.writers.enrolment import Enrolment
-    from staffroom.core.writers.attribution.gallery import Gallery
 
 app = typer.Typer(help="Enrol hands, and see who wrote a page.", no_args_is_help=True)
 for command in (attributing.identify, attributing.changes, attributing.compare, attributing.group):
@@ -34,51 +31,47 @@ def enrol(
     as_json: options.Json = False,
 ) -> None:
     """Add pages to a hand, or with --folders to many hands. No training is needed."""
-    if folders and not name:
-        hands = [(folder.name, [str(folder)]) for folder in subfolders(folders)]
-        if not hands:
-            raise UnusableFileError(folders, "expected a subfolder per writer")
-    elif name is not None and files and not folders:
-        if Path(name).is_file():
-            raise typer.BadParameter(f"{name} is a file; the writer's name comes first")
-        hands = [(name, files)]
-    else:
+    if not ((folders and not name) or (name is not None and files and not folders)):
         raise typer.BadParameter("give NAME and FILE..., or --folders DIR")
+    if name and Path(name).is_file():
+        raise typer.BadParameter(f"{name} is a file; the writer's name comes first")
     from staffroom.core.scores.io.reader import SCORE_SUFFIXES
     from staffroom.core.workspace.workspace import Workspace
+    from staffroom.core.workspace.writers.enrolling_files import enrol_file, stray_scores, writers_folders
 
+    if folders:
+        hands = [(folder.name, [str(folder)]) for folder in writers_folders(folders)]
+    else:
+        hands = [(name or "", files or [])]
     opened = Workspace(workspace)
     with page_progress("Describing the enrolled pages") as show:
         gallery = opened.hands.gallery(on_progress=show)
-    with GivenFiles() as batch:
-        for loose in sorted(folders.iterdir()) if folders else []:
-            if loose.suffix.lower() in SCORE_SUFFIXES and loose.is_file() and not is_hidden(loose.name):
-                batch.fail(UnusableFileError(loose, "lies in no writer's subfolder"))
-        rows = []
-        for writer, paths in ((clean_name(writer), paths) for writer, paths in hands):
-            outcomes = list(batch.each(paths, SCORE_SUFFIXES, partial(_enrol_file, opened, gallery, writer, has_music)))
-            if as_json:
-                for file, enrolment in outcomes:
-                    for page in enrolment.added:
-                        print_json({"file": file, "page": page.number, "writer": writer})
-            elif outcomes:
-                rows.append([writer, sum(len(enrolment.added) for _, enrolment in outcomes)])
-        print_table(["writer", "pages enrolled"], rows)
+
+    with GivenFiles() as given:
+        for stray in stray_scores(folders) if folders else []:
+            given.fail(UnusableFileError(stray, "lies in no writer's subfolder"))
+        added: Counter[str] = Counter()
+        for writer, paths in hands:
+            hand = clean_name(writer)
+            for file in given.files(paths, SCORE_SUFFIXES):
+                try:
+                    enrolment = enrol_file(opened, hand, file, gallery, has_music=has_music)
+                except UnusableFileError as error:
+                    given.fail(error)
+                else:
+                    _tell(file, enrolment, as_json)
+                    added[hand] += len(enrolment.added)
+        if not as_json:
+            print_table(["writer", "pages enrolled"], list(added.items()))
 
 
-def _enrol_file(
-    workspace: Workspace, gallery: Gallery, writer: str, has_music: bool, file: str
-) -> list[tuple[str, Enrolment]]:
-    """A file fails if all of its pages are refused. A title page or a blank one among others is only mentioned."""
-    pages = workspace.library.add(file, to_review=False)
-    if has_music:
-        pages = workspace.overrule_empty(pages)
-    enrolment = workspace.hands.enrol_all(writer, pages, gallery)
-    if len(enrolment.refused) == len(pages):
-        raise UnusableFileError(file, enrolment.refused[pages[0]])
-    for page, cause in (enrolment.present | enrolment.refused).items():
+def _tell(file: str, enrolment: Enrolment, as_json: bool) -> None:
+    """Name the pages of a file that were left out, and with `as_json` those that were added."""
+    for page, cause in enrolment.left_out.items():
         complain(f"{file}, page {page.number}, was left out: {cause}")
-    return [(file, enrolment)]
+    if as_json:
+        for page in enrolment.added:
+            print_json({"file": file, "page": page.number, "writer": enrolment.hand})
 
 
 @app.command("list")
@@ -133,6 +126,6 @@ def hattori(
 ) -> None:
     """Train Hattori's network on the enrolled hands and check it, for `identify --method hattori`."""
     from staffroom.core.workspace.workspace import Workspace
-    from staffroom.core.workspace.writers.hattori import train_on_hands
+    from staffroom.core.workspace.writers.hattori_job import train_on_hands
 
     print_lines([train_on_hands(Workspace(workspace), minutes, seed, device, replace_better=replace).message])

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from staffroom.core.scores.analysis.page_analysis import can_be_overruled
+from staffroom.core.scores.analysis.reasons import can_be_overruled
 from staffroom.core.writers.attribution.comparison import compare_pages
 from staffroom.dashboard.widgets.common import (
     CHART,

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.analysis.page_analysis import can_be_overruled
+from staffroom.core.scores.analysis.reasons import can_be_overruled
 from staffroom.core.text import counted
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.writers.attribution.grouping import Grouping, group
 from staffroom.core.writers.encoder.model import shipped_encoder
-from staffroom.core.writers.encoder.patches import TOO_LITTLE, Patches
-from staffroom.core.writers.reports.figures import similarity_map
+from staffroom.core.writers.encoder.patches import Patches
+from staffroom.core.writers.reasons import Unnamed
 from staffroom.dashboard.widgets.common import CHART, open_job, showing_samples
 from staffroom.dashboard.widgets.overruling import offer_overruling
 from staffroom.dashboard.widgets.text import listed, notice
 from staffroom.dashboard.widgets.writers.choices import open_choices
-from staffroom.dashboard.widgets.writers.musicology import choose_files, describe_all, enrol_all, show_messages
+from staffroom.dashboard.widgets.writers.musicology import choose_files, describe_all, enrol_and_tell, show_messages
 from staffroom.sample_data.workspaces import add_hands
 
 HALF = "Half of a spread in two hands. To enrol it, save it as a file of its own."
@@ -26,14 +26,18 @@ choices = open_choices(workspace)
 
 
 def list_left_out(described: list[tuple[str, Patches]], titles: Sequence[str]) -> None:
-    """Those that are called empty have rows of their own."""
+    """List the pages that are in no group, with the cause. Those that are called empty have rows of their own."""
     reasons = {title: patches.reason for title, patches in described}
-    others = [(title, reasons.get(title) or TOO_LITTLE) for title in titles if not can_be_overruled(reasons.get(title))]
+    others = [
+        (title, reasons.get(title) or Unnamed.TOO_LITTLE)
+        for title in titles
+        if not can_be_overruled(reasons.get(title))
+    ]
     listed(f"{counted(len(others), 'page')} left out", others)
 
 
 def ticked_among(pages: list[StoredPage]) -> list[StoredPage]:
-    """A table in which to untick pages. A page stays unticked in whichever group it comes to be."""
+    """Show a table in which to untick pages, and return the ticked ones. A page stays unticked in any group."""
     key = f"ticks {workspace.folder} {[page.id for page in pages]}"
 
     def store() -> None:
@@ -48,6 +52,7 @@ def ticked_among(pages: list[StoredPage]) -> list[StoredPage]:
 
 
 def enrol_form(pages: list[StoredPage]) -> None:
+    """The form that enrols the ticked `pages` under a name."""
     with st.form("enrol_group", border=False):
         # A new key empties the field, so that the next group does not get the last one's name.
         name = st.text_input("Writer's name", key=f"group name {st.session_state.setdefault('groups enrolled', 0)}")
@@ -56,7 +61,7 @@ def enrol_form(pages: list[StoredPage]) -> None:
         notice("Give a name, and tick at least one page.", "error")
     elif submitted:
         try:
-            st.session_state["groups enrolled"] += bool(enrol_all(workspace, name, pages).added)
+            st.session_state["groups enrolled"] += bool(enrol_and_tell(workspace, name, pages).added)
         except StaffroomError as error:
             notice(str(error), "error")
         else:
@@ -65,7 +70,7 @@ def enrol_form(pages: list[StoredPage]) -> None:
 
 @st.fragment
 def group_panel(grouping: Grouping, chosen: list[StoredPage]) -> None:
-    """A fragment, so that a tick does not sort the pages again."""
+    """The pages of one group, and the form to enrol them. It is a fragment, so that a tick does not sort again."""
     names = {
         number: f"Group {number}: {counted(len(members), 'page')}" for number, members in enumerate(grouping.groups, 1)
     }
@@ -77,7 +82,7 @@ def group_panel(grouping: Grouping, chosen: list[StoredPage]) -> None:
         page, title = chosen[grouping.sources[index]], grouping.titles[index]
         if page.id in hand_of:
             others.append((title, f"Enrolled as {hand_of[page.id]}."))
-        elif title != page.numbered_title:
+        elif grouping.is_half(index):
             others.append((title, HALF))
         else:
             free.append(page)
@@ -118,6 +123,6 @@ with picture:
     )
     st.caption("Pages that lie close together are written alike. The axes mean nothing. Point at a page for its name.")
     labels = [str(chosen[source].id) for source in grouping.sources]
-    st.plotly_chart(similarity_map(grouping, labels), config=CHART, key="similarity_map")
+    st.plotly_chart(grouping.similarity_map(labels), config=CHART, key="similarity_map")
 with listing:
     group_panel(grouping, chosen)

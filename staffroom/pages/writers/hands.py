@@ -5,32 +5,33 @@ from typing import Any
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.scores.analysis.page_analysis import can_be_overruled
 from staffroom.core.text import clean_name, counted
 from staffroom.core.workspace.library import StoredPage
-from staffroom.core.workspace.writers.hands import MAX_NOTES_LENGTH, Entry
+from staffroom.core.workspace.writers.catalogue_entry import MAX_NOTES_LENGTH, CatalogueEntry
 from staffroom.dashboard.navigation import page as dashboard_page
 from staffroom.dashboard.widgets.common import FORMATS, open_job, query, showing_samples, store_uploads
 from staffroom.dashboard.widgets.text import name_line, notice
 from staffroom.dashboard.widgets.writers.choices import open_choices
-from staffroom.dashboard.widgets.writers.musicology import enrol_all, open_gallery, show_messages
+from staffroom.dashboard.widgets.writers.musicology import enrol_and_tell, open_gallery, show_messages
 from staffroom.sample_data.workspaces import add_hands
 
-NOTES: dict[str, Any] = {
+ENTRY_COLUMNS: dict[str, Any] = {
     "page": st.column_config.TextColumn("Page", disabled=True),
     **{
         name: st.column_config.TextColumn(name.replace("_", " ").capitalize(), max_chars=MAX_NOTES_LENGTH)
-        for name in Entry._fields
+        for name in CatalogueEntry._fields
     },
 }
 FLAGS_SHOWN = 5
 CALLED_EMPTY = "refused as empty"
+"""The session's key for the pages that the last enrolment refused as empty, each with the hand's name."""
 
 workspace = open_job("hands", add_hands)
 open_choices(workspace)
 
 
 def enrol_form() -> None:
+    """The form in which a writer is named and pages are uploaded."""
     with st.form("enrol"):
         # New keys empty the form, so that the next hand does not get the last one's name.
         key = f"enrol{st.session_state.setdefault('enrol_round', 0)}"
@@ -40,26 +41,26 @@ def enrol_form() -> None:
     if submitted and not (name.strip() and uploads):
         notice("Give a name, and at least one page in this hand.", "error")
     elif submitted:
-        enrolment = enrol_all(workspace, clean_name(name), *store_uploads(workspace, uploads))
-        empty = [page for page, cause in enrolment.refused.items() if can_be_overruled(cause)]
-        st.session_state[CALLED_EMPTY] = dict.fromkeys(empty, enrolment.hand)
+        enrolment = enrol_and_tell(workspace, clean_name(name), *store_uploads(workspace, uploads))
+        st.session_state[CALLED_EMPTY] = dict.fromkeys(enrolment.called_empty, enrolment.hand)
         st.session_state["enrol_round"] += 1
         st.rerun()
 
 
 def offer_to_enrol_anyway() -> None:
-    """For the pages of the last enrolment that were refused as empty."""
+    """A button for each page that the last enrolment refused as empty."""
     called_empty: dict[StoredPage, str] = st.session_state.get(CALLED_EMPTY, {})
     for page, name in called_empty.items():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             name_line(page.numbered_title, f"seems empty, and was not enrolled as {name}.")
             if st.button("This page has music: enrol it", key=f"has music {page.id}"):
                 del called_empty[page]
-                enrol_all(workspace, name, [workspace.set_has_music(page)])
+                enrol_and_tell(workspace, name, [workspace.set_has_music(page)])
                 st.rerun()
 
 
 def rename(name: str, key: str, *, merge: bool) -> None:
+    """Rename or merge a hand, to the name that the widget with that `key` holds."""
     try:
         workspace.hands.rename(name, st.session_state[key] or "", merge=merge)
         st.session_state["hand"] = new_name = clean_name(st.session_state[key])
@@ -69,11 +70,13 @@ def rename(name: str, key: str, *, merge: bool) -> None:
 
 
 def move(page: StoredPage, own: str, other: str) -> None:
+    """Give a page from its `own` hand to the `other`."""
     workspace.hands.move(page, other)
     st.session_state["messages"] = [(f"{page.numbered_title} has moved from {own} to {other}.", "success")]
 
 
 def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
+    """The table of a hand's pages, and the controls to rename, merge and remove it."""
     key, entries = f"notes {[page.id for page in pages]}", workspace.hands.entries()
 
     def store_notes() -> None:
@@ -81,8 +84,8 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
             workspace.hands.note(pages[row], **{field: text or "" for field, text in fields.items()})
 
     st.caption("Double-click a cell to give a page's shelf mark, folio or notes. Reports leave the notes out.")
-    rows = [{"page": page.numbered_title, **entries.get(page.id, Entry())._asdict()} for page in pages]
-    st.data_editor(rows, column_config=NOTES, hide_index=True, key=key, on_change=store_notes)
+    rows = [{"page": page.numbered_title, **entries.get(page.id, CatalogueEntry())._asdict()} for page in pages]
+    st.data_editor(rows, column_config=ENTRY_COLUMNS, hide_index=True, key=key, on_change=store_notes)
     with st.container(horizontal=True):
         with st.popover("Rename", key=f"rename {name}"):
             st.text_input("New name", key="new_name")
@@ -116,6 +119,7 @@ def edit_hand(name: str, pages: list[StoredPage], others: list[str]) -> None:
 
 
 def flag_faults(pages: list[StoredPage], faults: dict[int, str]) -> None:
+    """List the first few of the pages that are unreadable or may be misread, each with a link to it."""
     if faulty := [page for page in pages if page.id in faults]:
         st.subheader(f"{counted(len(faulty), 'page')} to check", anchor=False)
     for page in faulty[:FLAGS_SHOWN]:

@@ -5,7 +5,7 @@ import streamlit as st
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.text import counted
 from staffroom.core.workspace.job import Job
-from staffroom.core.workspace.writers.hattori import JOB, enrolled_ids, has_model, trained_model
+from staffroom.core.workspace.writers.hattori_job import JOB, enrolled_ids, has_model, trained_model
 from staffroom.dashboard.widgets.common import open_job
 from staffroom.dashboard.widgets.text import notice
 from staffroom.dashboard.widgets.training import training_panel
@@ -19,6 +19,7 @@ hands = enrolled_ids(open_gallery(workspace))
 
 
 def describe_network() -> None:
+    """Say how well the workspace's network did in its check, and whether it is out of date."""
     st.subheader("The network in use", anchor=False)
     try:
         model = trained_model(workspace)
@@ -50,4 +51,4 @@ with training:
     )
     replace = has_model(workspace) and st.checkbox("Replace the network in use even if it scores better")
     command = ["writers", "hattori", *(["--replace"] if replace else [])]
-    training_panel(workspace, Job(workspace.folder, JOB), command, label="Train", plan=plan, possible=len(hands) > 1)
+    training_panel(Job(workspace.folder, JOB), command, label="Train", plan=plan, possible=len(hands) > 1)

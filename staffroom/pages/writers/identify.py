@@ -2,19 +2,16 @@
 
 import streamlit as st
 
-from staffroom.core.scores.analysis.page_analysis import can_be_overruled
-from staffroom.core.workspace.writers.hands import MAX_NOTES_LENGTH, Entry
-from staffroom.core.workspace.writers.hattori import has_model, identify
+from staffroom.core.scores.analysis.reasons import can_be_overruled
+from staffroom.core.workspace.writers.catalogue_entry import MAX_NOTES_LENGTH, CatalogueEntry
+from staffroom.core.workspace.writers.hattori_job import has_model, identify
 from staffroom.dashboard.navigation import page as dashboard_page
 from staffroom.dashboard.widgets.common import choose_page, open_job, query, showing_samples
 from staffroom.dashboard.widgets.overruling import offer_overruling
 from staffroom.dashboard.widgets.text import notice, verdict
 from staffroom.dashboard.widgets.writers.choices import open_choices
 from staffroom.dashboard.widgets.writers.evidence import (
-    INSPECT,
-    ONLY,
-    TOOLS,
-    WITHOUT,
+    MapTool,
     closest_patches,
     focus_on,
     ranking_table,
@@ -24,7 +21,7 @@ from staffroom.dashboard.widgets.writers.evidence import (
 from staffroom.dashboard.widgets.writers.musicology import mention_unreadable, open_gallery, read
 from staffroom.sample_data.workspaces import add_hands
 
-METHODS = ("Default", "Hattori's network")
+METHOD_LABELS = ("Default", "Hattori's network")
 
 workspace = open_job("writers", add_hands)
 choices, gallery = open_choices(workspace), open_gallery(workspace)
@@ -44,19 +41,19 @@ if page is None:
     notice("Upload a page in doubt, or choose one, to see who wrote it.")
     st.stop()
 
-focus, entry = focus_on(workspace, page), workspace.hands.entries().get(page.id, Entry())
-reason = workspace.hands.describe(page).reason
-offer_overruling(workspace, [(page, reason)])
-only, without = focus.regions(ONLY), focus.regions(WITHOUT)
+focus, entry = focus_on(workspace, page), workspace.hands.entries().get(page.id, CatalogueEntry())
+patches = workspace.hands.describe(page)
+offer_overruling(workspace, [(page, patches.reason)])
+only, without = focus.regions(MapTool.ONLY), focus.regions(MapTool.WITHOUT)
 evidence, summary = st.columns([3, 2], gap="large")
 hattori = False
 if has_model(workspace):
-    st.session_state["method"] = choices.one("method", range(len(METHODS))) or 0
+    st.session_state["method"] = choices.one("method", range(len(METHOD_LABELS))) or 0
     hattori = bool(
         summary.radio(
             "Method",
-            range(len(METHODS)),
-            format_func=METHODS.__getitem__,
+            range(len(METHOD_LABELS)),
+            format_func=METHOD_LABELS.__getitem__,
             key="method",
             on_change=choices.keep_widget,
             args=("method", "method"),
@@ -67,21 +64,23 @@ with st.spinner("Comparing the page with the enrolled hands…"):
     if hattori:
         attribution = identify(workspace, read(workspace, page))
     else:
-        attribution = gallery.identify(read(workspace, page), only, without, workspace.hands.describe(page))
+        attribution = gallery.identify(read(workspace, page), only, without, patches)
 
 with evidence:
     with st.container(horizontal=True):
         tool = (
             None
             if hattori
-            else st.segmented_control("Tool", TOOLS, default=INSPECT, required=True, label_visibility="collapsed")
+            else st.segmented_control(
+                "Tool", list(MapTool), default=MapTool.INSPECT, required=True, label_visibility="collapsed"
+            )
         )
         if (only or without) and not hattori:
             st.button("Clear the regions", on_click=focus.clear_regions)
     vote_map(attribution, focus, tool)
 with summary:
     if not attribution.ranking:
-        if not can_be_overruled(reason):
+        if not can_be_overruled(patches.reason):
             notice(f"{page.title}: {attribution.reason}")
         st.stop()
     verdict(entry.citation() or "Answer", attribution.answer, attribution.summary())

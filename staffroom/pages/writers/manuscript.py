@@ -1,11 +1,13 @@
 """Identify every page of a manuscript, and see where the hand changes."""
 
+from collections.abc import Iterator
+
 import streamlit as st
 
 from staffroom.core.text import counted
-from staffroom.core.writers.attribution.attribution import per_cent
 from staffroom.core.writers.attribution.manuscript import follow_hands
-from staffroom.core.writers.reports.figures import strip
+from staffroom.core.writers.encoder.patches import Patches
+from staffroom.core.writers.verdict import per_cent
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.widgets.common import CHART, open_job, query, showing_samples
 from staffroom.dashboard.widgets.overruling import offer_overruling
@@ -28,12 +30,21 @@ if not pages:
     notice("Add a PDF, or the images of a manuscript's pages, to see which hand wrote each staff.")
     st.stop()
 
+reasons: list[str | None] = []
 
-manuscript = follow_hands(gallery, describe_all(workspace, pages))
-offer_overruling(workspace, zip(pages, (answer.note for answer in manuscript.pages), strict=True))
+
+def described() -> Iterator[tuple[str, Patches]]:
+    """The pages one by one, so that a long manuscript need not fit in memory, noting why any has no writing."""
+    for title, patches in describe_all(workspace, pages):
+        reasons.append(patches.reason)
+        yield title, patches
+
+
+manuscript = follow_hands(gallery, described())
+offer_overruling(workspace, zip(pages, reasons, strict=True))
 st.subheader(f"{counted(len(manuscript.changes), 'change')} of hand in {counted(len(pages), 'page')}", anchor=False)
 st.caption("A column is a page, and a cell one of its written staves. Click a cell or a page’s row for its evidence.")
-figure = strip(manuscript, [reference.writer for reference in gallery.references])
+figure = manuscript.strip([reference.writer for reference in gallery.references])
 clicked = st.plotly_chart(figure, config=CHART, key="strip", on_select="rerun", selection_mode="points")
 if manuscript.changes:
     changes = [

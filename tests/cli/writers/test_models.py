@@ -1,71 +1,95 @@
+"""`train writers` and `evaluate writers`, on tiny data sets in their publishers' layouts."""
+
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from staffroom import Encoder, HattoriModel
-from staffroom.sample_data.engraved import engraved_page, random_piece
+from staffroom.core.writers.hattori import hattori_training
+from staffroom.core.writers.training import back_end, network_training, steadying
+from tests.small_hands import write_small_hands
+
+ONE_NOTE_HEAD = (
+    "<Nodes><Node><Id>0</Id><ClassName>noteheadFull</ClassName><Top>150</Top><Left>220</Left>"
+    "<Width>20</Width><Height>20</Height><Mask>0:0 1:400</Mask></Node></Nodes>"
+)
 
 
-def mung(symbols):
-    def node(number, name, box, links):
-        sides = "".join(f"<{tag}>{round(side)}</{tag}>" for tag, side in zip(TAGS, box, strict=True))
-        return f"<Node><Id>{number}</Id><ClassName>{name}</ClassName>{sides}<Outlinks>{links}</Outlinks></Node>"
-
-    nodes = [node(9999, "keySignature", (0, 0, 1, 1), " ".join(str(s.id) for s in symbols if s.key_signature))]
-    for symbol in symbols:
-        name = f"accidental{symbol.label.title().replace('_', '')}" if symbol.is_accidental else "noteheadFull"
-        nodes.append(
-            node(symbol.id, name, symbol.box, " ".join(str(s.id) for s in symbols if s.note_head == symbol.id))
-        )
-    return f"<Nodes>{''.join(nodes)}</Nodes>"
-
-
-TAGS = ("Left", "Top", "Width", "Height")
+@pytest.fixture(autouse=True)
+def _small_batches(monkeypatch):
+    for module in (network_training, steadying, hattori_training):
+        monkeypatch.setattr(module, "_BATCH", 8)
+    monkeypatch.setattr(steadying, "_BATCHES_FOR_SPREAD", 1)
+    monkeypatch.setattr(back_end, "_PRINTED_PAGES", 1)
 
 
 @pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
-    for writer in (1, 2, 12):
+def hands(hands_folder, tmp_path_factory):
+    return write_small_hands(hands_folder, tmp_path_factory.mktemp("small hands"))
+
+
+@pytest.fixture
+def muscima(hands, tmp_path):
+    """Two pages by each of the writers 1, 2 and 12, who are in the folds 1, 2 and 0."""
+    folder = tmp_path / "muscima"
+    for writer, name in {1: "Anna", 2: "Bo", 12: "Cy"}.items():
         (images := folder / "ideal" / f"w-{writer:02}" / "image").mkdir(parents=True)
         for piece in (1, 2):
-            page = engraved_page(writer + 5 * piece, 2, zoom=1.6)
-            Image.fromarray(page.ink).save(images / f"p{piece:03}.png")
-            (folder / f"CVC-MUSCIMA_W-{writer:02}_N-{piece:02}_D-ideal.xml").write_text(mung(page.symbols))
-    (folder / "piece.krn").write_text(random_piece(0, 4))
+            shutil.copy(hands / "known" / name / f"{piece}.png", images / f"p{piece:03}.png")
+        (folder / f"CVC-MUSCIMA_W-{writer:02}_N-01_D-ideal.xml").write_text(ONE_NOTE_HEAD)
     return folder
 
 
-def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffroom, data, tmp_path):
-    command = ["evaluate", "writers", "--cvc-muscima", data, "--fold-models", tmp_path, "--steps", 2, "--json"]
+def test_each_fold_of_writers_is_measured_by_an_encoder_that_never_saw_it(staffroom, muscima, hands, tmp_path):
+    files = [tmp_path / f"fold-{fold}.safetensors" for fold in range(3)]
+    for name in ("Anna", "Bo"):
+        shutil.copytree(hands / "known" / name, tmp_path / "archive" / name)
+    data = ["--cvc-muscima", muscima, "--steps", 2]
+    staffroom("train", "writers", *data, "--folders", tmp_path / "archive", "--hold-out", 0, "--out", files[0])
+    held_out = Encoder(files[0])
+    assert (held_out.trained_on, held_out.archive_hands) == ({1, 2}, {"Bo"})
+
+    command = ["evaluate", "writers", *data, "--fold-models", tmp_path, "--json"]
     [figures] = staffroom(*command).results
-    assert (figures["queries"], figures["top_3"], figures["hold_out_top_3"]) == (6, 1, 1)
-    assert Encoder(tmp_path / "fold-0.safetensors").trained_on == {1, 2}
-    staffroom("train", "writers", "--cvc-muscima", data, "--steps", 2, "--out", tmp_path / "fold-0.safetensors")
-    assert "trained on writers of fold 0" in staffroom(*command).errors[0]
+    assert (figures["queries"], figures["top_1"], figures["hold_out_top_1"]) == (6, 1, 1)
+    assert Encoder(files[0]).name == held_out.name
+    assert [Encoder(file).trained_on for file in files[1:]] == [{2, 12}, {1, 12}]
+
+    shutil.copy(files[0], files[1])
+    assert "trained on writers of fold 1" in staffroom(*command).errors[0]
 
 
-def test_writers_are_measured_on_the_users_folders(staffroom, hands_folder):
-    [figures] = staffroom("evaluate", "writers", "--folders", hands_folder / "known", "--json").results
+def test_writers_are_measured_on_the_users_folders(staffroom, hands):
+    [figures] = staffroom("evaluate", "writers", "--folders", hands / "known", "--json").results
     assert (figures["queries"], figures["top_1"]) == (6, 1)
 
 
-def test_hattoris_experiment_runs_on_a_small_folder_in_the_layout_of_the_writer_download(
-    staffroom, hands_folder, tmp_path
-):
-    for writer, name in enumerate(["Anna", "Cy"], 1):
-        (folder := tmp_path / "CVCMUSCIMA_WI" / "PNG_GT_BW" / f"w-{writer:02}").mkdir(parents=True)
-        for piece, file in enumerate(
-            [*sorted(hands_folder.glob(f"known/{name}/*")), hands_folder / "doubt" / f"{name}.png"], 1
-        ):
-            shutil.copy(file, folder / f"p{piece:03}.png")
-    hattori = ["--method", "hattori", "--steps", 60, "--out", tmp_path / "net.safetensors"]
+def test_hattoris_experiment_learns_the_writers_of_a_folder_in_the_layout_of_the_writer_download(staffroom, tmp_path):
+    """Each of five writers draws stripes of their own. The last writer's test page is blank, so it must be missed."""
+    rows, columns = np.indices((200, 300))
+    stripes = [rows % 16 < 6, columns % 16 < 6, (rows + columns) % 32 < 8, (rows - columns) % 32 < 8, rows % 80 < 30]
+    for kind in ("PNG_GT_BW", "PNG_GT_NoStaff"):
+        for writer, ink in enumerate(stripes, 1):
+            (folder := tmp_path / "CVCMUSCIMA_WI" / kind / f"w-{writer:02}").mkdir(parents=True)
+            for piece, page in enumerate([ink, ink, ink & (writer < 5)], 1):
+                Image.fromarray(page).save(folder / f"p{piece:03}.png")
+    hattori = ["--method", "hattori", "--steps", 20, "--out", tmp_path / "net.safetensors"]
     [figures] = staffroom("evaluate", "writers", *hattori, "--cvc-muscima", tmp_path, "--json").results
-    assert (figures["training_pages"], figures["queries"], figures["top_3"]) == (4, 2, 1)
+    assert (figures["training_pages"], figures["queries"], figures["top_1"], figures["top_3"]) == (10, 5, 0.8, 0.8)
     assert set(HattoriModel(tmp_path / "net.safetensors").curves) == {"training", "test"}
-    staffroom("train", "writers", *hattori, "--steps", 2, "--folders", hands_folder / "known")
-    command = ["writers", "identify", hands_folder / "doubt" / "Bo.png", "--method", "hattori", "--json"]
-    [result] = staffroom(*command, "--model", tmp_path / "net.safetensors").results
+    assert (tmp_path / "net.html").exists()
+
+
+def test_hattoris_network_trains_on_the_users_folders_and_every_patch_votes(staffroom, hands, tmp_path):
+    for name in ("Anna", "Cy"):
+        (tmp_path / "known" / name).mkdir(parents=True)
+        shutil.copy(hands / "known" / name / "1.png", tmp_path / "known" / name)
+    model = tmp_path / "net.safetensors"
+    staffroom("train", "writers", "--method", "hattori", "--folders", tmp_path / "known", "--steps", 2, "--out", model)
+    command = ["writers", "identify", hands / "doubt" / "Anna.png", "--method", "hattori", "--json"]
+    [result] = staffroom(*command, "--model", model).results
+    assert {rank["writer"] for rank in result["ranking"]} == {"Anna", "Cy"}
     assert sum(rank["votes"] for rank in result["ranking"]) == len(result["patches"]) > 20
     assert "has not been trained" in staffroom(*command).errors[0]

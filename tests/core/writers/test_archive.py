@@ -6,10 +6,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import pair_confusion_matrix
 
 from staffroom import StaffroomError
+from staffroom.core.writers.archive import find_sources
 from staffroom.core.writers.encoder.model import Encoder, shipped_encoder
-from staffroom.core.writers.evaluation.archive import find_sources
 from staffroom.core.writers.evaluation.archive_evaluation import adjusted_rand_index, evaluate_archive
-from staffroom.core.writers.training.calibrating import Trial, calibrate
+from staffroom.core.writers.training.calibrating import Pairing, Relation, calibrate
 
 
 def touch(folder, *files):
@@ -73,8 +73,8 @@ def test_the_rand_index_of_pairs_is_that_of_the_labels():
 def test_the_calibration_finds_the_likelihood_ratio_of_two_bells():
     random = np.random.default_rng(0)
     trials = [
-        Trial(similarity, 900, kind, ("a", kind), True)
-        for kind, mean in (("stranger", 0), ("same manuscript", 0.3))
+        Pairing(similarity, 900, kind, ("a", kind.name), True)
+        for kind, mean in ((Relation.STRANGER, 0), (Relation.SAME_MANUSCRIPT, 0.3))
         for similarity in random.normal(mean, 0.1, 8000)
     ]
     assert calibrate(trials).log_ratios([0.2, 0.3], 900) == pytest.approx([1.5, 4.5], abs=0.4)

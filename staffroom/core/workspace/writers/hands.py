@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import delete, select, update
@@ -12,35 +11,32 @@ from sqlalchemy.dialects.sqlite import insert
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import OnProgress
 from staffroom.core.runtime.out_of_memory import within_memory
+from staffroom.core.scores.analysis.reasons import can_be_overruled
 from staffroom.core.scores.fingerprint import fingerprint, same_picture
 from staffroom.core.text import clean_name
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import catalogue, enrolments
+from staffroom.core.workspace.writers.catalogue_entry import MAX_NOTES_LENGTH, CatalogueEntry
 from staffroom.core.workspace.writers.enrolment import Enrolment
 from staffroom.core.writers.attribution.comparison import Neighbour, closest_patches
-from staffroom.core.writers.attribution.gallery import Gallery, Reference
+from staffroom.core.writers.attribution.gallery import Gallery
+from staffroom.core.writers.attribution.references import Reference
 from staffroom.core.writers.encoder.model import Encoder, shipped_encoder
 from staffroom.core.writers.encoder.patches import Patches
 
-MAX_NOTES_LENGTH = 10_000
-
 _STORED_AS = np.dtype("<f4")
+"""The type of a descriptor's values in the database."""
+
+# These numbers are judgements, not measurements.
 _PAGES_REMEMBERED = 320
+"""The pages whose patches are kept in memory, so that a manuscript is not described again at each click."""
 _PAGES_SEARCHED = 4
+"""How many of the most similar enrolled pages are read, to look for a copy or for similar patches."""
+_SAME_SHAPE = 0.02
+"""Copies of one picture have the same ratio of width to height, within this share."""
 _SCALE_TOLERANCE = 1.25
-
-
-class Entry(NamedTuple):
-    """What the user has noted about a page."""
-
-    shelf_mark: str = ""
-    folio: str = ""
-    notes: str = ""
-    """Private: never part of a citation."""
-
-    def citation(self, title: str = "") -> str:
-        return " · ".join(filter(None, (title, self.shelf_mark, self.folio)))
+"""A page is flagged if its given staff space differs from the measured one by more than this factor."""
 
 
 class Hands:
@@ -53,6 +49,7 @@ class Hands:
         self._fingerprint = lru_cache(_PAGES_REMEMBERED)(lambda page: fingerprint(library.read(page).pixels))
 
     def describe(self, page: StoredPage, encoder: Encoder | None = None) -> Patches:
+        """The handwriting of a stored page, patch by patch. The most recent pages are remembered."""
         encoder = encoder or shipped_encoder()
         with within_memory(page.name, page.number):
             patches: Patches = self._described(page, encoder)
@@ -72,10 +69,11 @@ class Hands:
         gallery: Gallery | None = None,
         on_progress: OnProgress | None = None,
     ) -> Enrolment:
-        """Add pages to a hand. Refused are those without music, in two hands, or enrolled under another name.
+        """Add pages to a hand, and say what became of each. The dashboard and the command line both enrol by this.
 
-        A copy of an enrolled page counts as that page. For many calls, pass this workspace's `gallery` to each: it
-        gains the pages, and need not be read again.
+        A page is refused if it has no music, is in two hands, or is enrolled under another name. A copy of an enrolled
+        page counts as that page. For many calls, pass this workspace's `gallery` to each: it gains the pages, and need
+        not be read again.
         """
         enrolment = Enrolment(clean_name(name))
         gallery = self.gallery() if gallery is None else gallery
@@ -84,14 +82,22 @@ class Hands:
             if on_progress:
                 on_progress(done, len(pages))
             try:
-                self._offer(page, entries.get(page.id, Entry()), gallery, enrolment)
+                self._offer(page, entries.get(page.id, CatalogueEntry()), gallery, enrolment)
             except UnusableFileError as error:
                 enrolment.refused[page] = error.cause
+        enrolment.namesakes.extend(
+            other
+            for other in self._names()
+            if other != enrolment.hand and other.casefold() == enrolment.hand.casefold()
+        )
         return enrolment
 
-    def _offer(self, page: StoredPage, entry: Entry, gallery: Gallery, enrolment: Enrolment) -> None:
+    def _offer(self, page: StoredPage, entry: CatalogueEntry, gallery: Gallery, enrolment: Enrolment) -> None:
+        """Enrol one page, or record that the hand has it already. A page that is refused raises an error."""
         patches = self.describe(page, gallery.encoder)
         if not patches:
+            if can_be_overruled(patches.reason):
+                enrolment.called_empty.append(page)
             raise UnusableFileError(page.title, str(patches.reason))
         gallery.require_one_hand(page.title, patches)
         copies = self._copies_of(page, patches, gallery)
@@ -103,15 +109,20 @@ class Hands:
                 gallery.add([Reference(enrolment.hand, patches.descriptor, page.id, entry.citation(page.title))])
                 enrolment.added.append(page)
                 return
-        state = f"already enrolled as '{hand or copies[0].writer}'"
         if hand is None:
-            hand, state = copies[0].writer, f"the same picture as {copies[0].title}, which is {state}"
+            hand = copies[0].writer
+            state = f"the same picture as {copies[0].title}, which is already enrolled as '{hand}'"
+        else:
+            state = f"already enrolled as '{hand}'"
         if hand != enrolment.hand:
             raise UnusableFileError(page.title, f"{state}; take it out of that hand first")
         enrolment.present[page] = state
 
     def _copies_of(self, page: StoredPage, patches: Patches, gallery: Gallery) -> list[Reference]:
-        """Compressing or shrinking a page can change how it is read, so the nearest pages' pixels are compared too."""
+        """The enrolled pages that are the same picture as this one.
+
+        Compressing or shrinking a page can change how it is read, so the nearest pages' pixels are compared too.
+        """
         if (indices := gallery.copies_of(patches)) or not gallery.references:
             return [gallery.references[index] for index in indices]
         nearest = np.argsort(-gallery.similarities(patches))[:_PAGES_SEARCHED].tolist()
@@ -120,12 +131,16 @@ class Hands:
             for reference in map(gallery.references.__getitem__, nearest)
             if reference.key
             and (other := self._library.find(reference.key))
-            and math.isclose(page.width / page.height, other.width / other.height, rel_tol=0.02)
+            and math.isclose(page.width / page.height, other.width / other.height, rel_tol=_SAME_SHAPE)
             and same_picture(self._fingerprint(page), self._fingerprint(other))
         ]
 
+    def _names(self) -> list[str]:
+        with self._database.reading() as connection:
+            return list(connection.execute(select(enrolments.c.hand).distinct().order_by(enrolments.c.hand)).scalars())
+
     def pages(self) -> dict[str, list[StoredPage]]:
-        """Each hand's pages, by name."""
+        """Each hand's enrolled pages, with the hands in alphabetical order."""
         with self._database.reading() as connection:
             hand_of = {row.page: row.hand for row in connection.execute(select(enrolments.c.page, enrolments.c.hand))}
         hands: dict[str, list[StoredPage]] = {name: [] for name in sorted(set(hand_of.values()), key=str.casefold)}
@@ -142,7 +157,7 @@ class Hands:
                 raise StaffroomError(f"No hand '{name}' is enrolled{' with that page' if page else ''}.")
 
     def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
-        """Two hands become one only with `merge`, since that cannot be undone."""
+        """Give a hand another name. If that is another hand's, `merge` must be set, since a merger cannot be undone."""
         name, new_name = clean_name(name), clean_name(new_name)
         with self._database.writing() as connection:
             known = set(connection.execute(select(enrolments.c.hand).distinct()).scalars())
@@ -157,11 +172,12 @@ class Hands:
         with self._database.writing() as connection:
             connection.execute(update(enrolments).where(enrolments.c.page == page.id).values(hand=clean_name(name)))
 
-    def entries(self) -> dict[int, Entry]:
-        """By the page's id."""
+    def entries(self) -> dict[int, CatalogueEntry]:
+        """What the user has noted about each page, by the page's id."""
         with self._database.reading() as connection:
             return {
-                row.page: Entry(row.shelf_mark, row.folio, row.notes) for row in connection.execute(select(catalogue))
+                row.page: CatalogueEntry(row.shelf_mark, row.folio, row.notes)
+                for row in connection.execute(select(catalogue))
             }
 
     def citations(self) -> dict[str, list[str]]:
@@ -173,7 +189,7 @@ class Hands:
         if any(len(text) > MAX_NOTES_LENGTH for text in fields.values()):
             raise StaffroomError(f"A note can have at most {MAX_NOTES_LENGTH:,} characters.")
         with self._database.writing() as connection:
-            added = insert(catalogue).values(page=page.id, **Entry(**fields)._asdict())
+            added = insert(catalogue).values(page=page.id, **CatalogueEntry(**fields)._asdict())
             connection.execute(added.on_conflict_do_update(set_=fields) if fields else added.on_conflict_do_nothing())
 
     def gallery(self, encoder: Encoder | None = None, on_progress: OnProgress | None = None) -> Gallery:
@@ -196,7 +212,7 @@ class Hands:
                 row.hand,
                 np.frombuffer(descriptors[row.page], _STORED_AS),
                 row.page,
-                entries.get(row.page, Entry()).citation(pages[row.page].title),
+                entries.get(row.page, CatalogueEntry()).citation(pages[row.page].title),
             )
             for row in rows
             if descriptors[row.page]
@@ -230,7 +246,7 @@ class Hands:
         return {gallery.references[index].key: other for index, other in gallery.misfits().items()}
 
     def closest(self, gallery: Gallery, patches: Patches, index: int, hand: str, count: int) -> list[Neighbour]:
-        """The patches of a hand's nearest pages that are most like one patch."""
+        """The `count` patches that are most like the one at `index`, from those pages of a hand that are most alike."""
         itself = gallery.copies_of(patches)
         nearest = np.argsort(-gallery.similarities(patches)).tolist()
         others = (gallery.references[each] for each in nearest if each not in itself)
@@ -241,7 +257,10 @@ class Hands:
         )
 
     def _columns(self, page: StoredPage, encoder: Encoder) -> dict[str, str | bytes | None]:
-        """A page in which a later model finds no writing stays enrolled, and counts for nothing."""
+        """What the database keeps of an enrolled page: the model that described it, and its descriptor.
+
+        A page in which a later model finds no writing has no descriptor. It stays enrolled, and counts for nothing.
+        """
         patches = self.describe(page, encoder)
         return {
             "model": encoder.name,

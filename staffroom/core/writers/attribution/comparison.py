@@ -2,73 +2,95 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from plotly.graph_objects import Figure
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.plotting import palette
+from staffroom.core.plotting.charts import ranked_bars
 from staffroom.core.plotting.display import Pictured
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution.attribution import CLEAR, Attribution, Rank, Vote, per_cent
-from staffroom.core.writers.attribution.confidence import LEAST_STRANGERS
+from staffroom.core.writers.attribution.attribution import Attribution
+from staffroom.core.writers.encoder.calibration import LEAST_STRANGERS
 from staffroom.core.writers.encoder.content import FAMILIES
+from staffroom.core.writers.encoder.descriptors import Vectors
 from staffroom.core.writers.encoder.model import Encoder, shipped_encoder
 from staffroom.core.writers.encoder.patches import Patches
-from staffroom.core.writers.encoder.tune import is_same_music
+from staffroom.core.writers.encoder.same_piece import is_same_music
+from staffroom.core.writers.verdict import CLOSE_CALL_BELOW, Rank, Vote, per_cent
 
 if TYPE_CHECKING:
     import pandas as pd
-    from plotly.graph_objects import Figure
 
 _ALIKE, _UNLIKE = "Like the other page", "Unlike it"
+
+# These numbers are judgements, not measurements.
 _LEAST_CELLS = 1.0
+"""A family of symbols is compared on its own if both pages have this many cells of it."""
 _EVIDENCE_OF_TWO = 0.2
 """A likelihood ratio below this speaks for two hands."""
 
-ONE_HAND = ("Likely one hand", "Perhaps one hand")
-TWO_HANDS_LIKELY = "Likely two hands"
+
+class PairAnswer(StrEnum):
+    """The answers to "did one hand write both pages?", each with the words that the user reads."""
+
+    LIKELY_ONE = "Likely one hand"
+    PERHAPS_ONE = "Perhaps one hand"
+    UNDECIDED = "Undecided"
+    LIKELY_TWO = "Likely two hands"
 
 
 @dataclass(frozen=True)
 class Weighing:
+    """The evidence on whether one hand wrote two pages."""
+
     similarity: float
     probability: float
-    """That one hand wrote both: what `identify` gives one page if only the other is enrolled."""
+    """The chance that one hand wrote both: what `identify` gives one page if only the other is enrolled."""
     likelihood_ratio: float
     """How many times likelier this similarity is for one hand than for two."""
     same_music: bool
+    """Whether the pages seem to be copies of one piece."""
 
     @property
-    def answer(self) -> str:
+    def answer(self) -> PairAnswer:
+        """The conclusion in a few words. It says one hand just where `identify` would give the name."""
         if self.probability > 0.5:
-            return ONE_HAND[self.probability < CLEAR]
-        return TWO_HANDS_LIKELY if self.likelihood_ratio < _EVIDENCE_OF_TWO else "Undecided"
+            return PairAnswer.PERHAPS_ONE if self.probability < CLOSE_CALL_BELOW else PairAnswer.LIKELY_ONE
+        return PairAnswer.LIKELY_TWO if self.likelihood_ratio < _EVIDENCE_OF_TWO else PairAnswer.UNDECIDED
 
     def summary(self) -> str:
-        copies = " The pages seem to hold the same music, which makes any two hands look alike. That is allowed for."
-        chance = (
+        """The figures behind the `answer`, in a few sentences."""
+        text = (
+            f"Similarity {self.similarity:.2f}. "
             f"The chance of one hand is {per_cent(self.probability)}, from odds of 1 to {LEAST_STRANGERS} beforehand."
         )
-        return f"Similarity {self.similarity:.2f}. {chance}{copies * self.same_music}"
+        if self.same_music:
+            text += " The pages seem to hold the same music, which makes any two hands look alike. That is allowed for."
+        return text
 
 
 @dataclass(frozen=True)
 class Comparison(Weighing, Pictured):
+    """Whether one hand wrote two pages, and which symbols and patches agree. In a notebook it shows its `figure`."""
+
     families: dict[str, float]
     """The similarity of each kind of symbol that both pages have."""
     sides: tuple[Attribution, Attribution]
     """Each page, with its patches voting for or against the other."""
 
     def to_frame(self) -> pd.DataFrame:
+        """A table with the similarity of each kind of symbol."""
         import pandas as pd
 
         return pd.DataFrame(self.families.items(), columns=["symbols", "similarity"])
 
     def figure(self) -> Figure:
-        from staffroom.core.plotting.charts import ranked_bars
-
+        """A bar for the similarity of each kind of symbol."""
         return ranked_bars(list(self.families.items()), [palette.BLUE] * len(self.families), "Similarity", ".2f")
 
     def _pictures(self) -> list[Figure]:
@@ -76,8 +98,13 @@ class Comparison(Weighing, Pictured):
 
 
 def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> Comparison:
+    """Say how likely it is that one hand wrote two pages. A page without music, or in two hands, is refused."""
     encoder = encoder or shipped_encoder()
-    ours, theirs = encoder.describe(first), encoder.describe(second)
+    return compare_described(first, encoder.describe(first), second, encoder.describe(second), encoder)
+
+
+def compare_described(first: Page, ours: Patches, second: Page, theirs: Patches, encoder: Encoder) -> Comparison:
+    """As `compare_pages`, for two pages that the encoder has already described, each followed by its patches."""
     for page, patches in ((first, ours), (second, theirs)):
         if not patches:
             raise UnusableFileError(page.file, str(patches.reason))
@@ -90,6 +117,7 @@ def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> 
 
 
 def weigh(ours: Patches, theirs: Patches, encoder: Encoder) -> Weighing:
+    """The evidence on two described pages, without the detail of a `Comparison`."""
     likeness, amount = float(ours.likeness_to(theirs.descriptor)), min(ours.amount, theirs.amount)
     return Weighing(
         float(ours.probe @ theirs.descriptor),
@@ -100,6 +128,7 @@ def weigh(ours: Patches, theirs: Patches, encoder: Encoder) -> Weighing:
 
 
 def _side(page: Page, patches: Patches, other: Patches, encoder: Encoder) -> Attribution:
+    """The page with each of its patches voting on whether it is like the `other` page."""
     shares = patches.vectors @ other.descriptor
     votes = tuple(Vote(box, _ALIKE if share > 0 else _UNLIKE) for box, share in zip(patches.boxes, shares, strict=True))
     ranking = (
@@ -112,13 +141,18 @@ def _side(page: Page, patches: Patches, other: Patches, encoder: Encoder) -> Att
 
 
 class Neighbour(NamedTuple):
+    """A patch that resembles a given one: how closely, the number of its page, and its place there."""
+
     similarity: float
     page: int
     box: Box
 
 
 def closest_patches(patches: Patches, index: int, pages: Iterable[tuple[int, Patches]], count: int) -> list[Neighbour]:
-    """Among the patches of the numbered `pages`, the most like one patch: in the same symbols, written the same way."""
+    """The `count` patches of the numbered `pages` that are most like the patch at `index`, the closest first.
+
+    Two patches are alike if they hold the same symbols, written in the same way.
+    """
     wanted = _unit(patches.sums[index].ravel())
     found = [
         Neighbour(float(similarity), number, box)
@@ -129,5 +163,5 @@ def closest_patches(patches: Patches, index: int, pages: Iterable[tuple[int, Pat
     return sorted(found, reverse=True)[:count]
 
 
-def _unit(vectors: np.typing.NDArray[np.float32]) -> np.typing.NDArray[np.float32]:
+def _unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9), np.float32)

@@ -25,16 +25,20 @@ FAMILIES = {
 }
 """Each family's classes, as patterns for the start of MUSCIMA++'s names. The first that fits counts."""
 
-CLASSES = [pattern for patterns in FAMILIES.values() for pattern in patterns]
-MEMBERSHIP = np.array([[pattern in patterns for patterns in FAMILIES.values()] for pattern in CLASSES], np.float32)
+SYMBOL_PATTERNS = [pattern for patterns in FAMILIES.values() for pattern in patterns]
+"""The classes of symbol that the network tells apart, in the order of its channels."""
+MEMBERSHIP = np.array(
+    [[pattern in patterns for patterns in FAMILIES.values()] for pattern in SYMBOL_PATTERNS], np.float32
+)
+"""`(n_classes, n_families)`: 1 where the class belongs to the family."""
 
 
 def class_map(labels: Path, shape: tuple[int, ...]) -> Grey:
-    """For each pixel of a MUSCIMA++ page, 0 or the number of its class from 1. Earlier classes lie on top."""
+    """The class of each pixel of a MUSCIMA++ page, from 1, or 0 for paper. Earlier classes lie on top."""
     numbered = [
         (number, top, left, mask)
         for name, top, left, mask in read_masks(labels)
-        if (number := next((at for at, pattern in enumerate(CLASSES, 1) if re.match(pattern, name)), 0))
+        if (number := next((at for at, pattern in enumerate(SYMBOL_PATTERNS, 1) if re.match(pattern, name)), 0))
     ]
     classes = np.zeros(shape, np.uint8)
     for number, top, left, mask in sorted(numbered, key=lambda each: -each[0]):

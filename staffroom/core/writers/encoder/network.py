@@ -4,25 +4,31 @@ import torch
 from torch import Tensor, nn
 
 from staffroom.core.runtime.layers import ConvBlock
-from staffroom.core.writers.encoder.content import CLASSES
+from staffroom.core.runtime.model_files import ModelKind
+from staffroom.core.scores.view import VIEW_SPACE
+from staffroom.core.writers.encoder.content import FAMILIES, SYMBOL_PATTERNS
 
-KIND = "writers"
-STRIDE = 16
+KIND = ModelKind("writers", "style-cnn", {"pixels_per_space": VIEW_SPACE}, classes=tuple(FAMILIES))
+CELL_SIDE = 16
+"""The network describes the page in square cells of this many pixels of its view."""
 FEATURES = 512
+"""The number of values that describe the style of a cell."""
 
 
 class _Average(nn.AvgPool2d):
+    """Average pooling that is safe to train on any device."""
+
     def forward(self, maps: Tensor) -> Tensor:
         # On GPUs, some releases of torch get the gradient wrong in the channels-last layout.
         return super().forward(maps.contiguous() if maps.requires_grad and not maps.is_cpu else maps)
 
 
 class EncoderNetwork(nn.Module):
-    """`(n, 1, height, width)` to `(n, FEATURES + 1 + len(CLASSES), height / STRIDE, width / STRIDE)`.
+    """Describes each cell of a page: the style in which it is written, and the class of symbol in it.
 
     The channels are the style, then the logits of paper and of each class of symbol. A cell sees about five staff
-    spaces: a symbol or two, too little to know the piece by. A `smooth` network averages before it halves its maps,
-    so that a shift of a few pixels changes less.
+    spaces: a symbol or two, too little to know the piece by. A `smooth` network averages before it halves its maps, so
+    that a shift of a few pixels changes less.
     """
 
     def __init__(self, *, smooth: bool) -> None:
@@ -36,8 +42,9 @@ class EncoderNetwork(nn.Module):
             self.trunk = nn.Sequential(*early, *late)
         self.style = ConvBlock(width, FEATURES, kernel=1)
         self.halve = _Average(2)
-        self.content = nn.Sequential(ConvBlock(width, 64, stride=2), nn.Conv2d(64, 1 + len(CLASSES), 1))
+        self.content = nn.Sequential(ConvBlock(width, 64, stride=2), nn.Conv2d(64, 1 + len(SYMBOL_PATTERNS), 1))
 
     def forward(self, ink: Tensor) -> Tensor:
+        """From ink, `(n, 1, height, width)`, to `(n, FEATURES + 1 + n_classes, n_rows, n_columns)` of cells."""
         shared = self.trunk(ink)
         return torch.cat([self.halve(self.style(shared)), self.content(shared)], 1)

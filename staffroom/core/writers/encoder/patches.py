@@ -7,38 +7,34 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from staffroom.core.runtime.inference import map_page
-from staffroom.core.scores.analysis.spread import leaves_of
-from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.encoder.content import MEMBERSHIP
-from staffroom.core.writers.encoder.music import Vectors, music_length, music_of_cells, opposed
-from staffroom.core.writers.encoder.network import FEATURES, STRIDE, EncoderNetwork
-from staffroom.core.writers.encoder.tune import course_of, outline_of, without_copying
-from staffroom.core.writers.encoder.writing import Writing, find_writing
+from staffroom.core.writers.encoder.descriptors import Vectors, opposed
+from staffroom.core.writers.encoder.music_signature import music_length
+from staffroom.core.writers.encoder.same_piece import course_of, outline_of, without_copying
+from staffroom.core.writers.reasons import Unnamed
 
-TOO_LITTLE = "There is too little writing to judge."
-
-_COLUMNS = 6
-"""Cells along a patch, which makes eight staff spaces."""
-_CONTEXT = 2
-"""Cells around one that bear on it."""
-_LEAST_WRITING = 2.5
-"""Cells of a patch that the network takes for symbols."""
+# These two were chosen on the archive manuscripts of docs/figures.md, with all three folds in view.
 _FOREIGN = (0.15, 0.5)
 """The likeness of a page's odd and even patches at which it starts to count as foreign, and counts fully."""
 _FOREIGN_SAMPLE = 2500.0
+"""The cells of writing on which that likeness is measured, at most."""
+
+# These numbers are judgements, not measurements.
 _HALF_TRUST = 2.0
 """A family that fills this many cells counts for half."""
+_FEATURE_FLOOR = 0.1
+"""This share of the mean feature is added to each before `Emphasis.power`, so that the faintest are not blown up."""
 
 
 class Emphasis(NamedTuple):
+    """How much each part of a page's description counts in a similarity. Each model file has its own."""
+
     families: Sequence[float] = (1, 1, 0.7, 1, 1, 1, 0.6)
+    """The weight of each family of symbols, in the order of `FAMILIES`."""
     power: float = 1.0
-    """Of each feature of the page. Below 1, a trait that two hands share cannot drown all in which they differ."""
+    """Each feature is raised to this. Below 1, a trait that two hands share cannot drown all in which they differ."""
     foreignness: float = 0.0
     """What is taken off the similarity of two pages that are both far from all writing that the network knows.
 
@@ -48,20 +44,28 @@ class Emphasis(NamedTuple):
     """What is taken off for the same piece, which makes any two hands look alike."""
 
     def likeness(self, descriptor: Vectors, others: Vectors) -> Vectors:
-        """The similarities that count as evidence: less, where a copy of the same piece could explain them."""
+        """A descriptor's similarities to `others`, lowered where copying could explain them."""
         similarities = np.asarray(others @ opposed(descriptor), np.float32)
         return without_copying(similarities, descriptor, others) if self.foreignness else similarities
 
 
 EMPHASIS = Emphasis(power=0.6, foreignness=0.3, music=0.12)
-"""For new encoders. Each model file has its own, and the defaults stand in for what an older one lacks."""
+"""What new encoders get. Each model file states its own.
+
+The allowance for foreignness was chosen on the archive manuscripts of docs/figures.md. The rest are judgements.
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class Patches:
+    """The handwriting of a page, as the encoder describes it. A patch is eight staff spaces of one staff.
+
+    Amounts of writing are counted in the network's cells. A page without writing has no patches, and is false.
+    """
+
     boxes: tuple[Box, ...] = ()
     staves: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
-    """Each patch's staff, numbered in reading order."""
+    """Each patch's staff, numbered in reading order from 0."""
     halves: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     """1 for the right half of a spread, else 0."""
     sums: Vectors = field(default_factory=lambda: np.zeros((0, 0, 0), np.float32))
@@ -69,58 +73,73 @@ class Patches:
     amounts: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """`(n_patches, n_families)`, in cells."""
     music: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
-    """`(n_patches, n)`: what is written, summed over the cells."""
+    """`(n_patches, n_values)`: what is written, summed over the cells."""
     emphasis: Emphasis = EMPHASIS
     reason: str | None = None
-    """Why there are none."""
+    """Why there are no patches: an `Unnamed`, or the page analysis's reason for finding no music."""
 
     def __len__(self) -> int:
         return len(self.boxes)
 
     def select(self, chosen: NDArray[np.bool_]) -> Patches:
+        """The patches for which `chosen`, `(n_patches,)`, is true."""
         if not chosen.any():
-            return Patches(reason=self.reason or TOO_LITTLE)
+            return Patches(reason=self.reason or Unnamed.TOO_LITTLE)
+        if chosen.all():
+            return self
         boxes = tuple(box for box, kept in zip(self.boxes, chosen, strict=True) if kept)
         columns = {name: getattr(self, name)[chosen] for name in ("staves", "halves", "sums", "amounts", "music")}
         return replace(self, boxes=boxes, **columns)
 
     def within(self, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> Patches:
-        """Those whose centre is in one of the regions `only`, if there are any, and in none of `without`."""
+        """The patches whose centre is in one of the regions `only`, if there are any, and in none of `without`."""
         centres = np.array([box.centre for box in self.boxes]).reshape(-1, 1, 2)
 
         def inside(regions: Sequence[Box]) -> NDArray[np.bool_]:
             boxes = np.array(regions, float).reshape(-1, 4)
             return np.asarray(((centres >= boxes[:, :2]) & (centres <= boxes[:, :2] + boxes[:, 2:])).all(2).any(1))
 
-        return self.select((inside(only) | (not only)) & ~inside(without))
+        wanted = inside(only) if only else np.ones(len(self), bool)
+        return self.select(wanted & ~inside(without))
 
     def by_staff(self) -> list[Patches]:
+        """The patches of each written staff."""
         return [self.select(self.staves == staff) for staff in np.unique(self.staves)]
 
-    def by_half(self) -> list[Patches]:
-        return [self.select(self.halves == half) for half in np.unique(self.halves)]
+    @cached_property
+    def spread_halves(self) -> tuple[Patches, ...]:
+        """The patches of the left and of the right half of a spread. Empty unless both halves have some."""
+        right = self.halves == 1
+        return (self.select(~right), self.select(right)) if right.any() and not right.all() else ()
 
     @property
     def staff_numbers(self) -> tuple[int, ...]:
-        """Of the written staves, from 1."""
+        """The numbers of the written staves, from 1."""
         return tuple((np.unique(self.staves) + 1).tolist())
 
     @property
     def amount(self) -> float:
+        """How much writing there is, in cells."""
         return float(self.amounts.sum())
 
     @cached_property
     def _scales(self) -> Vectors:
-        """Each family counts alike, however common its symbols are in this piece, unless there are very few."""
+        """The factor for each of the summed features, `(n_families, n_features)`.
+
+        A family gets its fixed weight however common its symbols are in this piece, unless there are very few.
+        """
         amounts, totals = self.amounts.sum(0), np.abs(self.sums.sum(0))
         shares = np.sqrt(amounts / (amounts + _HALF_TRUST)) * self.emphasis.families
-        gains = (totals + 0.1 * totals.mean(1, keepdims=True) + 1e-9) ** (self.emphasis.power - 1)
+        gains = (totals + _FEATURE_FLOOR * totals.mean(1, keepdims=True) + 1e-9) ** (self.emphasis.power - 1)
         lengths = np.linalg.norm(totals * gains, axis=1).clip(1e-9)
         return np.asarray(gains * (shares / np.linalg.norm(shares).clip(1e-9) / lengths)[:, None], np.float32)
 
     @cached_property
     def _foreignness(self) -> float:
-        """Every patch of an unfamiliar script stands out in the same way, as do other hands of its school."""
+        """How far the script is from all that the network knows, as a value of the descriptor.
+
+        Every patch of an unfamiliar script stands out in the same way, as do the other hands of its school.
+        """
         # The likeness grows with the amount of writing, so a full page is measured on a sample.
         share = min(1.0, _FOREIGN_SAMPLE / self.amount)
         sample = self.select(np.diff(np.ceil(np.arange(len(self) + 1) * share)) > 0)
@@ -130,9 +149,11 @@ class Patches:
 
     @cached_property
     def course(self) -> Vectors:
+        """How the music runs from patch to patch, `(n_patches, n_values)`, to tell copies of one piece by."""
         return course_of(self.music, self.amounts.sum(1))
 
     def _joined(self, sums: Vectors, music: Vectors, amounts: Vectors) -> Vectors:
+        """The share of the descriptor, `(n, length)`, that each of `n` parts of the page contributes."""
         length = music_length(signature := self.music.sum(0), self.amount, self.emphasis.music)
         parts = [
             (sums * self._scales).reshape(len(sums), -1) * math.hypot(1, length, self._foreignness),
@@ -145,82 +166,24 @@ class Patches:
 
     @cached_property
     def descriptor(self) -> Vectors:
-        """The hand, then what can explain a likeness to it: the music, how foreign the page is, and its outline."""
-        return np.asarray(self._joined(*(each.sum(0)[None] for each in (self.sums, self.music, self.amounts)))[0])
+        """The one vector that stands for the page, and is stored when it is enrolled.
+
+        It holds the style, and then what could explain a likeness of style: the music's signature, how foreign the page
+        is, and the music's outline.
+        """
+        as_one_patch = (each.sum(0)[None] for each in (self.sums, self.music, self.amounts))
+        return np.asarray(self._joined(*as_one_patch)[0])
 
     @cached_property
     def probe(self) -> Vectors:
-        """Its product with a descriptor is their similarity, which is 1 for the page's own."""
+        """The vector whose product with a descriptor is the page's similarity to it: 1 for the page's own."""
         return opposed(self.descriptor)
 
     def likeness_to(self, descriptors: Vectors) -> Vectors:
+        """The page's similarity to each of the descriptors, less what a copy of the same piece could explain."""
         return self.emphasis.likeness(self.descriptor, descriptors)
 
     @property
     def vectors(self) -> Vectors:
-        """Each patch's share of the probe."""
+        """Each patch's share of the `probe`, `(n_patches, length)`."""
         return opposed(self._joined(self.sums, self.music, self.amounts))
-
-
-def read_patches(network: EncoderNetwork, page: Page) -> Patches:
-    """Before whitening. The halves of a spread are read as pages of their own."""
-    if not (leaves := leaves_of(page)):
-        return _read(network, page)
-    left, right = (_read_leaf(network, page, leaf) for leaf in leaves)
-    if not (left and right):
-        return left or right
-    return Patches(
-        left.boxes + right.boxes,
-        np.concatenate([left.staves, right.staves + left.staves.max() + 1]),
-        np.concatenate([left.halves, right.halves + 1]),
-        np.concatenate([left.sums, right.sums]),
-        np.concatenate([left.amounts, right.amounts]),
-        np.concatenate([left.music, right.music]),
-    )
-
-
-def _read_leaf(network: EncoderNetwork, page: Page, leaf: Box) -> Patches:
-    x, y, width, height = map(int, leaf)
-    patches = _read(network, replace(page, pixels=np.ascontiguousarray(page.pixels[y : y + height, x : x + width])))
-    return replace(patches, boxes=tuple(box._replace(x=box.x + x, y=box.y + y) for box in patches.boxes))
-
-
-def _read(network: EncoderNetwork, page: Page) -> Patches:
-    if not (notation := page.analyse().notation):
-        return Patches(reason=page.analyse().reason)
-    return read_writing(network, find_writing(notation, page.analyse().staves))
-
-
-def read_writing(network: EncoderNetwork, writing: Writing) -> Patches:
-    if not writing:
-        return Patches(reason=TOO_LITTLE)
-    view, rows, columns = writing.view, writing.rows, writing.columns
-    bands = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(rows) > 2 * _CONTEXT) + 1)
-    styles, shares, said = map(
-        np.concatenate, zip(*(_read_band(network, writing, band) for band in bands), strict=True)
-    )
-    places, patch_of = np.unique(np.column_stack([writing.staves, columns // _COLUMNS]), axis=0, return_inverse=True)
-    if not len(kept := np.flatnonzero(np.bincount(patch_of, shares.sum(1)) >= _LEAST_WRITING)):
-        return Patches(reason=TOO_LITTLE)
-    members = np.split(np.argsort(patch_of, kind="stable"), np.bincount(patch_of).cumsum()[:-1])
-    sums = np.array([shares[members[patch]].T @ styles[members[patch]] for patch in kept])
-    amounts = np.array([shares[members[patch]].sum(0) for patch in kept])
-    music = np.array([said[members[patch]].sum(0) for patch in kept])
-    spans = np.array([(rows[members[patch]].min(), rows[members[patch]].max() + 1) for patch in kept])
-    centres = np.column_stack([(places[kept, 1] + 0.5) * _COLUMNS, spans.mean(1)]) * STRIDE
-    boxes = view.page_boxes(centres, np.column_stack([np.full(len(kept), _COLUMNS), np.ptp(spans, axis=1)]) * STRIDE)
-    return Patches(tuple(boxes), places[kept, 0], np.zeros(len(kept), np.int64), sums, amounts, music)
-
-
-def _read_band(network: EncoderNetwork, writing: Writing, cells: NDArray[np.int64]) -> list[Vectors]:
-    """Each cell's style, share of each family, and music. Margins and empty staves are spared the network."""
-    rows, columns = writing.rows[cells], writing.columns[cells]
-    top, left = (max(0, int(each.min()) - _CONTEXT) for each in (rows, columns))
-    bottom, right = (int(each.max()) + 1 + _CONTEXT for each in (rows, columns))
-    ink = writing.view.ink[top * STRIDE : bottom * STRIDE, left * STRIDE : right * STRIDE]
-    maps, places = map_page(network, ink, STRIDE).permute(1, 2, 0), (rows - top, columns - left)
-    outputs, classes = maps[places], maps[..., FEATURES:].softmax(2)
-    # The root keeps a much-repeated symbol from drowning the others.
-    styles, shares = outputs[:, :FEATURES].sqrt(), classes[places][:, 1:] @ torch.from_numpy(MEMBERSHIP)
-    said = music_of_cells(classes, *places, writing.heights[cells])
-    return [each.numpy() for each in (styles, shares, said)]

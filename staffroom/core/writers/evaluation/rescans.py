@@ -7,15 +7,16 @@ from staffroom.core.scores.ink import dark_on_light, lift_ink, rescale
 from staffroom.core.scores.io.images import Grey
 
 _DEEPEST_GRAIN = 10
-"""Grey levels below the paper around it. What is darker is writing."""
+"""What is more than this many grey levels darker than the paper around it is writing. It is a judgement."""
 
 
 def binarised(grey: Grey) -> Grey:
-    """By Otsu's threshold, once the light is even, as for microfilm or a printed facsimile."""
+    """The page in black and white, as on microfilm or in a facsimile: by Otsu's threshold, once the light is even."""
     return np.asarray(cv2.threshold(_ink(grey), 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1], np.uint8)
 
 
 def halved(grey: Grey) -> Grey:
+    """The page at half its resolution."""
     return rescale(grey, 0.5)
 
 

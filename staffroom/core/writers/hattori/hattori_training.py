@@ -1,7 +1,7 @@
-"""Training Hattori's network, and the paper's hold-out experiment."""
+"""Training Hattori's network."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -11,33 +11,27 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.plotting.charts import loss_curves
-from staffroom.core.runtime import processes
 from staffroom.core.runtime.devices import pick_device
 from staffroom.core.runtime.layers import image_batch
 from staffroom.core.runtime.model_files import save_model
-from staffroom.core.scores.datasets.muscima import Sheet
+from staffroom.core.scores.datasets.muscima import MuscimaPage
 from staffroom.core.scores.io.reader import read_page
 from staffroom.core.training.checkpoints import History
 from staffroom.core.training.loop import Run, Step, train
-from staffroom.core.writers.hattori.network import (
-    KIND,
-    Check,
-    HattoriModel,
-    HattoriNetwork,
-    WriterPatches,
-    cut_patches,
-    logits_of,
-    majority,
-    page_patches,
-)
+from staffroom.core.writers.archive import folder_pages
+from staffroom.core.writers.hattori.check import HattoriCheck
+from staffroom.core.writers.hattori.network import KIND, HattoriNetwork, logits_of, majority
+from staffroom.core.writers.hattori.windows import WriterPatches, cut_patches, page_patches
 
+# The paper's text gives none of these, so they are judgements.
 _BATCH = 64
 _LEARNING_RATE = 4e-4
 _L2 = 1e-4
-_TEST_SHARE = 3 / 20
+
 _CURVE_POINTS = 25
+"""How often in a run the loss on the test pages is noted."""
 _CURVE_PATCHES = 1000
+"""The test patches on which it is measured, at most."""
 
 
 def train_hattori(
@@ -47,9 +41,10 @@ def train_hattori(
     page_ids: Mapping[str, list[int]] | None = None,
     kept_back: Sequence[WriterPatches] = (),
 ) -> dict[str, float]:
-    """Writes the model with its loss curves, and returns top-1, 3 and 5 on the `test` pages, which choose nothing.
+    """Train a network on the `pages` and write it to `run.out`, with its loss curves.
 
-    With patches that are `kept_back` from the `pages`, the model also records its `Check` on them.
+    It returns top-1, 3 and 5 on the `test` pages, which have no influence on the training. If patches were `kept_back`
+    from the pages, the file also records a `HattoriCheck` on them. `page_ids` are each hand's pages in a workspace.
     """
     pages = [page for page in pages if len(page[1])]
     writers = sorted({writer for writer, _ in pages})
@@ -72,20 +67,20 @@ def train_hattori(
         # The gradient of the L2 term, which would cost a pass over all weights to compute as a loss.
         weight.register_hook(lambda gradient, weight=weight: gradient.add(weight.detach(), alpha=_L2))
     seen, truth = _stacked(test, writers) if test else (patches[:0], classes[:0])
-    every = slice(None, None, 1 + len(seen) // _CURVE_PATCHES)
+    sample = slice(None, None, 1 + len(seen) // _CURVE_PATCHES)
 
     def note_test_loss(history: History) -> bool:
         if len(seen) and run.progress(history) * _CURVE_POINTS >= len(test_curve):
-            loss = functional.cross_entropy(logits_of(network.eval(), seen[every]), truth[every])
+            loss = functional.cross_entropy(logits_of(network.eval(), seen[sample]), truth[sample])
             test_curve.append((history.steps, round(float(loss), 4)))
             network.train()
         return False
 
     history = train(network, loss_at, run, learning_rate=_LEARNING_RATE, weight_decay=0, stop=note_test_loss)
     curves = {"training": history.curve(), **({"test": test_curve} if test_curve else {})}
-    check = Check.of(network, writers, kept_back) if kept_back else None
-    settings = {"writers": writers, "curves": curves, "pages": page_ids or {}, "check": check}
-    save_model(run.out, KIND, network.state_dict(), settings)
+    check = HattoriCheck.of(network, writers, kept_back) if kept_back else None
+    settings = {"curves": curves, "pages": page_ids or {}, "check": check}
+    save_model(run.out, KIND, network.state_dict(), settings, classes=writers)
     run.finish()
     places = [
         majority(logits_of(network, own))[1].index(writers.index(writer)) if len(own) else np.inf
@@ -98,32 +93,22 @@ def train_hattori(
 
 
 def _stacked(pages: Sequence[WriterPatches], writers: list[str]) -> tuple[NDArray[np.uint8], Tensor]:
+    """All the pages' patches, `(n, PATCH_SIDE, PATCH_SIDE)`, and the index of each one's writer, `(n,)`."""
     classes = np.repeat([writers.index(writer) for writer, _ in pages], [len(patches) for _, patches in pages])
     return np.concatenate([patches for _, patches in pages]), torch.from_numpy(classes)
 
 
-def run_experiment(sheets: Sequence[Sheet], run: Run) -> dict[str, float]:
-    """Train on the paper's split and test. The loss curves are written beside the model, as HTML."""
-    training, test = hold_out(sheets)
-    figures = train_hattori(map(sheet_patches, training), run, list(map(sheet_patches, test)))
-    if processes.rank() == 0:
-        loss_curves(HattoriModel(run.out).curves).update_layout(height=450).write_html(run.out.with_suffix(".html"))
-    return {"training_pages": len(training), **figures}
+def training_patches(folder: Path | None, muscima_pages: Sequence[MuscimaPage]) -> list[WriterPatches]:
+    """The patches of each page in a `folder` with a subfolder for each writer, and of CVC-MUSCIMA's pages."""
+    own = [(writer, page_patches(page)[0]) for writer, page in folder_pages(folder)] if folder else []
+    return [*own, *map(muscima_patches, muscima_pages)]
 
 
-def hold_out(sheets: Sequence[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
-    """The paper's split: each writer's first 17 pieces train and the last 3 test. Of fewer, the same share, or one."""
-    training, test = [], []
-    for _, group in groupby(sheets, lambda sheet: sheet.writer):
-        own = list(group)
-        kept = max(1, len(own) - max(1, round(_TEST_SHARE * len(own))))
-        training += own[:kept]
-        test += own[kept:]
-    return training, test
+def muscima_patches(muscima_page: MuscimaPage) -> WriterPatches:
+    """The writer and patches of a page of CVC-MUSCIMA.
 
-
-def sheet_patches(sheet: Sheet) -> WriterPatches:
-    """From the data set's own page without staves, as in the paper, where there is one."""
-    if sheet.without_staves:
-        return str(sheet.writer), cut_patches(sheet.labelled_pages()[-1].ink)[0]
-    return str(sheet.writer), page_patches(read_page(sheet.with_staves))[0]
+    As in the paper, they come from the data set's own image without staves, if that is there.
+    """
+    if muscima_page.without_staves:
+        return str(muscima_page.writer), cut_patches(muscima_page.labelled_pages()[-1].ink)[0]
+    return str(muscima_page.writer), page_patches(read_page(muscima_page.with_staves))[0]

@@ -1,6 +1,7 @@
 """The same writing as another pen, paper, press or scanner would have left it. Ink runs from 0 for paper to 1.
 
 Each archive hand comes with a reproduction of its own. Varying that hard leaves only the hand to tell them apart by.
+The chances and strengths of the changes are judgements, not measurements.
 """
 
 from functools import partial
@@ -20,7 +21,10 @@ _COARSE_SPACES = (3.2, 4.0, 5.0, 6.0, 8.0)
 
 
 def reproduced(ink: Tensor, random: Generator) -> Tensor:
-    """`(n, 1, height, width)` at the view's staff space."""
+    """Put each image through random changes of staves, paper, pen and resolution, in place.
+
+    `ink` and the result are `(n, 1, height, width)`, at the view's staff space.
+    """
 
     def with_other_staves(ink: Tensor) -> Tensor:
         lines = opening(ink, 2 * VIEW_SPACE + 1, 3)

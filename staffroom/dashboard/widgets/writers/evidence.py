@@ -1,6 +1,7 @@
 """An attribution on screen: the map and the histogram, which answer to clicks, and the closest patches."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import streamlit as st
 
@@ -8,18 +9,27 @@ from staffroom.core.plotting.charts import short_labels
 from staffroom.core.scores.symbols import Box
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace
-from staffroom.core.writers.attribution.attribution import Attribution, per_cent
+from staffroom.core.writers.attribution.attribution import Attribution
 from staffroom.core.writers.attribution.gallery import Gallery
-from staffroom.core.writers.reports.figures import framed
+from staffroom.core.writers.reports.vote_figures import framed
+from staffroom.core.writers.verdict import per_cent
 from staffroom.dashboard.navigation import page as dashboard_page
 from staffroom.dashboard.widgets.common import CHART, PLAIN_CHART, query
 from staffroom.dashboard.widgets.text import name_line
 from staffroom.dashboard.widgets.writers.choices import Choices, open_choices
 from staffroom.dashboard.widgets.writers.musicology import read
 
-INSPECT, ONLY, WITHOUT = TOOLS = ("Inspect patches", "Judge a region alone", "Leave a region out")
 
-_REGIONS = {ONLY: "only", WITHOUT: "without"}
+class MapTool(StrEnum):
+    """What the pointer does on the vote map, each with the label of its button."""
+
+    INSPECT = "Inspect patches"
+    ONLY = "Judge a region alone"
+    WITHOUT = "Leave a region out"
+
+
+_REGIONS = {MapTool.ONLY: "only", MapTool.WITHOUT: "without"}
+"""The tools that mark regions, each with the name that its regions have in the URL."""
 _LEADING_HANDS = 3
 _NEIGHBOURS = 3
 _BARS = 10
@@ -36,24 +46,27 @@ class Focus:
     round: int = 0
     """Part of the charts' keys: a new one clears Plotly's own selection."""
 
-    def regions(self, tool: str) -> list[Box]:
-        """Those that were marked with the tool."""
+    def regions(self, tool: MapTool) -> list[Box]:
+        """The regions that were marked with the tool."""
         sides = self.choices.get(self._choice(tool))
         return [Box(*sides[start : start + 4]) for start in range(0, len(sides) - 3, 4)]
 
-    def mark(self, tool: str, region: Box) -> None:
+    def mark(self, tool: MapTool, region: Box) -> None:
+        """Add a region to those of the tool."""
         regions = [*self.regions(tool), region.within(self.page.width, self.page.height)]
         self.choices.keep(self._choice(tool), (round(side) for box in regions for side in box))
 
     def clear_regions(self) -> None:
+        """Forget all regions, so that the whole page is judged again."""
         for tool in _REGIONS:
             self.choices.forget(self._choice(tool))
 
-    def _choice(self, tool: str) -> str:
+    def _choice(self, tool: MapTool) -> str:
         return f"{_REGIONS[tool]}.{self.page.id}"
 
 
 def focus_on(workspace: Workspace, page: StoredPage) -> Focus:
+    """This tab's focus on a page. A link can name a patch for it, as `patch=x,y,width,height`."""
     focus: Focus = st.session_state.setdefault(
         f"focus {workspace.folder} {page.id}", Focus(page, open_choices(workspace))
     )
@@ -65,7 +78,8 @@ def focus_on(workspace: Workspace, page: StoredPage) -> Focus:
     return focus
 
 
-def vote_map(attribution: Attribution, focus: Focus, tool: str | None) -> None:
+def vote_map(attribution: Attribution, focus: Focus, tool: MapTool | None) -> None:
+    """Show the page with its votes. Depending on the `tool`, a click picks a patch or a drag marks a region."""
     key, upright = f"vote_map{focus.round}", attribution.page.upright()
     if focus.hand not in {rank.writer for rank in attribution.ranking}:
         focus.hand = None
@@ -90,6 +104,7 @@ def vote_map(attribution: Attribution, focus: Focus, tool: str | None) -> None:
 
 
 def vote_histogram(attribution: Attribution, focus: Focus) -> None:
+    """Show the votes for each hand. A click on a bar lights up that hand's patches, and a second click undoes it."""
     key, figure = f"vote_histogram{focus.round}", attribution.vote_histogram(_BARS)
     # The last bar may stand for all the other hands.
     hands = [*(rank.writer for rank in attribution.ranking[:_BARS]), None]
@@ -107,7 +122,11 @@ def vote_histogram(attribution: Attribution, focus: Focus) -> None:
 
 
 def ranking_table(attribution: Attribution) -> None:
-    """Without probabilities a score is only the share of the votes, and is left out: it could pass for one."""
+    """Show each hand's votes, score and probability.
+
+    Hattori's method has no probabilities. Its score is only the share of the votes, and is left out lest it pass for
+    one.
+    """
     labels = short_labels([rank.writer for rank in attribution.ranking])
     rows = [
         {"Hand": label, "Votes": rank.votes}
@@ -122,6 +141,7 @@ def ranking_table(attribution: Attribution) -> None:
 def closest_patches(
     workspace: Workspace, gallery: Gallery, page: StoredPage, attribution: Attribution, box: Box
 ) -> None:
+    """Show the patch in `box`, and the most similar patches of each of the leading hands, with links to their pages."""
     patches = workspace.hands.describe(page)
     if box not in patches.boxes:
         return

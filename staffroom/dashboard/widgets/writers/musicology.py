@@ -13,22 +13,26 @@ from staffroom.core.workspace.workspace import Workspace
 from staffroom.core.workspace.writers.enrolment import Enrolment
 from staffroom.core.writers.attribution.gallery import Gallery
 from staffroom.core.writers.encoder.patches import Patches
+from staffroom.core.writers.reasons import Unnamed
 from staffroom.dashboard.widgets.common import page_progress, score_uploader, showing_samples, store_uploads
 from staffroom.dashboard.widgets.text import notice
 from staffroom.dashboard.widgets.writers.choices import open_choices
 
 
 def open_gallery(workspace: Workspace) -> Gallery:
+    """The workspace's enrolled hands. A progress bar shows if a new model must describe their pages again."""
     with page_progress("Describing the enrolled pages again with the new model:") as show:
         return workspace.hands.gallery(on_progress=show)
 
 
 def mention_unreadable(workspace: Workspace, gallery: Gallery) -> None:
+    """Show a notice if some enrolled pages count for nothing."""
     if unreadable := len(workspace.hands.unreadable(gallery)):
         notice(f"The evidence lacks {counted(unreadable, 'enrolled page')} on which no writing is found. See Hands.")
 
 
 def read(workspace: Workspace, page: StoredPage) -> Page:
+    """A stored page's pixels and analysis. The last few are remembered, since a page's script reruns at each click."""
     return _read(workspace, str(workspace.folder), page)
 
 
@@ -38,6 +42,7 @@ def _read(_workspace: Workspace, folder: str, page: StoredPage) -> Page:
 
 
 def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[tuple[str, Patches]]:
+    """Each page's title and patches, under a progress bar. A page that does not fit in memory gets no patches."""
     with page_progress("Reading page") as show:
         for done, page in enumerate(pages, 1):
             show(done, len(pages))
@@ -45,12 +50,17 @@ def describe_all(workspace: Workspace, pages: Sequence[StoredPage]) -> Iterator[
                 patches = workspace.hands.describe(page)
             except OutOfMemoryError as error:
                 notice(str(error), "error")
-                patches = Patches(reason="It does not fit in memory.")
+                patches = Patches(reason=Unnamed.OUT_OF_MEMORY)
             yield page.numbered_title, patches
 
 
-def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: Sequence[str] = ()) -> Enrolment:
-    """The outcome is shown by `show_messages` on the next run, with the `problems` of files that gave no pages."""
+def enrol_and_tell(
+    workspace: Workspace, name: str, pages: Sequence[StoredPage], problems: Sequence[str] = ()
+) -> Enrolment:
+    """Add pages to a hand under a progress bar, and leave the outcome for `show_messages` to show on the next run.
+
+    `problems` are messages about files that gave no pages.
+    """
     gallery = open_gallery(workspace)
     with page_progress("Enrolling page") as show:
         enrolment = workspace.hands.enrol_all(name, pages, gallery, show)
@@ -59,8 +69,7 @@ def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], prob
         st.session_state["hand to show"] = enrolment.hand
         messages += [
             (f"{other} is a separate hand. If the two are one, merge them under Hands.", "info")
-            for other in workspace.hands.pages()
-            if other != enrolment.hand and other.casefold() == enrolment.hand.casefold()
+            for other in enrolment.namesakes
         ]
     messages += [(f"{page.title}: {state}", "info") for page, state in enrolment.present.items()]
     messages += [(f"{page.title}: {cause}", "error") for page, cause in enrolment.refused.items()]
@@ -69,12 +78,13 @@ def enrol_all(workspace: Workspace, name: str, pages: Sequence[StoredPage], prob
 
 
 def show_messages() -> None:
+    """Show, once, the messages that the last run of a page left behind."""
     for text, kind in st.session_state.pop("messages", []):
         notice(text, kind)
 
 
 def choose_files(workspace: Workspace, name: str, *, start_with: Sequence[StoredPage] = ()) -> list[StoredPage]:
-    """The pages of the files that the user picks or uploads, in that order. `name` is what the choice is kept under."""
+    """Let the user pick and upload files, and return their pages in that order. The choice is kept under `name`."""
     by_file = (list(own) for _, own in groupby(workspace.library.pages(removed=None), lambda page: page.file))
     # A file goes by the id of its first page.
     files, choices = {own[0].id: own for own in by_file}, open_choices(workspace)

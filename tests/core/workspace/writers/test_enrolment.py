@@ -14,8 +14,15 @@ def test_only_pages_that_were_added_are_counted(workspace, pages, blank_file):
     assert hands.enrol_all("Bo", [pages[0], pages[0]]).summary() == "Enrolled 1 page as Bo."
     enrolment = hands.enrol_all("Bo", [*pages, blank])
     assert (enrolment.added, list(enrolment.present), list(enrolment.refused)) == (pages[1:], pages[:1], [blank])
+    assert (enrolment.called_empty, list(enrolment.left_out), enrolment.namesakes) == ([blank], [pages[0], blank], [])
     assert hands.enrol_all("Bo", pages).summary() == "No page was added to Bo."
     assert hands.pages() == {"Bo": pages}
+
+
+def test_a_name_that_differs_only_in_its_capitals_is_pointed_out(workspace, pages):
+    workspace.hands.enrol("Bo", pages[0])
+    enrolment = workspace.hands.enrol_all("BO", pages)
+    assert (enrolment.namesakes, list(enrolment.refused), enrolment.called_empty) == (["Bo"], pages[:1], [])
 
 
 @pytest.mark.parametrize("shrunk", [1, 2])

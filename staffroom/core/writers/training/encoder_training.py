@@ -10,44 +10,49 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.runtime.inference import make_ready
 from staffroom.core.runtime.model_files import load_model, save_model
 from staffroom.core.runtime.threads import map_overlapping
-from staffroom.core.scores.datasets.muscima import Sheet
+from staffroom.core.scores.datasets.muscima import MuscimaPage
 from staffroom.core.training.loop import Run
+from staffroom.core.writers.archive import WRITER_FOLDS, ArchiveFile, pages_of
 from staffroom.core.writers.encoder.model import network_of
 from staffroom.core.writers.encoder.network import KIND
 from staffroom.core.writers.encoder.patches import EMPHASIS
-from staffroom.core.writers.evaluation.archive import FOLDS, Source, pages_of
-from staffroom.core.writers.training.fitting import fit_back_end
+from staffroom.core.writers.training.back_end import fit_back_end
 from staffroom.core.writers.training.network_training import train_network
-from staffroom.core.writers.training.specimens import from_archive, from_sheet
+from staffroom.core.writers.training.specimens import from_archive, from_muscima
 from staffroom.core.writers.training.steadying import steady
 
 _STEADYING = 2 / 9
-"""Its steps, as a share of the first stage's."""
+"""The steps of steadying, as a share of those of the network's first training. It is a judgement."""
 
 
 def train_encoder(
-    sheets: Sequence[Sheet],
-    sources: Sequence[Source],
+    muscima_pages: Sequence[MuscimaPage],
+    sources: Sequence[ArchiveFile],
     run: Run,
     hold_out: int | None = None,
     start_from: Path | None = None,
 ) -> None:
-    """`hold_out` is a fold whose hands nothing here may see. `start_from` spares the stages that it has had."""
-    sheets = [sheet for sheet in sheets if sheet.writer % FOLDS != hold_out]
+    """Train an encoder on CVC-MUSCIMA's pages and an archive's `sources`, and write it to `run.out`.
+
+    The network is trained and then steadied, and last its whitening and calibration are fitted. `hold_out` is a fold
+    whose hands nothing here may see. With `start_from`, that encoder's network is kept, and steadied only if it has not
+    been.
+    """
+    muscima_pages = [muscima_page for muscima_page in muscima_pages if muscima_page.writer % WRITER_FOLDS != hold_out]
     sources = [source for source in sources if source.fold != hold_out]
-    writers = {sheet.writer for sheet in sheets}
-    if len(writers) < 2 or not (start_from or any(sheet.labels for sheet in sheets)):
+    writers = {muscima_page.writer for muscima_page in muscima_pages}
+    if len(writers) < 2 or not (start_from or any(muscima_page.labels for muscima_page in muscima_pages)):
         raise StaffroomError("Training needs CVC-MUSCIMA's pages by at least two writers, and labels for some.")
     run = replace(run, minutes=run.minutes and run.minutes / (1 + _STEADYING))
-    run = run.given(pages=sheets, starting_model=start_from)
+    run = run.given(pages=muscima_pages, starting_model=start_from)
     steadying = run.part("steadying", _STEADYING)
     earlier = load_model(start_from, KIND) if start_from else None
-    network = network_of(earlier) if earlier else train_network(sheets, run)
-    if not (earlier and earlier.settings.get("steady")):
-        steady(network, sheets, steadying)
+    network = network_of(earlier) if earlier else train_network(muscima_pages, run)
+    if not (earlier and earlier.settings["steady"]):
+        steady(network, muscima_pages, steadying)
     weights = {name: tensor.clone() for name, tensor in network.state_dict().items()}
     specimens = [
-        *map_overlapping(from_sheet, sheets),
+        *map_overlapping(from_muscima, muscima_pages),
         *map_overlapping(lambda each: from_archive(*each), pages_of(sources)),
     ]
     whitening, calibration = fit_back_end(make_ready(network, run.device), list(filter(None, specimens)), run.seed)
@@ -59,6 +64,7 @@ def train_encoder(
         "emphasis": EMPHASIS,
         "smooth": network.smooth,
         "steady": True,
+        "whitening": whitening._fields,
     }
     save_model(run.out, KIND, weights, settings)
     run.finish()

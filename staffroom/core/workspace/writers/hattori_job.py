@@ -1,4 +1,4 @@
-"""Hattori's network for a workspace's enrolled hands."""
+"""Training Hattori's network on a workspace's enrolled hands, and identifying pages by it."""
 
 import tempfile
 from collections.abc import Sequence
@@ -12,10 +12,13 @@ from staffroom.core.scores.page import Page
 from staffroom.core.training.loop import Run
 from staffroom.core.workspace.job import DONE, KEPT, UNDECIDED, Job, JobState
 from staffroom.core.workspace.workspace import Workspace
-from staffroom.core.writers.attribution.attribution import Attribution, per_cent
+from staffroom.core.writers.attribution.attribution import Attribution
 from staffroom.core.writers.attribution.gallery import Gallery
+from staffroom.core.writers.hattori.check import HattoriCheck
+from staffroom.core.writers.hattori.hattori_model import HattoriModel
 from staffroom.core.writers.hattori.hattori_training import train_hattori
-from staffroom.core.writers.hattori.network import Check, HattoriModel, WriterPatches, split_patches
+from staffroom.core.writers.hattori.windows import WriterPatches, split_patches
+from staffroom.core.writers.verdict import per_cent
 
 JOB = "hattori"
 
@@ -40,7 +43,7 @@ def train_on_hands(
         run = Run(Path(folder, "hattori.safetensors"), 10**9, minutes, seed, device, report.step)
         train_hattori(training, run, page_ids=hands, kept_back=kept_back)
         report.stage("Checking the network", 1)
-        check = HattoriModel(run.out, device).check or Check(0, 0, 0, 0)
+        check = HattoriModel(run.out, device).check or HattoriCheck(0, 0, 0, 0)
         present = _usable_model(workspace, device)
         if present and (reason := reason_to_keep(present, check, kept_back, replace_better=replace_better)):
             report.finish(KEPT, f"{reason} This training's result was discarded: {check.summary()}")
@@ -52,7 +55,7 @@ def train_on_hands(
 
 
 def reason_to_keep(
-    present: HattoriModel, new: Check, kept_back: Sequence[WriterPatches], *, replace_better: bool = False
+    present: HattoriModel, new: HattoriCheck, kept_back: Sequence[WriterPatches], *, replace_better: bool = False
 ) -> str | None:
     """Why the present network should stay rather than a new one that was checked on `kept_back`, if it should."""
     if not new.has_learnt and (present.check is None or present.check.has_learnt):
@@ -68,7 +71,7 @@ def reason_to_keep(
 
 
 def identify(workspace: Workspace, page: Page, device: str | None = None) -> Attribution:
-    """By the workspace's network, with what a reader must know about its training."""
+    """Say who wrote a page by the workspace's network, with what a reader must know about its training."""
     model, gallery = trained_model(workspace, device), workspace.hands.gallery()
     attribution = model.identify(page)
     notes = list(attribution.notes)
@@ -95,17 +98,19 @@ def enrolled_ids(gallery: Gallery) -> dict[str, list[int]]:
 
 
 def has_model(workspace: Workspace) -> bool:
+    """Whether a network has been trained in this workspace."""
     return _file(workspace).exists()
 
 
 def trained_model(workspace: Workspace, device: str | None = None) -> HattoriModel:
+    """The workspace's network. It is an error if there is none."""
     if not has_model(workspace):
         raise StaffroomError("Hattori's network has not been trained here. Train it with: staffroom writers hattori")
     return _load(_file(workspace), _file(workspace).stat().st_mtime_ns, device)
 
 
 def _usable_model(workspace: Workspace, device: str | None) -> HattoriModel | None:
-    """Training again is the way to mend a damaged file."""
+    """The workspace's network, or None if it is missing or damaged. Training again mends a damaged one."""
     try:
         return trained_model(workspace, device) if has_model(workspace) else None
     except UnusableFileError:
@@ -118,4 +123,5 @@ def _file(workspace: Workspace) -> Path:
 
 @lru_cache(maxsize=1)
 def _load(file: Path, _modified: int, device: str | None) -> HattoriModel:
+    """The time of the file's last change is part of the key, so that a new network is noticed."""
     return HattoriModel(file, device)

@@ -6,11 +6,9 @@ import pytest
 
 from staffroom import Gallery, Page, StaffroomError, compare_pages, group_pages, read_manuscript, read_page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution.attribution import Rank, Verdict
-from staffroom.core.writers.attribution.confidence import probabilities
-from staffroom.core.writers.attribution.gallery import NO_HANDS
-from staffroom.core.writers.attribution.panel import NONE_OF_THESE
-from staffroom.core.writers.encoder.patches import TOO_LITTLE
+from staffroom.core.writers.encoder.calibration import probabilities
+from staffroom.core.writers.reasons import Unnamed
+from staffroom.core.writers.verdict import Rank, Verdict
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +42,7 @@ def test_the_hand_is_known_in_a_poor_negative(gallery, hands_folder):
 
 def test_a_page_far_from_every_hand_gets_a_ranking_but_no_name(gallery, pixels):
     attribution = gallery.identify(Page(pixels))
-    assert (attribution.writer, attribution.reason, len(attribution.ranking)) == (None, NONE_OF_THESE, 3)
+    assert (attribution.writer, attribution.reason, len(attribution.ranking)) == (None, Unnamed.NONE_OF_THESE, 3)
 
 
 def test_a_blank_page_has_no_writer_and_cannot_be_enrolled(gallery, blank_file):
@@ -55,7 +53,7 @@ def test_a_blank_page_has_no_writer_and_cannot_be_enrolled(gallery, blank_file):
 
 
 def test_an_empty_gallery_says_so(pixels):
-    assert Gallery().identify(Page(pixels)).reason == NO_HANDS
+    assert Gallery().identify(Page(pixels)).reason == Unnamed.NO_HANDS
 
 
 def test_a_name_stays_text_in_the_figures_the_report_and_the_table(hands_folder):
@@ -90,7 +88,7 @@ def test_a_region_is_judged_alone_or_left_out(gallery, shared_page):
     top = Box(0, 0, shared_page.width, 570)
     assert gallery.identify(shared_page, only=[top]).writer == "Anna"
     assert gallery.identify(shared_page, without=[top]).writer == "Bo"
-    assert gallery.identify(shared_page, only=[Box(0, 0, 9, 9)]).reason == TOO_LITTLE
+    assert gallery.identify(shared_page, only=[Box(0, 0, 9, 9)]).reason == Unnamed.TOO_LITTLE
 
 
 def test_the_halves_of_a_spread_are_judged_apart(gallery, doubt):

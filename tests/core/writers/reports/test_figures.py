@@ -8,9 +8,9 @@ from staffroom import Gallery, Page, read_page
 from staffroom.core.plotting.charts import short_labels
 from staffroom.core.plotting.palette import looks
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution.attribution import Attribution, Rank, Vote
+from staffroom.core.writers.attribution.attribution import Attribution
 from staffroom.core.writers.attribution.grouping import Grouping
-from staffroom.core.writers.reports.figures import similarity_map
+from staffroom.core.writers.verdict import Rank, Vote
 
 HANDS = [f"Hand {number}" for number in range(25)]
 
@@ -81,7 +81,7 @@ def test_the_labels_of_a_map_stand_apart_and_name_no_folder():
     halves = np.arange(30) // 15
     groups = (list(range(15)), list(range(15, 30)))
     distances = np.not_equal.outer(halves, halves) + 1e-4 * (1 - np.eye(30))
-    figure = similarity_map(Grouping(titles, tuple(range(30)), groups, distances.astype(np.float32)))
+    figure = Grouping(titles, tuple(range(30)), groups, distances.astype(np.float32)).similarity_map()
     points = [np.array(point) for trace in figure.data for point in zip(trace.x, trace.y, strict=True)]
     assert min(np.abs(first - second).max() for first, second in combinations(points, 2)) > 0.09
     assert "anna" not in figure.to_json()

@@ -9,10 +9,11 @@ from PIL import Image, ImageDraw
 
 from staffroom import Gallery, Page, StaffroomError, compare_pages, group_pages, read_manuscript, read_page
 from staffroom.core.scores.symbols import Box
-from staffroom.core.writers.attribution.confidence import Calibration
-from staffroom.core.writers.encoder.patches import TOO_LITTLE, Patches
-from staffroom.core.writers.encoder.tune import outline_of, without_copying
+from staffroom.core.writers.encoder.calibration import Calibration
+from staffroom.core.writers.encoder.patches import Patches
+from staffroom.core.writers.encoder.same_piece import outline_of, without_copying
 from staffroom.core.writers.evaluation import rescans
+from staffroom.core.writers.reasons import Unnamed
 from staffroom.sample_data.hands import HANDS, write_page
 
 NAMES = ("Anna", "Bo", "Cy")
@@ -129,7 +130,7 @@ def test_a_binding_and_a_footer_do_not_vote(known, doubt):
     gallery = gallery_of(known, *NAMES)
     assert gallery.identify(Page(pixels)).writer == "Anna"
     for region in (Box(width + 60, 0, 240, height), Box(0, height + 30, width, 170)):
-        assert gallery.identify(Page(pixels), only=[region]).reason == TOO_LITTLE
+        assert gallery.identify(Page(pixels), only=[region]).reason == Unnamed.TOO_LITTLE
 
 
 def test_only_copies_of_one_piece_hold_the_same_music(known, doubt):

@@ -5,9 +5,10 @@ import pytest
 import torch
 
 from staffroom.core.scores.analysis.staff_removal import shipped_remover
-from staffroom.core.scores.datasets.muscima import Sheet
-from staffroom.core.writers.hattori.hattori_training import hold_out
-from staffroom.core.writers.hattori.network import ResponseNorm, cut_patches, majority
+from staffroom.core.scores.datasets.muscima import MuscimaPage
+from staffroom.core.writers.hattori.experiment import papers_split
+from staffroom.core.writers.hattori.network import ResponseNorm, majority
+from staffroom.core.writers.hattori.windows import cut_patches
 from staffroom.sample_data.engraved import engraved_page
 
 
@@ -30,8 +31,10 @@ def test_the_most_votes_win_however_sure_the_others_are():
 
 @pytest.mark.parametrize(("pieces", "tested"), [(20, [18, 19, 20]), (3, [3]), (1, [])])
 def test_the_papers_split_tests_on_each_writers_last_pieces(pieces, tested):
-    training, test = hold_out([Sheet(writer, piece + 1, Path()) for writer in (1, 2) for piece in range(pieces)])
-    assert ([sheet.piece for sheet in test], len(training)) == (tested * 2, 2 * (pieces - len(tested)))
+    training, test = papers_split(
+        [MuscimaPage(writer, piece + 1, Path()) for writer in (1, 2) for piece in range(pieces)]
+    )
+    assert ([muscima_page.piece for muscima_page in test], len(training)) == (tested * 2, 2 * (pieces - len(tested)))
 
 
 def test_staves_go_and_symbols_stay():
