@@ -94,6 +94,36 @@ def shaken(length, degrees=40):
     return shake
 
 
+def _through_a_lens(grey, kernel):
+    """As a camera sees it: light is mixed before the gamma is applied, the ink is not black, and there is grain."""
+    light = ((40 + 0.7 * grey.astype(np.float32)) / 255) ** 2.2
+    return _as_jpeg(255 * cv2.filter2D(light, -1, kernel / kernel.sum()) ** (1 / 2.2), 4)
+
+
+def defocused(radius):
+    """A lens that draws each point as a disc. `radius` is in staff spaces."""
+
+    def defocus(grey, space):
+        reach = int(radius * space) + 1
+        distance = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1])
+        return untouched(_through_a_lens(grey, (radius * space + 0.5 - distance).clip(0, 1)), space)
+
+    return defocus
+
+
+def swung(length):
+    """A shake along a quarter circle, through a slightly soft lens. `length` is in staff spaces."""
+
+    def swing(grey, space):
+        angles, reach = np.linspace(0.3, 0.3 + np.pi / 2, 200), round(length * space)
+        arc = 2 * length * space / np.pi * np.array([np.cos(angles), np.sin(angles)])
+        path = np.zeros((2 * reach + 1,) * 2)
+        np.add.at(path, tuple(np.rint(arc - arc.mean(1, keepdims=True)).astype(int) + reach), 1)
+        return untouched(_through_a_lens(grey, cv2.GaussianBlur(path, (0, 0), 0.04 * space)), space)
+
+    return swing
+
+
 def curved(sag):
     """As in an open book: at the right, the top sinks by `sag` staff spaces and the foot rises by as many."""
 

@@ -13,7 +13,7 @@ import mishaps
 
 from staffroom import detect_accidentals, read_page
 from staffroom.core.accidentals.evaluation import compare
-from staffroom.core.scores.datasets.muscima import find_labelled_sheets
+from staffroom.core.scores.datasets.muscima import find_labelled_muscima_pages
 
 MISHAPS = {
     "clean": mishaps.untouched,
@@ -35,12 +35,16 @@ MISHAPS = {
     "blurred by 0.15 spaces": mishaps.out_of_focus(0.15),
     "blurred by 0.24 spaces": mishaps.out_of_focus(0.24),
     "shaken by 0.7 spaces": mishaps.shaken(0.7),
+    "shaken by 0.7 spaces, level": mishaps.shaken(0.7, 0),
+    "shaken by 0.7 spaces, upright": mishaps.shaken(0.7, 90),
+    "shaken by 0.7 spaces in an arc": mishaps.swung(0.7),
+    "a lens's disc of 0.6 spaces": mishaps.defocused(0.3),
     "blurred by 0.45 spaces": mishaps.out_of_focus(0.45),
 }
 
 
 def labelled(muscima, cvc_muscima, split="test"):
-    for sheet in find_labelled_sheets(Path(muscima), Path(cvc_muscima), split):
+    for sheet in find_labelled_muscima_pages(Path(muscima), Path(cvc_muscima), split):
         page = sheet.labelled_pages()[0]
         yield 255 - page.ink, page.staff_space, page.symbols
 

@@ -1,12 +1,12 @@
 import pytest
 
-from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
+from staffroom.core.scores.analysis.reasons import Reason
 
 
 def test_detect_reads_a_page_that_seems_empty_and_its_journal_tells_the_two_apart(staffroom, blurred_file, tmp_path):
     command = ["accidentals", "detect", blurred_file, "--json", "--resume", tmp_path / "journal"]
-    assert staffroom(*command).results[0]["reason"] == TOO_BLURRED
-    assert staffroom(*command, "--has-music").results[0].get("reason") != TOO_BLURRED
+    assert staffroom(*command).results[0]["reason"] == Reason.TOO_BLURRED
+    assert staffroom(*command, "--has-music").results[0].get("reason") != Reason.TOO_BLURRED
 
 
 def test_the_table_shows_the_staff_space(staffroom, score_file, detection):
@@ -20,5 +20,5 @@ def test_the_writers_commands_read_a_page_that_seems_empty(staffroom, command, b
     staffroom("writers", "enrol", "Bo", known / "1.png")
     first = {"enrol": ["Cy"], "compare": [known / "2.png"], "group": [known]}.get(command, [])
     refused, read = (staffroom("writers", command, *first, blurred_file, *flag) for flag in ([], ["--has-music"]))
-    assert refused.errors or TOO_BLURRED in refused.out
-    assert (read.status, read.errors, TOO_BLURRED in read.out) == (0, [], False)
+    assert refused.errors or Reason.TOO_BLURRED in refused.out
+    assert (read.status, read.errors, Reason.TOO_BLURRED in read.out) == (0, [], False)

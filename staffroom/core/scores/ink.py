@@ -9,14 +9,20 @@ from numpy.typing import NDArray
 
 from staffroom.core.scores.io.images import Grey
 
+# These limits are judgements, not measurements.
 _SHOWN_INK, _SHOWN_PAPER = 35, 218
+"""The shades of grey to which dull ink and paper are brought on screen."""
+_DIMMEST_LIGHT = 0.25
+"""A wide area with less than this share of the paper's brightness is a border, not paper in shadow."""
 _DARKEST_GRAIN = 100
+_LEAST_INK_OVER_GRAIN = 25
+"""Both are depths of ink, from 0 to 255."""
 _FAINTEST_INK = 0.2
 """Contrast is stretched at most by the inverse of this, so that a blank page's grain stays faint."""
 
 
 def rescale(image: Grey, factor: float, pixel_aspect: float = 1.0) -> Grey:
-    """`pixel_aspect` is the height of the image's pixels over their width. Those of the result are square."""
+    """The image at another size, with square pixels. `pixel_aspect` is its own pixels' height over their width."""
     size = [max(1, round(side * factor)) for side in (image.shape[1], image.shape[0] * pixel_aspect)]
     # OpenCV averages areas far faster by whole factors.
     while image.shape[1] >= 3 * size[0] and image.shape[0] >= 3 * size[1]:
@@ -37,7 +43,7 @@ def dark_on_light(grey: Grey, sample_pixels: int = 400_000) -> Grey:
 
 
 def with_full_contrast(grey: Grey) -> Grey:
-    """For the eye: grey ink on grey paper becomes dark on light. No stroke is lost, because no shade is cut off."""
+    """A picture for people, in which grey ink on grey paper is dark on light. No shade is cut off."""
     paper = cv2.medianBlur(small := rescale(grey, min(1.0, 600 / max(grey.shape))), 15)
     # The paper that counts is that which bears the strokes, not a white mount or a black table.
     depth = cv2.subtract(paper, small)
@@ -51,20 +57,22 @@ def with_full_contrast(grey: Grey) -> Grey:
     return np.asarray(cv2.LUT(grey, levels.astype(np.uint8)), np.uint8)
 
 
-def lift_ink(grey: Grey, widest_stroke: int) -> Grey:
-    """Dark ink as 255 and paper as 0, whatever the light. Dark areas wider than a stroke are borders, not ink."""
+def lift_ink(grey: Grey, widest_stroke: int, stretch: bool = True) -> Grey:
+    """Dark ink as 255 and paper as 0, whatever the light. Dark areas wider than a stroke are borders, not ink.
+
+    Without `stretch`, only black becomes 255. No shade is then cut off, which undoing a blur depends on.
+    """
     closed = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((widest_stroke | 1,) * 2, np.uint8))
-    lit = cv2.threshold(closed, math.ceil(0.25 * _quantile(_counts(closed[::8, ::8]), 0.9)) - 1, 0, cv2.THRESH_TOZERO)[
-        1
-    ]
+    dimmest_paper = math.ceil(_DIMMEST_LIGHT * _quantile(_counts(closed[::8, ::8]), 0.9))
+    _, lit = cv2.threshold(closed, dimmest_paper - 1, 0, cv2.THRESH_TOZERO)
     # OpenCV divides by zero to zero.
     ink = np.asarray(cv2.divide(cv2.subtract(closed, grey), lit, scale=255), np.uint8)
     counts, values = _counts(ink[::3, ::3]), np.arange(256)
     # Dark patterns around the paper can cover most of a photo.
     grain = _quantile(counts * (values <= max(_DARKEST_GRAIN, int(np.flatnonzero(counts)[0]))), 0.5)
-    inked = counts * (values > grain + 25)
+    inked = counts * (values > grain + _LEAST_INK_OVER_GRAIN)
     full = max(_quantile(inked, 0.95) - grain if inked.any() else 0, 255 * _FAINTEST_INK)
-    levels = ((values - grain) * 255 / full).clip(0, 255).astype(np.uint8)
+    levels = ((values - grain) * 255 / (full if stretch else 255)).clip(0, 255).astype(np.uint8)
     return np.asarray(cv2.LUT(ink, levels), np.uint8)
 
 

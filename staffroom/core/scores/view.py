@@ -20,10 +20,14 @@ VIEW_SPACE = 12
 MAX_VIEW_PIXELS = 100_000_000
 WIDEST_STROKE = 3
 """In staff spaces. A wider dark area is shadow or border."""
+OWN_BLUR = 0.6
+"""The standard deviation of the blur that even a sharp view has, in its pixels."""
 
 _HARMLESS_SKEW = 0.5
-_ROUNDNESS = 1.5
-"""A turned symbol does not reach the corners of its turned box. A rectangle would be 1, and an ellipse 2."""
+"""Degrees. Turning a view back by less would cost more sharpness than it gains. It is a judgement."""
+_ROUNDNESS = 1.25
+"""A turned symbol does not reach the corners of its turned box. A rectangle would be 1, and an ellipse 2. The value
+leans to the rectangle, so that a slanted note head stays inside its box however the page is turned."""
 
 
 def split_rotation(degrees: float) -> tuple[int, float]:
@@ -49,20 +53,26 @@ class View:
         rotation: float = 0.0,
         pixels_per_space: int = VIEW_SPACE,
         pixel_aspect: float = 1.0,
+        stretch: bool = True,
     ) -> View:
-        """From a page of dark ink that is turned clockwise by `rotation` degrees."""
+        """The view of a page of dark ink that is turned clockwise by `rotation` degrees.
+
+        With `stretch`, faint ink is brought to full contrast.
+        """
         scale = pixels_per_space / staff_space
-        return cls.scaled(grey, scale, WIDEST_STROKE * pixels_per_space, pixel_aspect).levelled(rotation)
+        return cls.scaled(grey, scale, WIDEST_STROKE * pixels_per_space, pixel_aspect, stretch).levelled(rotation)
 
     @classmethod
-    def scaled(cls, grey: Grey, scale: float, widest_stroke: int, pixel_aspect: float = 1.0) -> View:
-        """With square pixels, `scale` of them to the width of one of the page's."""
-        ink = lift_ink(rescale(grey, scale, pixel_aspect), widest_stroke)
+    def scaled(
+        cls, grey: Grey, scale: float, widest_stroke: int, pixel_aspect: float = 1.0, stretch: bool = True
+    ) -> View:
+        """A view that is not turned. It has square pixels, `scale` of them to the width of one of the page's."""
+        ink = lift_ink(rescale(grey, scale, pixel_aspect), widest_stroke, stretch)
         page_size = grey.shape[1], grey.shape[0]
         return cls(ink, np.eye(2, 3) * np.divide(page_size, ink.shape[::-1])[:, None], page_size)
 
     def levelled(self, rotation: float) -> View:
-        """Turned back by that many degrees. Quarter turns move whole pixels, and so lose nothing."""
+        """This view, turned back by that many degrees. Quarter turns move whole pixels, and so lose nothing."""
         turns, skew = split_rotation(rotation)
         view = self._turned(90 * turns, np.ascontiguousarray(np.rot90(self.ink, turns))) if turns else self
         return view._turned(skew) if abs(skew) > _HARMLESS_SKEW else view
@@ -82,9 +92,11 @@ class View:
         return View(self.ink[top:bottom], self.to_page @ [[1, 0, 0], [0, 1, top], [0, 0, 1]], self.page_size)
 
     def page_points(self, points: Points) -> Points:
+        """Where points of the view lie in the page's stored pixels."""
         return np.asarray(points @ self.to_page[:, :2].T + self.to_page[:, 2])
 
     def view_points(self, points: Points) -> Points:
+        """Where points of the stored page lie in the view."""
         return np.asarray((points - self.to_page[:, 2]) @ np.linalg.inv(self.to_page[:, :2]).T)
 
     def from_page(self, symbols: Sequence[Symbol]) -> tuple[Symbol, ...]:

@@ -11,7 +11,7 @@ from PIL import Image
 from benchmarks import mishaps
 from staffroom import Page, detect_accidentals, read_page
 from staffroom.core.accidentals.evaluation import compare
-from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
+from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.scores.analysis.spread import leaves_of
 from staffroom.core.scores.analysis.staves.ruling import find_ruling
 from staffroom.core.scores.symbols import Box
@@ -65,7 +65,7 @@ def test_a_spoiled_page_gives_the_clean_one_s_symbols(read_after, mishap):
 @pytest.mark.parametrize("mishap", [mishaps.out_of_focus(0.4), mishaps.out_of_focus(0.8), mishaps.shaken(1.3)])
 def test_a_page_that_nobody_could_read_says_so(pixels, engraved, mishap):
     result = detect_accidentals(mishap(pixels, engraved.staff_space)[0])
-    assert (result.symbols, result.reason) == ((), TOO_BLURRED)
+    assert (result.symbols, result.reason) == ((), Reason.TOO_BLURRED)
 
 
 @pytest.mark.parametrize("size", [0.55, 1.8])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from staffroom import Page, StaffroomError, detect_accidentals
-from staffroom.core.scores.analysis import page_analysis as survey
+from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.scores.analysis.staves.ruling import find_ruling
 from staffroom.core.scores.ink import rescale
 from staffroom.core.scores.view import View
@@ -24,7 +24,7 @@ def ruled(space=20.0, skew=0.0, shade=0, staves=4):
 
 
 def stemmed(page, space=20.0, staves=4, step=3):
-    """Upright strokes with no heads, which the gauge does not take for notes."""
+    """Upright strokes with no heads, which the notation detector does not take for notes."""
     for staff in range(staves):
         for x in range(6, 66, step):
             y = space * (10 + 11 * staff + x % 2)
@@ -73,15 +73,15 @@ def test_a_place_in_the_view_maps_back_to_its_place_on_the_page(space, skew, x, 
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
-        (lambda: np.full((900, 700), 255, np.uint8), survey.BLANK),
-        (lambda: np.zeros((1, 1), np.uint8), survey.BLANK),
-        (lambda: np.random.default_rng(0).normal(200, 5, (900, 700)).astype(np.uint8), survey.BLANK),
-        (title_page, survey.NO_MUSIC),
-        (ruled, survey.EMPTY_STAVES),
-        (lambda: title_page(ruled()), survey.EMPTY_STAVES),
-        (lambda: stemmed(ruled(), step=12), survey.EMPTY_STAVES),
-        (lambda: rescale(text_page(), 0.2), survey.NO_MUSIC),
-        (lambda: np.rot90(ruled()), survey.EMPTY_STAVES),
+        (lambda: np.full((900, 700), 255, np.uint8), Reason.BLANK),
+        (lambda: np.zeros((1, 1), np.uint8), Reason.BLANK),
+        (lambda: np.random.default_rng(0).normal(200, 5, (900, 700)).astype(np.uint8), Reason.BLANK),
+        (title_page, Reason.NO_MUSIC),
+        (ruled, Reason.EMPTY_STAVES),
+        (lambda: title_page(ruled()), Reason.EMPTY_STAVES),
+        (lambda: stemmed(ruled(), step=12), Reason.EMPTY_STAVES),
+        (lambda: rescale(text_page(), 0.2), Reason.NO_MUSIC),
+        (lambda: np.rot90(ruled()), Reason.EMPTY_STAVES),
     ],
 )
 def test_a_page_without_music_gives_nothing_and_says_why(make, reason):

@@ -19,18 +19,18 @@ from staffroom.core.accidentals.finder.doubt import (
     with_second_opinion,
     worth_a_look,
 )
-from staffroom.core.accidentals.finder.linking import Candidate, link
+from staffroom.core.accidentals.finder.linking import SymbolCandidate, link
 from staffroom.core.accidentals.finder.model import KIND, Networks
 from staffroom.core.accidentals.finder.network import STRIDE, Maps
 from staffroom.core.accidentals.finder.peaks import candidates
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
-from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD
 from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.model_files import load_model
-from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
 from staffroom.core.scores.analysis.parts import Parts
+from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.scores.ink import rescale
 from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.page import Page
@@ -44,11 +44,15 @@ THRESHOLD = 0.42
 _FAINTEST = 0.1
 """Lower peaks would put more than two or three suspected places on a clean page."""
 _SURE_CLASS = 0.995
-_HEAVY_BLUR = 2.0
-"""Pixels of a view. No page in focus comes near it, however coarse its scan."""
+"""Above this probability of its class, an accidental needs no second opinion. It is a judgement."""
 _SURE_SCORE = 0.7
+"""Three quarters of a badly blurred page's symbols must score this. It was set on blurred validation pages."""
 _FEW = 5
+"""Fewer accidentals than this say nothing about a page."""
 _MAGNIFICATION = 1.4
+"""How much larger the second look for missed accidentals is. It is a judgement."""
+_LEAST_ANCHORED_PEAK = 0.25
+"""A person who asks about one note head gets a weaker guess than `THRESHOLD` allows. It is a judgement."""
 _NOTHING = "No note head or accidental was found."
 _SURROUNDINGS = 8
 """Staff spaces around a note head from which the ink's contrast is judged."""
@@ -63,14 +67,18 @@ class _Found(NamedTuple):
 
 
 class Finder:
+    """Finds the note heads and accidentals on pages, with the shipped model or with one that you trained."""
+
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
         self.file = load_model(model, KIND)
         self.name = self.file.name
         networks = Networks.of(self.file)
+        self.vocabulary = networks.finder.vocabulary
         self._network = make_ready(networks.finder, device)
         self._anchored = networks.anchored and make_ready(networks.anchored, device)
 
     def detect(self, page: Page) -> Detection:
+        """Every note head and accidental on the page, or the reason why there is none."""
         return self._part_by_part(page, lambda view: _Found(self.find(view)))
 
     def propose(self, page: Page) -> Detection:
@@ -78,6 +86,7 @@ class Finder:
         return self._part_by_part(page, self._with_doubts)
 
     def find(self, view: View, threshold: float = THRESHOLD) -> tuple[Symbol, ...]:
+        """The symbols in one view whose peaks reach the `threshold`, with boxes in the page's stored pixels."""
         heads, accidentals = self._candidates(view, threshold)
         accidentals, links = self._tied(view, accidentals, heads)
         return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + links)
@@ -94,13 +103,13 @@ class Finder:
         candidate = opinion(ask(anchored, view.ink, centres_of(local) / VIEW_SPACE), 0)
         [symbol] = _symbols(view, [candidate], [(None, False)])
         box = symbol.box._replace(x=symbol.box.x + left, y=symbol.box.y + top)
-        return Symbol(0, symbol.label, box, symbol.score) if candidate.peak > 0.25 else None
+        return Symbol(0, symbol.label, box, symbol.score) if candidate.peak > _LEAST_ANCHORED_PEAK else None
 
     def _part_by_part(self, page: Page, look: Callable[[View], _Found]) -> Detection:
         """Look at each of the page's views, and keep from each what lies on its own staves."""
         if not page.analyse().notation:
-            return Detection(page, self.name, reason=page.analyse().reason)
-        parts = Parts.of(page.analyse(), one_size=page.given_staff_space is not None)
+            return Detection(page, self.name, reason=page.analyse().reason, vocabulary=self.vocabulary)
+        parts = Parts.of(page.analyse(), self._legibility, one_size=page.given_staff_space is not None)
         boxed, suspected, doubts = list[Symbol](), list[Symbol](), dict[int, float]()
         for index, view in enumerate(parts.views):
             found = look(view)
@@ -112,11 +121,13 @@ class Finder:
                 kind = boxed if symbol.id < len(found.boxed) else suspected
                 kind.append(replace(symbol, id=ids[symbol.id], note_head=head))
             doubts |= {number: found.doubts[old] for old, number in ids.items() if found.doubts}
-        if page.analyse().blur > _HEAVY_BLUR and not page.has_music and not _mostly_sure(boxed):
-            return Detection(page, self.name, reason=TOO_BLURRED)
+        if parts.was_badly_blurred and not page.has_music and not _mostly_sure(boxed):
+            return Detection(page, self.name, reason=Reason.TOO_BLURRED, vocabulary=self.vocabulary)
         hints = worth_a_look(suspected, boxed, doubts) if suspected else ()
         shown = {symbol.id: doubts[symbol.id] for symbol in (*boxed, *hints) if doubts}
-        return Detection(page, self.name, tuple(boxed), None if boxed else _NOTHING, hints, shown)
+        return Detection(
+            page, self.name, tuple(boxed), None if boxed else _NOTHING, hints, shown, vocabulary=self.vocabulary
+        )
 
     def _with_doubts(self, view: View) -> _Found:
         both = self._candidates(view, _FAINTEST)
@@ -138,8 +149,8 @@ class Finder:
         return _Found(symbols[:boxed], symbols[boxed:], doubts)
 
     def _tied(
-        self, view: View, accidentals: list[Candidate], heads: list[Candidate]
-    ) -> tuple[list[Candidate], list[Link]]:
+        self, view: View, accidentals: list[SymbolCandidate], heads: list[SymbolCandidate]
+    ) -> tuple[list[SymbolCandidate], list[Link]]:
         """The links, and the accidentals with the anchored detector's say on each class that is in question."""
         links, named = link(accidentals, heads), list(accidentals)
         asked = {
@@ -153,7 +164,12 @@ class Finder:
                 named[index] = with_second_opinion(accidentals[index], opinions, row)
         return named, links
 
-    def _magnified(self, view: View) -> list[Candidate]:
+    def _legibility(self, ink: Grey) -> float:
+        """A sum over the symbols found, in which a sure one counts fully and a doubtful one hardly at all."""
+        both = self._candidates(View(ink, np.eye(2, 3), ink.shape[::-1]), THRESHOLD)
+        return sum(max(0, each.peak * float(each.classes.max()) - THRESHOLD) for kind in both for each in kind)
+
+    def _magnified(self, view: View) -> list[SymbolCandidate]:
         """The accidentals on a larger picture of the page, where small and cramped ones stand out more."""
         _, larger = self._candidates(replace(view, ink=rescale(view.ink, _MAGNIFICATION)), 2 * _FAINTEST)
         return [
@@ -161,19 +177,21 @@ class Finder:
             for each in larger
         ]
 
-    def _candidates(self, view: View, threshold: float) -> tuple[list[Candidate], list[Candidate]]:
+    def _candidates(self, view: View, threshold: float) -> tuple[list[SymbolCandidate], list[SymbolCandidate]]:
         maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])
-        return candidates(maps, 0, threshold), candidates(maps, 1, threshold)
+        return candidates(maps, 0, threshold, self.vocabulary), candidates(maps, 1, threshold, self.vocabulary)
 
 
 def _mostly_sure(symbols: Sequence[Symbol]) -> bool:
     """Where sharpening has failed, many symbols are missed, and many of those found have low scores."""
-    heads, accidentals = ([each.score for each in symbols if each.kind == kind] for kind in STANDARD.kinds)
+    heads, accidentals = (
+        [each.score for each in symbols if each.kind == kind] for kind in (HEAD_KIND, ACCIDENTAL_KIND)
+    )
     judged = [heads, accidentals] if len(accidentals) >= _FEW else [heads]
     return all(scores and np.quantile(scores, 0.25) >= _SURE_SCORE for scores in judged)
 
 
-def _symbols(view: View, found: Sequence[Candidate], links: Sequence[Link]) -> tuple[Symbol, ...]:
+def _symbols(view: View, found: Sequence[SymbolCandidate], links: Sequence[Link]) -> tuple[Symbol, ...]:
     centres = np.array([each.centre for each in found]).reshape(-1, 2) * VIEW_SPACE
     sizes = np.array([each.size for each in found]).reshape(-1, 2) * VIEW_SPACE
     return tuple(
@@ -184,6 +202,7 @@ def _symbols(view: View, found: Sequence[Candidate], links: Sequence[Link]) -> t
 
 @once
 def shipped_finder() -> Finder:
+    """The finder that comes with Staffroom, loaded once."""
     return Finder()
 
 

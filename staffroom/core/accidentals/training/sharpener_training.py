@@ -10,7 +10,7 @@ from staffroom.core.accidentals.finder.network import Maps
 from staffroom.core.runtime.inference import make_ready
 from staffroom.core.runtime.layers import image_batch
 from staffroom.core.runtime.model_files import save_model
-from staffroom.core.scores.analysis.sharpener import KIND, SharpenerNetwork
+from staffroom.core.scores.analysis.focus.sharpener import KIND, SharpenerNetwork
 from staffroom.core.scores.datasets.blurring import blurred_crops
 from staffroom.core.scores.datasets.corpus import pick
 from staffroom.core.scores.datasets.unlabelled import Shelf, Shelves

@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
+from staffroom.core.scores.analysis.focus.remedies import in_focus
+from staffroom.core.scores.analysis.focus.smears import find_smear
 from staffroom.core.scores.analysis.inspector import Condition, shipped_inspector
 from staffroom.core.scores.analysis.notation import (
     Notation,
@@ -15,7 +18,7 @@ from staffroom.core.scores.analysis.notation import (
     written_points,
 )
 from staffroom.core.scores.analysis.notation_detector import shipped_notation_detector
-from staffroom.core.scores.analysis.sharpener import in_focus
+from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.scores.analysis.staves.ruling import Ruling, find_ruling
 from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
 from staffroom.core.scores.analysis.surround import without_surround
@@ -23,21 +26,19 @@ from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.view import MAX_VIEW_PIXELS, VIEW_SPACE, View, split_rotation
 
-BLANK = "The page is blank."
-NO_MUSIC = "No staves or notes were found. This looks like a title page, text or a picture."
-EMPTY_STAVES = "The staves hold no notes."
-TOO_BLURRED = "The page is too blurred to read. Scan or photograph it again."
-TOO_FINE = "The staff space is too small for a page of this size."
-
 _LEAST_INK = 0.0005
+"""A page without staves is blank if ink covers less than this share of it. It is a judgement."""
+# The next five were set by trial on validation pages and archive manuscripts.
 _SUSPECT_STRETCH = 1.25
+"""Music that looks this much too wide or too narrow is tried with pixels of another shape."""
+_CLEARLY_MORE_NOTES = 1.25
+"""That other shape must show this many times the share of notes."""
 _PLAINLY_MUSIC = 0.1
 _FULL_OF_NOTES = 0.28
-"""Both are shares of notes."""
+"""Both are shares of the written cells that show notes."""
 _PURE_WHITE = 252
-_CLEARLY_MORE_NOTES = 1.25
 _MOST_BLUR = 3.3
-"""Pixels of a view, as the inspector measures them."""
+"""Pixels of a view, as the inspector measures them. Beyond it, validation pages could not be read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class PageAnalysis:
     blur: float = 0.0
     """On the softest parts of the page, in pixels of its view."""
     notation: Notation | None = field(default=None, repr=False)
-    reason: str | None = None
+    reason: Reason | None = None
 
     @property
     def skew(self) -> float:
@@ -67,19 +68,22 @@ class PageAnalysis:
         """The page upright, as it looks if its staff space is that many pixels."""
         return View.of(self.grey, staff_space, self.rotation, pixels_per_space, self.pixel_aspect)
 
+    def ink_depth(self, staff_space: float) -> Grey:
+        """The ink of that view without stretched contrast, from which a blur can be undone."""
+        return View.of(self.grey, staff_space, self.rotation, pixel_aspect=self.pixel_aspect, stretch=False).ink
+
     def fits_in_a_view(self, staff_space: float) -> bool:
+        """Whether the view at that staff space stays within the limit of pixels."""
         return self.grey.size * self.pixel_aspect * (VIEW_SPACE / staff_space) ** 2 <= MAX_VIEW_PIXELS
-
-
-def can_be_overruled(reason: str | None) -> bool:
-    """Whether the reason for an empty result is one that `has_music` sets aside."""
-    return reason in (BLANK, NO_MUSIC, EMPTY_STAVES, TOO_BLURRED)
 
 
 def analyse_page(
     pixels: Grey, pixel_aspect: float = 1.0, staff_space: float | None = None, has_music: bool = False
 ) -> PageAnalysis:
-    """With `has_music`, a page that seems to hold none is given its notation all the same."""
+    """Find how a page lies, its staves and its notes.
+
+    A `staff_space` replaces the measured one. With `has_music`, a page that seems to hold none is read all the same.
+    """
     grey = dark_on_light(pixels)
     analysis = _analyse(grey, pixel_aspect, find_ruling(grey, pixel_aspect), staff_space)
     # A light pattern around the page can make it look like a negative. Grain in a false negative passes for stems.
@@ -89,7 +93,7 @@ def analyse_page(
             return inverted
     if not analysis.reason or (has_music and analysis.notation):
         return replace(analysis, reason=None)
-    if analysis.staves or analysis.reason == TOO_FINE:
+    if analysis.staves or analysis.reason == Reason.TOO_FINE:
         return replace(analysis, notation=None)
     return PageAnalysis(grey, pixel_aspect, reason=analysis.reason)
 
@@ -97,7 +101,7 @@ def analyse_page(
 def _analyse(
     grey: Grey, pixel_aspect: float, ruling: Ruling | None, given: float | None, may_stretch: bool = True
 ) -> PageAnalysis:
-    """It has its notation even where it has a reason, unless the view would be too large."""
+    """The analysis under one guess at the shape of the pixels. Even a page with a `reason` keeps its notation here."""
     if ruling:
         paper = without_surround(grey, ruling, pixel_aspect)
         analysis = PageAnalysis(paper, pixel_aspect, given or ruling.staff_space, ruling.rotation, ruling.staves)
@@ -107,7 +111,7 @@ def _analyse(
         )
     assert analysis.staff_space
     if not analysis.fits_in_a_view(analysis.staff_space):
-        return replace(analysis, reason=TOO_FINE)
+        return replace(analysis, reason=Reason.TOO_FINE)
     view = analysis.view(analysis.staff_space)
     condition = _inspect(view, analysis.staves)
     analysis = _upright(
@@ -119,6 +123,7 @@ def _analyse(
 
 
 def _upright(analysis: PageAnalysis, view: View, condition: Condition, measure_again: bool) -> PageAnalysis:
+    """The page judged the way up that the inspector says, or else as it lies."""
     if condition.turns:
         turned = _turned(analysis, condition.turns, measure_again)
         turned = _judged(turned, turned.view(turned.staff_space or 0), condition.blur)
@@ -150,7 +155,7 @@ def _share_of_notes(analysis: PageAnalysis) -> float:
 
 
 def _inspect(view: View, staves: tuple[Staff, ...]) -> Condition:
-    written = written_points(view.ink)
+    written = written_points(view)
     if not staves:
         return shipped_inspector().inspect(view.ink, written)
     on_a_staff = (np.abs(offsets_from(staves, view, written)) <= [0, 3 * VIEW_SPACE]).all(2).any(1)
@@ -169,18 +174,21 @@ def _turned(analysis: PageAnalysis, turns: int, measure_again: bool) -> PageAnal
 
 
 def _judged(analysis: PageAnalysis, view: View, usual_blur: float) -> PageAnalysis:
-    """With its notation, and the reason if it cannot be read."""
-    gauge = shipped_notation_detector()
-    notation = Notation(view, gauge.read(view.ink).notes)
+    """The analysis with its notation, and with the reason if the page cannot be read."""
+    detector = shipped_notation_detector()
+    notation = Notation(view, detector.read(view.ink).notes)
     is_music = shows_music(notation, analysis.staves)
-    if analysis.staves and not is_music and (sharp := in_focus(view, usual_blur)) is not view:
-        notation = Notation(view, gauge.read(sharp.ink).notes)
-        is_music = is_rich_in_notes(notation)
+    if analysis.staves and not is_music and usual_blur <= _MOST_BLUR:
+        depth = partial(analysis.ink_depth, analysis.staff_space or 0)
+        sharp = in_focus(view, depth, usual_blur, find_smear(view.ink), lambda ink: detector.read(ink).notes.sum())
+        if sharp is not view:
+            notation = Notation(view, detector.read(sharp.ink).notes)
+            is_music = is_rich_in_notes(notation)
     reason = None
     if not analysis.staves and not is_music and (view.ink > 127).mean() < _LEAST_INK:
-        reason = BLANK
+        reason = Reason.BLANK
     elif usual_blur > _MOST_BLUR:
-        reason = TOO_BLURRED
+        reason = Reason.TOO_BLURRED
     elif not is_music:
-        reason = EMPTY_STAVES if analysis.staves else NO_MUSIC
+        reason = Reason.EMPTY_STAVES if analysis.staves else Reason.NO_MUSIC
     return replace(analysis, notation=notation, reason=reason)

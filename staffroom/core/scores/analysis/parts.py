@@ -1,13 +1,16 @@
 """A page in the views that the finder reads: sharp, and one for each size of staff."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.scores.analysis.focus.remedies import Legibility, in_focus
+from staffroom.core.scores.analysis.focus.smears import Streak, find_smear
 from staffroom.core.scores.analysis.page_analysis import PageAnalysis
-from staffroom.core.scores.analysis.sharpener import in_focus
-from staffroom.core.scores.analysis.staves.staff import offsets_from
+from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
 from staffroom.core.scores.view import VIEW_SPACE, Points, View
 
 _SAME_SIZE = np.log(1.22)
@@ -15,40 +18,48 @@ _SAME_SIZE = np.log(1.22)
 _REACH = 9
 """Staff spaces from its middle line within which a symbol can belong to a staff of an unusual size."""
 _CONTEXT = 4
+"""Further staff spaces that the finder needs to see around such a symbol."""
+_HEAVY_BLUR = 2.0
+_HEAVY_SHAKE = 6.0
+"""Both are pixels of a view. No archive page in focus reached either, however coarse its scan."""
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """The first view shows the whole page. Each further one is for the staves of another size."""
+    """The views in which a page is read. The first shows all of it, and each further one staves of another size."""
 
     views: tuple[View, ...]
     analysis: PageAnalysis
     sizes: NDArray[np.float64]
     """Each staff's space, over the page's."""
     part_of_staff: NDArray[np.int64]
+    was_badly_blurred: bool
+    """Whether the blur was so heavy that its remedy may have failed."""
 
     @classmethod
-    def of(cls, analysis: PageAnalysis, one_size: bool = False) -> Parts:
-        """For a page that has notation. With `one_size`, all staves are read at the page's staff space."""
+    def of(cls, analysis: PageAnalysis, legibility: Legibility, one_size: bool = False) -> Parts:
+        """Split a page that has notation, and bring each part into the focus that has the best `legibility`.
+
+        With `one_size`, all staves are read at the page's staff space.
+        """
         assert analysis.notation
         assert analysis.staff_space
         whole = analysis.notation.view
         sizes = np.array([staff.seen_in(whole).space / VIEW_SPACE for staff in analysis.staves])
-        views, part_of_staff = [in_focus(whole, analysis.blur)], np.zeros(len(sizes), np.int64)
+        smear = find_smear(whole.ink)
+        views = [in_focus(whole, partial(analysis.ink_depth, analysis.staff_space), analysis.blur, smear, legibility)]
+        part_of_staff = np.zeros(len(sizes), np.int64)
         left = (np.abs(np.log(sizes)) > _SAME_SIZE) & (not one_size)
         while left.any():
             size = np.sort(sizes[left])[left.sum() // 2]
             left &= ~(alike := left & (np.abs(np.log(sizes / size)) <= _SAME_SIZE))
             if analysis.fits_in_a_view(size * analysis.staff_space):
-                view = analysis.view(size * analysis.staff_space)
-                heights = np.concatenate(
-                    [analysis.staves[index].seen_in(view).middle[:, 1] for index in alike.nonzero()[0]]
-                )
-                margin = (_REACH + _CONTEXT) * VIEW_SPACE
-                band = view.rows(max(0, round(heights.min() - margin)), round(heights.max() + margin))
                 part_of_staff[alike] = len(views)
-                views.append(in_focus(band, analysis.blur / size))
-        return cls(tuple(views), analysis, sizes, part_of_staff)
+                views.append(
+                    _band(analysis, [analysis.staves[index] for index in alike.nonzero()[0]], size, legibility)
+                )
+        was_shaken = isinstance(smear, Streak) and smear.length > _HEAVY_SHAKE
+        return cls(tuple(views), analysis, sizes, part_of_staff, was_shaken or analysis.blur > _HEAVY_BLUR)
 
     def owners(self, points: Points) -> NDArray[np.int64]:
         """For each point of the page, the index of the view in which to believe what is found there."""
@@ -58,3 +69,16 @@ class Parts:
         offsets = offsets_from(self.analysis.staves, whole, whole.view_points(points))
         distances = np.linalg.norm(offsets, axis=2) / (self.sizes * VIEW_SPACE)
         return np.where(distances.min(1) < _REACH, self.part_of_staff[distances.argmin(1)], 0)
+
+
+def _band(analysis: PageAnalysis, staves: Sequence[Staff], size: float, legibility: Legibility) -> View:
+    """The rows of the page around staves that are `size` times the usual ones, at their own scale and in focus."""
+    space = size * (analysis.staff_space or 0)
+    view = analysis.view(space)
+    heights = np.concatenate([staff.seen_in(view).middle[:, 1] for staff in staves])
+    margin = (_REACH + _CONTEXT) * VIEW_SPACE
+    top, bottom = max(0, round(heights.min() - margin)), round(heights.max() + margin)
+    band = view.rows(top, bottom)
+    return in_focus(
+        band, lambda: analysis.ink_depth(space)[top:bottom], analysis.blur / size, find_smear(band.ink), legibility
+    )

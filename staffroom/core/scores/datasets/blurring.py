@@ -13,13 +13,11 @@ from torch.nn import functional
 from staffroom.core.scores.datasets.crops import crop_around, cut
 from staffroom.core.scores.datasets.labelled import LabelledPage
 from staffroom.core.scores.datasets.wear import between, noise
-from staffroom.core.scores.view import VIEW_SPACE, WIDEST_STROKE
+from staffroom.core.scores.view import OWN_BLUR, VIEW_SPACE, WIDEST_STROKE
 from staffroom.core.training.imaging import opening, per_image
 
 _RADIUS = 16
 _PATH_POINTS = 24
-_OWN_BLUR = 0.6
-"""Pixels of a view. No scan is sharper."""
 
 
 class Pairs(NamedTuple):
@@ -53,7 +51,7 @@ def blurred_crops(
         sharp = cut(crops, size, random, device, wear=0.5)
         blurred = _as_ink(_photographed(sharp, _kernels(blurs, random, sharp), random), random)
     inner = slice(_RADIUS, -_RADIUS)
-    return Pairs(sharp[..., inner, inner], blurred, sharp.new_tensor(np.hypot(blurs, _OWN_BLUR)))
+    return Pairs(sharp[..., inner, inner], blurred, sharp.new_tensor(np.hypot(blurs, OWN_BLUR)))
 
 
 def _kernels(blurs: NDArray[np.float64], random: Generator, like: Tensor) -> Tensor:

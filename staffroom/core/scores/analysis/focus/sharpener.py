@@ -1,6 +1,5 @@
 """The sharpener: a network that undoes soft focus and camera shake, so that the finder can read the page."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +10,12 @@ from staffroom.core.files import FilePath
 from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.layers import ConvBlock
-from staffroom.core.runtime.model_files import load_model
+from staffroom.core.runtime.model_files import ModelKind, load_model
 from staffroom.core.scores.io.images import Grey
-from staffroom.core.scores.view import View
+from staffroom.core.scores.view import VIEW_SPACE
 
-KIND = "sharpener"
-SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "sharpener.safetensors"
-
-_HARMLESS_BLUR = 1.15
-"""Pixels of a view, as the inspector measures them."""
+KIND = ModelKind("sharpener", "u-net", {"pixels_per_space": VIEW_SPACE}, classes=())
+SHIPPED_WEIGHTS = Path(__file__).parents[2] / "weights" / "sharpener.safetensors"
 
 
 class SharpenerNetwork(nn.Module):
@@ -42,6 +38,7 @@ class SharpenerNetwork(nn.Module):
         self.head = nn.Conv2d(24, 4, 3, padding=1)
 
     def forward(self, ink: Tensor) -> Tensor:
+        """Go down through the levels and up again, adding each level's detail on the way."""
         levels, features = [], ink
         for down in self.down:
             levels.append(features := down(features))
@@ -51,6 +48,8 @@ class SharpenerNetwork(nn.Module):
 
 
 class Sharpener:
+    """Runs the network over whole views. It needs no knowledge of the blur, which may differ across the page."""
+
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS) -> None:
         self._network = make_ready(load_model(model, KIND).fill(SharpenerNetwork()))
 
@@ -63,9 +62,5 @@ class Sharpener:
 
 @once
 def shipped_sharpener() -> Sharpener:
+    """The sharpener that comes with Staffroom, loaded once."""
     return Sharpener()
-
-
-def in_focus(view: View, blur: float) -> View:
-    """The view sharpened, or the very same one if its blur does no harm."""
-    return replace(view, ink=shipped_sharpener().sharpen(view.ink)) if blur > _HARMLESS_BLUR else view
