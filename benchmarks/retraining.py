@@ -14,7 +14,7 @@ import numpy as np
 from staffroom import Finder, Page, Workspace, read_page
 from staffroom.core.accidentals.evaluation import compare, tally
 from staffroom.core.scores.datasets.corpus import MAZURKAS, engrave_in_some_style
-from staffroom.core.scores.datasets.muscima import find_labelled_sheets
+from staffroom.core.scores.datasets.muscima import find_labelled_muscima_pages
 from staffroom.core.scores.io.mung import read_mung
 from staffroom.core.workspace.finders.retraining import retrain_workspace
 
@@ -31,11 +31,11 @@ def engraved_mazurkas(kern):
     return [(Page(255 - page.ink), page.symbols) for page in pages]
 
 
-def retrained(model, sheet, images, minutes):
+def retrained(model, copy, images, minutes):
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(folder)
         workspace.models.use(workspace.models.add(model).name)
-        workspace.import_labels(sheet.labels, images=images)
+        workspace.import_labels(copy.labels, images=images)
         workspace.models.use(retrain_workspace(workspace, minutes).model)
         return workspace.models.finder()
 
@@ -53,11 +53,11 @@ def main(model, muscima, images, kern, minutes="2.5"):
     old, printed = Finder(model), engraved_mazurkas(kern)
     before, after, costs, on_print = 0, 0, [], compare(answers(old, printed))
     print(f"{len(printed)} engraved pages: {on_print}")
-    for writer, sheets in groupby(
-        find_labelled_sheets(Path(muscima), Path(images), "test"), lambda sheet: sheet.writer
+    for writer, copies in groupby(
+        find_labelled_muscima_pages(Path(muscima), Path(images), "test"), lambda copy: copy.writer
     ):
-        first, *others = sheets
-        pages = [(read_page(sheet.with_staves), read_mung(sheet.labels).symbols) for sheet in others]
+        first, *others = copies
+        pages = [(read_page(copy.with_staves), read_mung(copy.labels).symbols) for copy in others]
         new = retrained(model, first, images, float(minutes))
         now_on_print, (was, left) = compare(answers(new, printed)), (errors(old, pages), errors(new, pages))
         costs.append([on_print[f"{kind}_f1"] - now_on_print[f"{kind}_f1"] for kind in KINDS])

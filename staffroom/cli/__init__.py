@@ -10,8 +10,9 @@ from typing import Annotated
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.accidentals import anchored, labels
 from staffroom.cli.accidentals import commands as accidentals_commands
+from staffroom.cli.accidentals import labels
+from staffroom.cli.accidentals import models as accidentals_models
 from staffroom.cli.notes import commands as notes_commands
 from staffroom.cli.notes import models as notes_models
 from staffroom.cli.output import complain, print_lines
@@ -35,8 +36,8 @@ app.add_typer(notes_commands.app, name="notes")
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 
-train.command("accidentals")(accidentals_commands.train)
-train.command("anchored")(anchored.train)
+train.command("accidentals")(accidentals_models.train)
+train.command("anchored")(accidentals_models.train_anchored)
 train.command("writers")(writers_models.train)
 train.command("staves")(staves.train)
 train.command("notes")(notes_models.train)
@@ -44,8 +45,8 @@ train.command("pages")(notation_detector.train)
 train.command("inspector")(condition.train_inspector)
 train.command("sharpener")(condition.train_sharpener)
 
-evaluate.command("accidentals")(accidentals_commands.evaluate)
-evaluate.command("anchored")(anchored.evaluate)
+evaluate.command("accidentals")(accidentals_models.evaluate)
+evaluate.command("anchored")(accidentals_models.evaluate_anchored)
 evaluate.command("writers")(writers_models.evaluate)
 evaluate.command("staves")(staves.evaluate)
 evaluate.command("notes")(notes_models.evaluate)

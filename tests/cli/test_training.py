@@ -59,9 +59,9 @@ def test_the_count_error_leaves_key_signatures_out(staffroom, pixels, engraved, 
     assert figures["median_count_error"] == 5 / sum(counts[1:])
 
 
-def test_the_gauge_trains(staffroom, data, pixels, tmp_path):
-    staffroom("train", "pages", "--kern", data, "--engraved-pages", 1, "--steps", 2, "--out", tmp_path / "gauge")
-    assert NotationDetector(tmp_path / "gauge").read(pixels[:64, :96]).notes.shape == (4, 6)
+def test_the_notation_detector_trains(staffroom, data, pixels, tmp_path):
+    staffroom("train", "pages", "--kern", data, "--engraved-pages", 1, "--steps", 2, "--out", tmp_path / "model")
+    assert NotationDetector(tmp_path / "model").read(pixels[:64, :96]).notes.shape == (4, 6)
 
 
 def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(staffroom, data, score_file, tmp_path):

@@ -1,13 +1,13 @@
-"""`staffroom accidentals`, and its training and evaluation."""
+"""`staffroom accidentals`: finding symbols, and choosing the workspace's model."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from staffroom.cli import options
 from staffroom.cli.given_files import GivenFiles
-from staffroom.cli.output import print_figures, print_json, print_lines, print_pages, print_rows
+from staffroom.cli.output import print_json, print_lines, print_pages, print_rows
 from staffroom.core.workspace.location import workspace_folder
 
 app = typer.Typer(help="Find note heads and accidentals.", no_args_is_help=True)
@@ -26,15 +26,17 @@ def detect(
     workspace: options.Workspace = None,
 ) -> None:
     """Find every note head and accidental with the current model. The table gives counts, the JSON every box."""
-    from staffroom.cli.page_work import detecting
+    from staffroom.core.accidentals.batch_detection import count_columns, detecting
     from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS, Finder
     from staffroom.core.workspace.finders.models import Models, stored_finder
 
     own = None if model else Models(workspace_folder(workspace)).current_file()
-    finder = stored_finder(own, "cpu") if own else Finder(model or SHIPPED_WEIGHTS, "cpu")
+    # The device of a cluster's workers need not exist on this machine.
+    here = "cpu" if scheduler else device
+    finder = stored_finder(own, here) if own else Finder(model or SHIPPED_WEIGHTS, here)
     work = detecting(finder, device, staff_space, has_music)
     with GivenFiles() as batch:
-        columns = ["heads", "sharp", "flat", "natural", "double sharp", "double flat", "in keys"]
+        columns = count_columns(finder)
         print_pages(batch.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
 
 
@@ -80,60 +82,3 @@ def use(
 
     known = Models(workspace_folder(workspace))
     known.use(known.add(model).name if Path(model).is_file() else model)
-
-
-def train(
-    out: options.Out,
-    muscima: options.Muscima = None,
-    cvc_muscima: options.CvcMuscima = None,
-    kern: options.Kern = None,
-    fonts: options.Fonts = None,
-    engraved_pages: options.EngravedPages = 480,
-    start_from: Annotated[
-        Path | None, typer.Option(help="A finder to go on from. Its errors are trained on most.")
-    ] = None,
-    scans: Annotated[Path | None, options.data_folder("Scans without labels, for --start-from to label.")] = None,
-    steps: options.Steps = 50_000,
-    minutes: options.Minutes = None,
-    seed: options.Seed = 0,
-    device: options.Device = None,
-) -> None:
-    """Train the finder on MUSCIMA++'s training writers, on engraved pages, or both."""
-    from staffroom.core.accidentals.finder.finder import Finder
-    from staffroom.core.accidentals.training.teaching import train_finder
-    from staffroom.core.scores.datasets.corpus import Sources, build_corpus
-    from staffroom.core.training.loop import Run
-
-    options.require_any(muscima=muscima, kern=kern)
-    if scans and not start_from:
-        raise typer.BadParameter("--scans needs --start-from, the model that labels them")
-    run, start = Run(out, steps, minutes, seed, device), Finder(start_from, device) if start_from else None
-    with GivenFiles() as batch:
-        corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed)
-        train_finder(corpus, run, start, batch.pages([str(scans)] if scans else [], None, show_progress=False))
-
-
-def evaluate(
-    muscima: options.Muscima = None,
-    cvc_muscima: options.CvcMuscima = None,
-    counted_scans: Annotated[Path | None, options.data_folder("Scanned pieces with their counts.csv.")] = None,
-    split: Annotated[Literal["test", "validation"], typer.Option(help="Which writers and pieces.")] = "test",
-    without_staves: Annotated[bool, typer.Option("--without-staves", help="Use the pages without staves.")] = False,
-    model: options.Model = None,
-    device: options.Device = None,
-    as_json: options.Json = False,
-) -> None:
-    """F1 on MUSCIMA++'s held-out writers, and the count error on printed scans."""
-    from staffroom.core.accidentals.evaluation import evaluate_counts, evaluate_sheets
-    from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS, Finder
-    from staffroom.core.scores.datasets.muscima import find_labelled_sheets
-
-    options.require_any(muscima=muscima, counted_scans=counted_scans)
-    finder = Finder(model or SHIPPED_WEIGHTS, device)
-    about = {"split": split, "model": finder.name}
-    if muscima:
-        sheets = find_labelled_sheets(muscima, cvc_muscima or muscima, split)
-        figures = evaluate_sheets(finder, sheets, without_staves=without_staves)
-        print_figures({"data": "muscima", **about, **figures}, as_json)
-    if counted_scans:
-        print_figures({"data": "counted-scans", **about, **evaluate_counts(finder, counted_scans, split)}, as_json)

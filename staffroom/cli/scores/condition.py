@@ -32,7 +32,7 @@ def train_inspector(
     from staffroom.core.scores.training import inspector_training
     from staffroom.core.training.loop import Run
 
-    run = Run(out, steps, minutes, seed, device)
+    run = Run(out, steps, minutes, seed, device).begin()
     inspector_training.train_inspector(_pages(scans, cvc_muscima, exercises, seed), run, crops, start_from)
 
 
@@ -52,7 +52,7 @@ def train_sharpener(
     from staffroom.core.accidentals.training import sharpener_training
     from staffroom.core.training.loop import Run
 
-    run = Run(out, steps, minutes, seed, device)
+    run = Run(out, steps, minutes, seed, device).begin()
     sharpener_training.train_sharpener(_pages(scans, cvc_muscima, exercises, seed), shipped_finder(), run, crops)
 
 

@@ -1,4 +1,4 @@
-"""Training the notation gauge, which every job on pages rests on."""
+"""Training the notation detector, which every job on pages rests on."""
 
 from staffroom.cli import options
 
@@ -15,11 +15,11 @@ def train(
     seed: options.Seed = 0,
     device: options.Device = None,
 ) -> None:
-    """Train the gauge that tells music from other pages, and sizes pages without staves."""
+    """Train the notation detector that tells music from other pages, and sizes pages without staves."""
     from staffroom.core.scores.datasets.corpus import Sources, build_corpus
-    from staffroom.core.scores.training.notation_detector_training import train_gauge
+    from staffroom.core.scores.training.notation_detector_training import train_notation_detector
     from staffroom.core.training.loop import Run
 
     options.require_any(muscima=muscima, kern=kern)
-    run = Run(out, steps, minutes, seed, device)
-    train_gauge(build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed), run)
+    run = Run(out, steps, minutes, seed, device).begin()
+    train_notation_detector(build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed), run)

@@ -20,11 +20,11 @@ def train(
     device: options.Device = None,
 ) -> None:
     """Train staff removal, which Hattori's method needs."""
-    from staffroom.core.scores.datasets.muscima import find_sheets
+    from staffroom.core.scores.datasets.muscima import find_muscima_pages
     from staffroom.core.scores.training.staff_removal_training import train_remover
     from staffroom.core.training.loop import Run
 
-    train_remover(find_sheets(cvc_muscima), Run(out, steps, minutes, seed, device))
+    train_remover(find_muscima_pages(cvc_muscima), Run(out, steps, minutes, seed, device).begin())
 
 
 def evaluate(
@@ -36,10 +36,11 @@ def evaluate(
 ) -> None:
     """F1 over staff pixels, on writers that it did not train on."""
     from staffroom.core.scores.analysis.staff_removal import SHIPPED_WEIGHTS, StaffRemover
-    from staffroom.core.scores.datasets.muscima import find_sheets
+    from staffroom.core.scores.datasets.muscima import find_muscima_pages
     from staffroom.core.scores.training.staff_removal_training import evaluate_remover
 
     remover = StaffRemover(model or SHIPPED_WEIGHTS, device)
     print_figures(
-        {"split": split, "model": remover.name, **evaluate_remover(remover, find_sheets(cvc_muscima), split)}, as_json
+        {"split": split, "model": remover.name, **evaluate_remover(remover, find_muscima_pages(cvc_muscima), split)},
+        as_json,
     )

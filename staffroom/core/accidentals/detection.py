@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 from staffroom.core.plotting.display import Pictured
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Symbol
@@ -34,6 +34,8 @@ class Detection(Pictured):
     """Places that got no box but may hold a symbol. Only `Finder.propose` fills this and the doubts."""
     doubts: Mapping[int, float] = field(default_factory=dict)
     """By id, from 0 to 1."""
+    vocabulary: Vocabulary = field(default=STANDARD, repr=False)
+    """The classes that the model knows."""
 
     def counts(self) -> Counter[str]:
         """Symbols by label. Accidentals in key signatures count under "key_signature" only."""
@@ -52,7 +54,7 @@ class Detection(Pictured):
         from staffroom.core.scores.figures import outlines, page_figure
 
         figure, upright = page_figure(self.page), self.page.upright()
-        for label, colour in STANDARD.colours.items():
+        for label, colour in self.vocabulary.colours.items():
             if boxes := [upright.box(symbol.box) for symbol in self.symbols if symbol.label == label]:
                 line = {"color": colour, "width": 1.5}
                 figure.add_scatter(

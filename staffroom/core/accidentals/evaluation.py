@@ -12,7 +12,7 @@ from staffroom.core.accidentals.detection import Detection
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
-from staffroom.core.scores.datasets.muscima import Sheet
+from staffroom.core.scores.datasets.muscima import MuscimaPage
 from staffroom.core.scores.io.mung import read_mung
 from staffroom.core.scores.io.reader import read_page, read_pages
 from staffroom.core.scores.symbols import Symbol, match_boxes
@@ -25,7 +25,7 @@ _ON_IT = 0.2
 def hits(found: Sequence[Symbol], true: Sequence[Symbol]) -> dict[int | None, Symbol]:
     """For the id of each found symbol that has the right class and an IoU of 0.5, the true one."""
     true_of: dict[int | None, Symbol] = {}
-    for label in STANDARD.names:
+    for label in dict.fromkeys(symbol.label for symbol in found):
         ours, theirs = ([symbol for symbol in side if symbol.label == label] for side in (found, true))
         true_of |= {ours[index].id: theirs[match] for index, match in match_boxes(ours, theirs).items()}
     return true_of
@@ -93,18 +93,20 @@ def errors_in_doubtful_tenth(pages: Iterable[tuple[Detection, Sequence[Symbol]]]
     return sum(wrong[: len(wrong) // 10]) / errors if errors else 1.0
 
 
-def evaluate_sheets(finder: Finder, sheets: Sequence[Sheet], *, without_staves: bool = False) -> dict[str, float]:
+def evaluate_muscima(
+    finder: Finder, copies: Sequence[MuscimaPage], *, without_staves: bool = False
+) -> dict[str, float]:
     """From the image files, as a user would: the staff space is not given."""
     pairs = [
-        (finder.propose(read_page(image)), read_mung(sheet.labels).symbols)
-        for sheet in sheets
-        if sheet.labels and (image := sheet.without_staves if without_staves else sheet.with_staves)
+        (finder.propose(read_page(image)), read_mung(copy.labels).symbols)
+        for copy in copies
+        if copy.labels and (image := copy.without_staves if without_staves else copy.with_staves)
     ]
     return {
         "pages": len(pairs),
         **compare((detection.symbols, true) for detection, true in pairs),
-        "accidental_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, STANDARD.accidentals),
-        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, STANDARD.names),
+        "accidental_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, finder.vocabulary.accidentals),
+        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, finder.vocabulary.names),
     }
 
 

@@ -4,18 +4,19 @@ import logging
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
-from staffroom.core.batches.work import PageWork, Place, Result
+from staffroom.core.batches.work import PageAddress, PageWork, Result
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.runtime.out_of_memory import OutOfMemoryError
 
 _AHEAD_PER_THREAD = 4
 
 
-def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generator[Result | UnusableFileError]:
+def on_cluster(address: str, work: PageWork, places: Iterable[PageAddress]) -> Generator[Result | UnusableFileError]:
     """One outcome for each place, in order.
 
     A page that loses its worker or runs out of memory may have suffered from a neighbour. It fails only if the same
@@ -30,12 +31,14 @@ def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generat
     except (OSError, ValueError) as error:
         raise StaffroomError(f"No Dask scheduler answers at {address}.") from error
 
+    work = replace(work, loaded=None)
+
     def next_outcome() -> Result | UnusableFileError:
         attempt = waiting.popleft()
         if attempt.outcome is None or isinstance(attempt.outcome, OutOfMemoryError):
             # Fetching the others' outcomes waits for them, and saves them from another worker's death.
             _ = [other.outcome for other in waiting]
-            attempt = _Attempt(client, client.submit(_itself, work, pure=False), attempt.place)
+            attempt = _SentPage(client, client.submit(_itself, work, pure=False), attempt.place)
         if attempt.outcome is None:
             cause = f"page {attempt.place.number} stopped the workers that tried it; it probably needs more memory"
             return UnusableFileError(attempt.place.file, cause)
@@ -45,11 +48,11 @@ def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generat
         if not client.nthreads():
             logging.getLogger(__name__).warning("The cluster has no workers yet. Waiting for one.")
         # As a task's result the work travels once to each worker, and unlike scattered data it outlives any of them.
-        shared, waiting = client.submit(_itself, work, pure=False), deque[_Attempt]()
+        shared, waiting = client.submit(_itself, work, pure=False), deque[_SentPage]()
         ahead = _AHEAD_PER_THREAD * max(2, sum(client.nthreads().values()))
         try:
             for place in places:
-                waiting.append(_Attempt(client, shared, place))
+                waiting.append(_SentPage(client, shared, place))
                 while waiting and (len(waiting) > ahead or waiting[0].future.done()):
                     yield next_outcome()
             while waiting:
@@ -58,10 +61,10 @@ def on_cluster(address: str, work: PageWork, places: Iterable[Place]) -> Generat
             raise StaffroomError(f"The scheduler at {address} went away. With --resume, a rerun goes on.") from error
 
 
-class _Attempt:
+class _SentPage:
     """A page that has been sent to the cluster."""
 
-    def __init__(self, client: Any, work: Any, place: Place) -> None:
+    def __init__(self, client: Any, work: Any, place: PageAddress) -> None:
         self.place = place
         self.future = client.submit(_once, work, place, f"staffroom-{uuid4().hex}", pure=False)
 
@@ -79,7 +82,7 @@ class _Attempt:
         return outcome
 
 
-def _once(work: PageWork, place: Place, name: str) -> Result | UnusableFileError | None:
+def _once(work: PageWork, place: PageAddress, name: str) -> Result | UnusableFileError | None:
     """Dask hands a dead worker's task to the next. A flag at the scheduler keeps the page from killing them all."""
     from distributed import Event
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from staffroom.core.batches.work import FILES, PageWork, Place, Result
+from staffroom.core.batches.work import FILES, PageAddress, PageWork, Result
 from staffroom.core.errors import UnusableFileError
 
 _HEADER = b'{"kind": "Staffroom batch", "format": 1}\n'
@@ -28,10 +28,10 @@ class Journal:
             # A line that a crash cut short.
             file.truncate(offset)
 
-    def __contains__(self, place: Place) -> bool:
+    def __contains__(self, place: PageAddress) -> bool:
         return self._key(place) in self._offsets
 
-    def result(self, place: Place) -> Result:
+    def result(self, place: PageAddress) -> Result:
         with self._path.open("rb") as file:
             file.seek(self._offsets[self._key(place)])
             try:
@@ -39,12 +39,12 @@ class Journal:
             except ValueError as error:
                 raise UnusableFileError(self._path, "the journal is damaged; delete it to start again") from error
 
-    def note(self, place: Place, result: Result) -> None:
+    def note(self, place: PageAddress, result: Result) -> None:
         kept = {key: value for key, value in result.items() if key != FILES}
         with self._path.open("ab") as file:
             file.write(self._key(place) + b"\t" + json.dumps(kept).encode() + b"\n")
 
-    def _key(self, place: Place) -> bytes:
+    def _key(self, place: PageAddress) -> bytes:
         status = place.path.stat()
         what = [self._work.name, self._work.staff_space, place.file, place.number, status.st_size, status.st_mtime_ns]
         return json.dumps([*what, "has music"] if self._work.has_music else what).encode()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from staffroom.core.batches.cluster import on_cluster
 from staffroom.core.batches.journal import Journal
-from staffroom.core.batches.work import PageWork, Place, Result
+from staffroom.core.batches.work import PageAddress, PageWork, Result
 from staffroom.core.errors import OnError, UnusableFileError
 from staffroom.core.runtime.out_of_memory import retrying_alone, within_memory
 from staffroom.core.runtime.threads import map_overlapping
@@ -34,17 +34,17 @@ def run_batch(
                 journal.note(place, outcome)
 
 
-def _places(files: Iterable[str], on_error: OnError) -> Iterator[Place]:
+def _places(files: Iterable[str], on_error: OnError) -> Iterator[PageAddress]:
     for file in files:
         try:
             with within_memory(file):
                 count = count_pages(file)
-            yield from (Place(file, Path(file).absolute(), number + 1) for number in range(count))
+            yield from (PageAddress(file, Path(file).absolute(), number + 1) for number in range(count))
         except UnusableFileError as error:
             on_error(error)
 
 
-def _here(work: PageWork, places: Iterable[Place]) -> Generator[Result | UnusableFileError]:
+def _here(work: PageWork, places: Iterable[PageAddress]) -> Generator[Result | UnusableFileError]:
     files = groupby(places, lambda place: (place.file, place.path))
     pages = (page for (file, path), own in files for page in work.read(file, path, [place.number for place in own]))
     return map_overlapping(work.on_page, pages)

@@ -6,18 +6,20 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from staffroom.core.errors import UnusableFileError
+from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.runtime.out_of_memory import OutOfMemoryError, is_out_of_memory, unless_out_of_memory
 from staffroom.core.scores.io.reader import pages_or_errors
 from staffroom.core.scores.page import Page
 
 Result = dict[str, Any]
 """JSON."""
+OnPage = Callable[[Page], Result]
+"""Does a job on one page, with models that are already loaded."""
 FILES = "files"
 """The key of what is written out once, and so is left out of a journal."""
 
 
-class Place(NamedTuple):
+class PageAddress(NamedTuple):
     file: str
     """As the user gave it."""
     path: Path
@@ -29,10 +31,12 @@ class Place(NamedTuple):
 class PageWork:
     name: str
     """Equal for works that give equal results: it names the model and whatever else they depend on."""
-    prepare: Callable[[], Callable[[Page], Result]] = field(compare=False)
+    prepare: Callable[[], OnPage] = field(compare=False)
     """Loads the models, once in each process. For a cluster it must pickle."""
     staff_space: float | None = None
     has_music: bool = False
+    loaded: OnPage | None = field(default=None, compare=False)
+    """What `prepare` would give, if this process has the models already. It is not sent to a cluster."""
 
     def read(self, file: str, path: Path, numbers: Sequence[int]) -> Iterator[Page | UnusableFileError]:
         """One outcome for each of the `numbers`, in order."""
@@ -55,13 +59,19 @@ class PageWork:
     def on_page(self, page: Page | UnusableFileError) -> Result | UnusableFileError:
         if not isinstance(page, Page):
             return page
-        return unless_out_of_memory(partial(_prepared(self), page), page.file, page.number)
+        return unless_out_of_memory(partial(self.loaded or _prepared(self), page), page.file, page.number)
 
-    def at(self, place: Place) -> Result | UnusableFileError:
+    def at(self, place: PageAddress) -> Result | UnusableFileError:
         [page] = self.read(place.file, place.path, [place.number])
         return self.on_page(page)
 
 
+def require_same_model(loaded: str, wanted: str) -> None:
+    """Stop a worker that has loaded another model than the one that the batch was begun with."""
+    if loaded != wanted:
+        raise StaffroomError(f"A worker has the model {loaded}, not {wanted}. Install the same Staffroom on all.")
+
+
 @lru_cache(maxsize=2)
-def _prepared(work: PageWork) -> Callable[[Page], Result]:
+def _prepared(work: PageWork) -> OnPage:
     return work.prepare()

@@ -7,10 +7,14 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor, distributed
 
+from staffroom.core.errors import StaffroomError
+
 
 def join(device: torch.device) -> None:
     """Meet the other processes, if there are any. On CUDA, each takes the GPU of its own number."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not _joined():
+        if device.type == "mps":
+            raise StaffroomError("Several processes cannot train on Apple's GPU. Start one, or give --device cpu.")
         if device.type == "cuda":
             torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
         distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
@@ -40,7 +44,7 @@ def average(tensors: Iterable[Tensor]) -> None:
     """In place, with one message."""
     if _joined() and (floats := [tensor for tensor in tensors if tensor.is_floating_point()]):
         flat = torch.cat([tensor.flatten().float() for tensor in floats]) / count()
-        distributed.all_reduce(flat := flat if flat.is_cuda else flat.cpu())
+        distributed.all_reduce(flat)
         for tensor, mean in zip(floats, flat.split([tensor.numel() for tensor in floats]), strict=True):
             tensor.copy_(mean.view(tensor.shape))
 
@@ -50,13 +54,6 @@ def averaged(values: Sequence[float]) -> list[float]:
         return list(values)
     average([tensor := torch.tensor(values, dtype=torch.float32)])
     return tensor.tolist()
-
-
-def average_gradients(parameters: Sequence[Tensor]) -> None:
-    if _joined():
-        for parameter in parameters:
-            parameter.grad = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-        average(parameter.grad for parameter in parameters if parameter.grad is not None)
 
 
 def _joined() -> bool:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.scores.analysis.page_analysis import PageAnalysis, analyse_page
 from staffroom.core.scores.ink import dark_on_light, rescale, with_full_contrast
 from staffroom.core.scores.io.images import Grey
@@ -82,12 +83,10 @@ class Page:
         """The whole of the upright page."""
         return self.upright().box(Box(0, 0, self.width, self.height))
 
+    @kept_with_owner
     def preview(self, longest_side: int) -> bytes:
         """A JPEG of the page as it is stored. A negative is shown as a positive, on which coloured marks stand out."""
-        if longest_side not in self._previews:
-            small = rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape)))
-            self._previews[longest_side] = _jpeg(small)
-        return self._previews[longest_side]
+        return _jpeg(rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape))))
 
     def upright_preview(self, longest_side: int) -> bytes:
         """The same of the `shown_box`."""
@@ -110,10 +109,6 @@ class Page:
         part = dark_on_light(rescale(self.pixels[top : top + height, left : left + width], zoom))
         x, y = shown[:2] - self.upright().matrix @ (left, top)
         return _jpeg(self.upright().part(part, zoom, shown._replace(x=x, y=y), round(shown.width * zoom)))
-
-    @cached_property
-    def _previews(self) -> dict[int, bytes]:
-        return {}
 
     def to_json(self) -> dict[str, Any]:
         """The keys that every result about a page starts with."""

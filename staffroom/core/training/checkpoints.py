@@ -9,9 +9,10 @@ from typing import Any
 import torch
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.runtime.model_files import load_model, save_model
+from staffroom.core.runtime.model_files import ModelKind, load_model, save_model
 
-_KIND = "checkpoint"
+KIND = ModelKind("checkpoint", "any")
+"""The recipe ties a checkpoint to its run, so it states no network of its own."""
 _OPTIMISER = "optimiser/"
 
 
@@ -46,13 +47,13 @@ class Checkpoint:
         tensors = dict(self.network.state_dict())
         for index, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"{_OPTIMISER}{index}/{name}": value for name, value in state.items()}
-        save_model(self.path, _KIND, tensors, {"recipe": self.recipe, "history": asdict(history)})
+        save_model(self.path, KIND, tensors, {"recipe": self.recipe, "history": asdict(history)})
 
     def restore(self) -> History:
         """Put the network and the optimiser back where they were; with no file, the history is empty."""
         if not self.path.exists():
             return History()
-        saved = load_model(self.path, _KIND)
+        saved = load_model(self.path, KIND)
         self._require_same_run(saved.settings["recipe"])
         weights = {}
         state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
@@ -68,12 +69,12 @@ class Checkpoint:
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
         return History(**saved.settings["history"])
 
-    def _require_same_run(self, saved: dict[str, Any]) -> None:
-        differing = [name.replace("_", " ") for name in saved | self.recipe if saved.get(name) != self.recipe.get(name)]
-        if "learning_rate" not in saved:
+    def _require_same_run(self, saved: dict[str, Any] | None) -> None:
+        if saved is None:
             cause = "comes from an earlier release, which did not record the run's data"
-        elif differing:
-            cause = f"belongs to a run with other settings or data (it differs in: {', '.join(differing)})"
+        elif differing := [name for name in saved | self.recipe if saved.get(name) != self.recipe.get(name)]:
+            names = ", ".join(differing).replace("_", " ")
+            cause = f"belongs to a run with other settings or data (it differs in: {names})"
         else:
             return
         raise UnusableFileError(self.path, f"{cause}; delete it or choose another output")

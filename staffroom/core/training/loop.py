@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from torch.nn.parallel import DistributedDataParallel
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.runtime import processes
@@ -41,9 +42,14 @@ class Run:
     inputs: Mapping[str, str] = field(default_factory=dict)
     """The digest of each thing that the run was `given`."""
 
-    def __post_init__(self) -> None:
-        # Before any data is loaded, a wrong name should fail, and each process must have its GPU.
+    def begin(self) -> Run:
+        """Check the device, meet the other processes if `torchrun` started several, and return this run.
+
+        `train` does so too. Call it before loading any data, so that a wrong device fails early and each process puts
+        its data on its own GPU.
+        """
         processes.join(pick_device(self.device))
+        return self
 
     def given(self, **inputs: object) -> Run:
         """This run, tied to the data, starting models and options that shape its result, each under a name for users.
@@ -83,9 +89,13 @@ class Step:
     number: int
 
 
+LossAt = Callable[[Step], torch.Tensor]
+"""Draws a step's batch, runs the network on it, and gives the loss."""
+
+
 def train(
     network: torch.nn.Module,
-    loss_at: Callable[[Step], torch.Tensor],
+    loss_at: LossAt,
     run: Run,
     *,
     learning_rate: float,
@@ -103,12 +113,11 @@ def train(
     Call `torch.manual_seed(run.seed)` before building the network, and `run.finish()` after saving it.
     Under `torchrun` each process draws batches of its own, and all take the mean of their gradients.
     """
-    device = pick_device(run.device)
+    device = pick_device(run.begin().device)
     channels_last(network, device)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
     kind = Muon if muon else torch.optim.AdamW
     optimiser = kind(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
-    processes.average([*network.parameters(), *network.buffers()])
     recipe = {
         **run.inputs,
         "steps": run.steps,
@@ -126,19 +135,19 @@ def train(
     # Saving now finds an output folder that cannot be written before any time is spent.
     checkpoint.save(history)
     network.train()
+    shared_loss_at = _in_all_processes(network, loss_at)
     saved_at = history.seconds
     with _progress_bar(run, device, history) as show:
         while (progress := run.progress(history)) < 1:
             started = time.monotonic()
-            random = np.random.default_rng([run.seed, history.steps, *[processes.rank()] * (processes.rank() > 0)])
+            random = _chance_at(run.seed, history.steps)
             torch.manual_seed(int(random.integers(2**63)))
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate * (_rate(progress) if anneal else 1)
             with mixed_precision(device) if bfloat16 else torch.autocast("cpu", enabled=False):
-                loss = loss_at(Step(random, device, progress, history.steps))
+                loss = shared_loss_at(Step(random, device, progress, history.steps))
             optimiser.zero_grad()
             loss.backward()
-            processes.average_gradients(parameters)
             torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT_NORM)
             optimiser.step()
             # All processes must agree on when to save and when to end.
@@ -156,12 +165,43 @@ def train(
                 run.watch(run, history)
             if any(processes.averaged([stop(history)])):
                 break
+    # Each process has gathered batch statistics of its own.
     processes.average([*network.parameters(), *network.buffers()])
     network.eval()
     return history
 
 
+class _WithLoss(torch.nn.Module):
+    """A network whose forward pass is a whole step's loss.
+
+    `DistributedDataParallel` averages gradients only after a call of the module that it wraps, and a loss function
+    calls its network directly.
+    """
+
+    def __init__(self, network: torch.nn.Module, loss_at: LossAt) -> None:
+        super().__init__()
+        self.network, self.loss_at = network, loss_at
+
+    def forward(self, step: Step) -> torch.Tensor:
+        return self.loss_at(step)
+
+
+def _in_all_processes(network: torch.nn.Module, loss_at: LossAt) -> LossAt:
+    """The same loss, whose backward pass averages the gradients over the processes. All get the first one's weights."""
+    if processes.count() == 1:
+        return loss_at
+    # Some losses leave a part of their network out.
+    return DistributedDataParallel(_WithLoss(network, loss_at), find_unused_parameters=True, forward_sync_buffers=False)
+
+
+def _chance_at(seed: int, step: int) -> np.random.Generator:
+    """A step's random numbers. Each process has its own, and the first has those of a run in one process."""
+    rank = processes.rank()
+    return np.random.default_rng([seed, step, rank] if rank else [seed, step])
+
+
 def _rate(progress: float) -> float:
+    """The share of the learning rate: a short linear warm-up, times a cosine that falls to 0."""
     return min(1.0, 0.05 + progress / _WARM_UP) * (1 + math.cos(math.pi * progress)) / 2
 
 

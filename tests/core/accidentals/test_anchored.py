@@ -5,7 +5,7 @@ import torch
 
 from staffroom import Finder
 from staffroom.core.accidentals.anchored.bootstrapping import METHODS, bootstrap, cut_batch, originals
-from staffroom.core.accidentals.anchored.examples import CLASSES, page_examples, read_choi_files, stack
+from staffroom.core.accidentals.anchored.examples import anchored_classes, page_examples, read_choi_files, stack
 from staffroom.core.accidentals.anchored.grid import split
 from staffroom.core.accidentals.anchored.network import Localiser, box_overlaps
 from staffroom.core.accidentals.anchored.training import EarlyStopping
@@ -87,7 +87,7 @@ def test_the_authors_files_give_the_same_patches_as_the_page(engraved, tmp_path)
             255 - engraved.ink[top : top + side, left : left + side],
         )
     read = read_choi_files(tmp_path)
-    assert sorted(read.classes.tolist()) == [0, CLASSES.index(sign.label)]
+    assert sorted(read.classes.tolist()) == [0, anchored_classes().index(sign.label)]
     batch = cut_batch(read, originals(read))
     x, y = np.subtract(sign.box.centre, (left, top)) * 2 / side - 1
     assert batch.boxes[batch.classes > 0][0].tolist() == pytest.approx(

@@ -14,7 +14,7 @@ from staffroom.core.accidentals.finder.doubt import (
     with_second_opinion,
     worth_a_look,
 )
-from staffroom.core.accidentals.finder.linking import Candidate
+from staffroom.core.accidentals.finder.linking import SymbolCandidate
 from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.symbols import Box, Symbol
 
@@ -23,11 +23,13 @@ NONE, SHARP, FLAT = np.eye(6)[:3]
 
 def sharp(x, peak=0.9):
     centre = np.array([x, 5.0])
-    return Candidate("sharp", peak, np.eye(5)[0], centre, np.array([1.0, 3.0]), np.eye(3)[0], centre)
+    return SymbolCandidate("sharp", peak, np.eye(5)[0], centre, np.array([1.0, 3.0]), np.eye(3)[0], centre)
 
 
 def opinions(xs, classes):
-    return Opinions(np.array([[x, 5.0] for x in xs]), np.tile([1.0, 3.0], (len(xs), 1)), np.array(classes))
+    return Opinions(
+        np.array([[x, 5.0] for x in xs]), np.tile([1.0, 3.0], (len(xs), 1)), np.array(classes), STANDARD.accidentals
+    )
 
 
 def test_a_box_is_doubted_where_the_anchored_detector_disagrees():

@@ -30,7 +30,7 @@ class Samples(NamedTuple):
     """`(n, 2)` centres."""
 
 
-class Batch(NamedTuple):
+class PatchBatch(NamedTuple):
     """Positions run from -1 to 1 across the patch, and sizes are shares of it, as in a spatial transformer."""
 
     patches: Tensor
@@ -68,13 +68,13 @@ def bootstrap(examples: Examples, method: str, count: int, seed: int) -> Samples
     return Samples(chosen, low + (high - low) * torch.rand(low.shape, generator=generator, device=device))
 
 
-def cut_batch(examples: Examples, samples: Samples, *, distort: bool = False) -> Batch:
+def cut_batch(examples: Examples, samples: Samples, *, distort: bool = False) -> PatchBatch:
     """With `distort`, each sample also gets another size, slant, pen and scanner."""
     with torch.autocast(samples.windows.device.type, enabled=False):
         return _cut(examples, *samples, distort)
 
 
-def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> Batch:
+def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> PatchBatch:
     count, device = len(chosen), windows.device
     linear = torch.eye(2, device=device).expand(count, 2, 2)
     heads, targets = examples.heads[chosen, :2], examples.targets[chosen]
@@ -96,7 +96,7 @@ def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> 
 
     growth = back.abs() * back.new_tensor(BOX_GROWTH)
     boxes = torch.cat([placed(targets[:, :2]), (growth * targets[:, None, 2:]).sum(2) / PATCH], 1)
-    return Batch(_rescanned(patches) if distort else patches, placed(anchors), boxes, examples.classes[chosen])
+    return PatchBatch(_rescanned(patches) if distort else patches, placed(anchors), boxes, examples.classes[chosen])
 
 
 def _rescanned(patches: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from staffroom.core.accidentals.anchored.examples import CLASSES, PATCH, SPACE
+from staffroom.core.accidentals.anchored.examples import PATCH, PATCH_SPACE
 from staffroom.core.accidentals.anchored.network import Classifier
 from staffroom.core.runtime.devices import device_of, mixed_precision, taking_turns
 from staffroom.core.runtime.layers import image_batch
@@ -15,7 +15,10 @@ from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.view import VIEW_SPACE
 
 _BATCH = 128
-_SPACES = PATCH / SPACE
+_SPACES = PATCH / PATCH_SPACE
+"""The side of a patch, in staff spaces."""
+_LEAST_SIZE = 0.02
+"""A share of the patch, which keeps every box from having no area."""
 
 
 class Opinions(NamedTuple):
@@ -24,7 +27,9 @@ class Opinions(NamedTuple):
     centres: NDArray[np.float64]
     sizes: NDArray[np.float64]
     probabilities: NDArray[np.float64]
-    """Over `CLASSES`."""
+    """`(n, 1 + len(accidentals))`: first that of having no accidental, and then that of each class."""
+    accidentals: tuple[str, ...]
+    """The names of the classes."""
 
 
 @taking_turns()
@@ -32,18 +37,19 @@ class Opinions(NamedTuple):
 def ask(network: Classifier, ink: Grey, heads: NDArray[np.float64]) -> Opinions:
     """`ink` is a view's, and `heads` are `(n, 2)` centres on it in staff spaces."""
     device, windows = device_of(network), heads - [_SPACES / 2, 0]
-    answers = [np.zeros((0, 4 + len(CLASSES)))]
+    answers = [np.zeros((0, 4 + network.classes.out_features))]
     for start in range(0, len(heads), _BATCH):
         patches = np.divide([_patch(ink, window) for window in windows[start : start + _BATCH]], 255, dtype=np.float32)
         with mixed_precision(device):
             answer = network(image_batch(patches, device), torch.tensor([[1.0, 0.0]], device=device))
         answers.append(torch.cat([answer.boxes, answer.logits.softmax(1)], 1).cpu().numpy())
     rows = np.vstack(answers)
-    return Opinions(windows + rows[:, :2] * _SPACES / 2, rows[:, 2:4].clip(0.02) * _SPACES, rows[:, 4:])
+    centres, sizes = windows + rows[:, :2] * _SPACES / 2, rows[:, 2:4].clip(_LEAST_SIZE) * _SPACES
+    return Opinions(centres, sizes, rows[:, 4:], network.vocabulary.accidentals)
 
 
 def _patch(ink: Grey, window: NDArray[np.float64]) -> Grey:
-    step = VIEW_SPACE / SPACE
+    step = VIEW_SPACE / PATCH_SPACE
     # OpenCV puts pixel centres at whole numbers.
     corner = (window - _SPACES / 2) * VIEW_SPACE + step / 2 - 0.5
     matrix = np.column_stack([step * np.eye(2), corner])

@@ -14,20 +14,24 @@ from torch import Tensor
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import files_under
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, NOTE_HEAD, STANDARD
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, NOTE_HEAD, STANDARD, Vocabulary
 from staffroom.core.scores.datasets.labelled import LabelledPage
-from staffroom.core.scores.datasets.muscima import find_labelled_sheets
+from staffroom.core.scores.datasets.muscima import find_labelled_muscima_pages
 from staffroom.core.scores.io.images import IMAGE_SUFFIXES, Grey, read_image
 from staffroom.core.scores.symbols import Box, Symbol
 
 PATCH = 80
-SPACE = PATCH // 4
+PATCH_SPACE = PATCH // 4
 """Pixels per staff space."""
 TILE = 176
 """Every window that holds the target lies in this square around it."""
-CLASSES = ("none", *STANDARD.accidentals)
 
 _CHOI_NAME = re.compile(r"(.+)_([^_]+)" + r"_(-?\d+x-?\d+x-?\d+x-?\d+)" * 3)
+
+
+def anchored_classes(vocabulary: Vocabulary = STANDARD) -> tuple[str, ...]:
+    """What the detector can box, by class number: the note head itself where it has no accidental, or an accidental."""
+    return NOTE_HEAD, *vocabulary.accidentals
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +59,7 @@ class Examples:
         return Examples(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 
-class Example(NamedTuple):
+class HeadExample(NamedTuple):
     tile: Grey
     target: Sequence[float]
     head: Sequence[float]
@@ -63,7 +67,7 @@ class Example(NamedTuple):
     spare: bool = False
 
 
-def stack(groups: Iterable[Iterable[Example]]) -> Examples:
+def stack(groups: Iterable[Iterable[HeadExample]]) -> Examples:
     rows = [(*example, group) for group, examples in enumerate(groups) for example in examples]
     if not rows:
         raise StaffroomError("There is no example: no accidental that is tied to a note head.")
@@ -72,8 +76,12 @@ def stack(groups: Iterable[Iterable[Example]]) -> Examples:
 
 
 def page_examples(
-    page: LabelledPage, random: np.random.Generator, rejects: float = 5, most: int | None = None
-) -> Iterator[Example]:
+    page: LabelledPage,
+    random: np.random.Generator,
+    rejects: float = 5,
+    most: int | None = None,
+    vocabulary: Vocabulary = STANDARD,
+) -> Iterator[HeadExample]:
     """Each note head that has an accidental, and for each of those `rejects` that are known to have none."""
     tied: dict[int | None, Symbol] = {}
     for symbol in sorted(page.symbols, key=lambda symbol: symbol.box.x):
@@ -82,30 +90,33 @@ def page_examples(
     unclear = {symbol.note_head for symbol in page.unknown}
     known = page.heads.values() if ACCIDENTAL_KIND in page.complete else ()
     bare = [head for head in known if head.id not in tied and head.id not in unclear]
-    pairs = [(page.heads[number], symbol) for number, symbol in tied.items()]
+    classes = anchored_classes(vocabulary)
+    pairs = [(page.heads[number], symbol) for number, symbol in tied.items() if symbol.label in classes]
     pairs = [pairs[index] for index in random.permutation(len(pairs))[:most]]
     as_in_paper = round(1.5 * len(pairs))
     pairs += [(bare[index], bare[index]) for index in random.permutation(len(bare))[: round(rejects * len(pairs))]]
-    scale = SPACE / page.staff_space
+    scale = PATCH_SPACE / page.staff_space
     ink = np.asarray(cv2.resize(page.ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
     for index, (head, target) in enumerate(pairs):
-        example = _example(ink, np.multiply(target.box, scale), np.multiply(head.box, scale), target.label)
+        example = _example(
+            ink, np.multiply(target.box, scale), np.multiply(head.box, scale), classes.index(target.label)
+        )
         yield example._replace(spare=index >= as_in_paper)
 
 
 def read_muscima(labels: Path, images: Path, seed: int) -> Examples:
     """Of all but the test writers, grouped by writer."""
-    sheets = [sheet for sheet in find_labelled_sheets(labels, images) if sheet.split != "test"]
+    copies = [copy for copy in find_labelled_muscima_pages(labels, images) if copy.split != "test"]
     random = np.random.default_rng(seed)
     return stack(
-        [example for sheet in own for example in page_examples(sheet.labelled_pages()[0], random)]
-        for _, own in groupby(sheets, lambda sheet: sheet.writer)
+        [example for copy in own for example in page_examples(copy.labelled_pages()[0], random)]
+        for _, own in groupby(copies, lambda copy: copy.writer)
     )
 
 
 def read_choi_files(folder: Path) -> Examples:
     """The authors' patches, named `{composer}-{page}_{class}_{window}_{accidental}_{note head}`, grouped by page."""
-    pages: dict[str, list[Example]] = {}
+    pages: dict[str, list[HeadExample]] = {}
     for file in map(Path, files_under(folder, IMAGE_SUFFIXES)):
         if not (match := _CHOI_NAME.fullmatch(file.stem)):
             raise UnusableFileError(file, "expected a name like composer-1_sharp_0x0x90x90_40x20x60x70_75x35x99x55.jpg")
@@ -121,7 +132,7 @@ def read_choi_files(folder: Path) -> Examples:
         scale = np.tile(np.divide(PATCH, window[2:]), 2)
         accidental_box, head_box = ((np.subtract(box, [*window[:2], 0, 0])) * scale for box in (accidental, head))
         target = head_box if label == NOTE_HEAD else accidental_box
-        pages.setdefault(match[1], []).append(_example(ink, target, head_box, label))
+        pages.setdefault(match[1], []).append(_example(ink, target, head_box, anchored_classes().index(label)))
     return stack(pages.values())
 
 
@@ -130,10 +141,10 @@ def _corners(text: str) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
-def _example(ink: Grey, target: Iterable[float], head: Iterable[float], label: str) -> Example:
+def _example(ink: Grey, target: Iterable[float], head: Iterable[float], number: int) -> HeadExample:
     boxes = [Box(*box) for box in (target, head)]
     middle = np.round(boxes[0].centre)
     shift = np.column_stack([np.eye(2), TILE / 2 - middle])
     tile = np.asarray(cv2.warpAffine(ink, shift, (TILE, TILE), flags=cv2.INTER_NEAREST), np.uint8)
     target_box, head_box = ([*(box.centre - middle), *box[2:]] for box in boxes)
-    return Example(tile, target_box, head_box, 0 if label == NOTE_HEAD else CLASSES.index(label))
+    return HeadExample(tile, target_box, head_box, number)

@@ -1,8 +1,12 @@
 """The paper's experiments: any part of its grid, with five-fold cross-validation."""
 
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import product
+from pathlib import Path
 from statistics import fmean, stdev
+from typing import Literal
 
 import torch
 from sklearn.model_selection import GroupKFold, KFold
@@ -15,6 +19,35 @@ from staffroom.core.training.loop import Run
 FOLDS = 5
 
 _LEAST_EXAMPLES = 20
+
+
+def grid_cells(
+    recipe: Literal["paper", "tuned"] = "paper",
+    methods: Sequence[str] = (),
+    positions: Sequence[bool] = (True,),
+    samples: Sequence[int] = (),
+) -> list[Setting]:
+    """Every combination of the choices. Without `methods` or `samples`, it takes the recipe's usual one."""
+    usual_method = "vertical" if recipe == "paper" else "original"
+    cells = product(methods or [usual_method], positions, samples or [Setting().samples])
+    return [Setting(recipe, *cell) for cell in cells]
+
+
+def run_grid(
+    examples: Examples,
+    cells: Iterable[Setting],
+    steps: int,
+    minutes: float | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    folds: Sequence[int] = range(FOLDS),
+) -> Iterator[dict[str, object]]:
+    """Cross-validate each cell in turn, and yield its figures. The budget is for each fold, and no model is kept."""
+    for setting in cells:
+        with tempfile.TemporaryDirectory() as folder:
+            run = Run(Path(folder, "anchored"), steps, minutes, seed, device).begin()
+            figures = cross_validate(examples, setting, run, folds)
+        yield figures
 
 
 def split(examples: Examples) -> Iterator[tuple[Examples, Examples]]:

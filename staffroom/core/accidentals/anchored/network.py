@@ -8,7 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from staffroom.core.accidentals.anchored.examples import CLASSES
+from staffroom.core.accidentals.anchored.examples import anchored_classes
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 from staffroom.core.runtime.layers import ConvBlock, resample
 
 _HIDDEN = 192
@@ -16,7 +17,7 @@ _CROP = (48, 32)
 _MARGIN = 0.2
 
 
-class Answer(NamedTuple):
+class AnchoredOutput(NamedTuple):
     boxes: Tensor
     logits: Tensor
     first_boxes: Tensor
@@ -60,9 +61,10 @@ class Classifier(nn.Module):
     hidden layer, and it corrects the box.
     """
 
-    def __init__(self, with_position: bool = True, refine: bool = False) -> None:
+    def __init__(self, with_position: bool = True, refine: bool = False, vocabulary: Vocabulary = STANDARD) -> None:
         super().__init__()
         self.refine = refine
+        self.vocabulary = vocabulary
         self.localiser = Localiser(with_position)
         self.reader = nn.Sequential(
             ConvBlock(1, 16, kernel=5, stride=2),
@@ -72,18 +74,18 @@ class Classifier(nn.Module):
             nn.Flatten(),
         )
         self.dense = nn.Sequential(nn.Linear(64 * 6 * 4 + _HIDDEN, _HIDDEN), nn.ReLU())
-        self.classes = nn.Linear(_HIDDEN, len(CLASSES))
+        self.classes = nn.Linear(_HIDDEN, len(anchored_classes(vocabulary)))
         self.correction = nn.Linear(_HIDDEN, 4)
         nn.init.zeros_(self.correction.weight)
         nn.init.zeros_(self.correction.bias)
 
-    def forward(self, patches: Tensor, heads: Tensor) -> Answer:
+    def forward(self, patches: Tensor, heads: Tensor) -> AnchoredOutput:
         boxes, hidden = self.localiser(patches, heads)
         frame = boxes.detach() + boxes.new_tensor([0, 0, _MARGIN, _MARGIN]) if self.refine else boxes
         crops = resample(patches, torch.cat([frame[:, 2:].diag_embed(), frame[:, :2, None]], 2), _CROP)
         read = self.dense(torch.cat([self.reader(crops).float(), hidden * self.refine], 1))
         change = self.correction(read).float() * frame[:, 2:].repeat(1, 2)
-        return Answer(boxes.detach() + change if self.refine else boxes, self.classes(read).float(), boxes)
+        return AnchoredOutput(boxes.detach() + change if self.refine else boxes, self.classes(read).float(), boxes)
 
 
 class TwoNetworks(nn.Module):
@@ -94,9 +96,9 @@ class TwoNetworks(nn.Module):
         self.localiser = Localiser(with_position)
         self.classifier = Classifier(with_position)
 
-    def forward(self, patches: Tensor, heads: Tensor) -> Answer:
+    def forward(self, patches: Tensor, heads: Tensor) -> AnchoredOutput:
         boxes, _ = self.localiser(patches, heads)
-        return Answer(boxes, self.classifier(patches, heads).logits, boxes)
+        return AnchoredOutput(boxes, self.classifier(patches, heads).logits, boxes)
 
 
 def box_overlaps(first: Tensor, second: Tensor) -> Tensor:

@@ -10,15 +10,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from staffroom.core.accidentals.anchored.bootstrapping import Batch, Samples, bootstrap, cut_batch, originals
+from staffroom.core.accidentals.anchored.bootstrapping import PatchBatch, Samples, bootstrap, cut_batch, originals
 from staffroom.core.accidentals.anchored.examples import Examples
 from staffroom.core.accidentals.anchored.network import Classifier, TwoNetworks, box_overlaps
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 from staffroom.core.runtime import processes
 from staffroom.core.runtime.devices import mixed_precision, pick_device
 from staffroom.core.training.checkpoints import History
 from staffroom.core.training.loop import Run, Step, train
 
-BATCH = 64
+_BATCH = 64
 
 _PAPER_RATE = 1e-4
 _PATIENCE_EPOCHS = 10
@@ -36,14 +37,16 @@ class Setting:
     samples: int = 200_000
 
 
-def train_anchored(examples: Examples, setting: Setting, run: Run, start: Classifier | None = None) -> nn.Module:
-    """A network whose `forward(patches, heads)` gives an `Answer`. Only the tuned recipe goes on from `start`."""
+def train_anchored(
+    examples: Examples, setting: Setting, run: Run, start: Classifier | None = None, vocabulary: Vocabulary = STANDARD
+) -> nn.Module:
+    """A network whose `forward(patches, heads)` gives an `AnchoredOutput`. Only the tuned recipe goes on from `start`."""
     torch.manual_seed(run.seed)
     run = run.given(examples=examples, recipe=setting, starting_model=start)
     examples = examples.to(pick_device(run.device))
     if setting.recipe == "paper":
         return _train_as_published(examples[~examples.spare], setting, run)
-    network = start or Classifier(setting.position, refine=True)
+    network = start or Classifier(setting.position, refine=True, vocabulary=vocabulary)
     batch_at = _batches(examples, setting, run.seed, distort=True)
 
     def loss_at(step: Step) -> Tensor:
@@ -68,8 +71,8 @@ def _train_as_published(examples: Examples, setting: Setting, run: Run) -> TwoNe
     batch_at = _batches(examples[order[spared:]], setting, run.seed, distort=False)
     networks = TwoNetworks(setting.position)
 
-    def fit(network: nn.Module, loss_of: Callable[[Batch], Tensor], part: Run) -> None:
-        watch = EarlyStopping(network, lambda: loss_of(validation), math.ceil(setting.samples / BATCH))
+    def fit(network: nn.Module, loss_of: Callable[[PatchBatch], Tensor], part: Run) -> None:
+        watch = EarlyStopping(network, lambda: loss_of(validation), math.ceil(setting.samples / _BATCH))
         train(
             network,
             lambda step: loss_of(batch_at(step)),
@@ -81,10 +84,10 @@ def _train_as_published(examples: Examples, setting: Setting, run: Run) -> TwoNe
         )
         watch.keep_best()
 
-    def misplacement(batch: Batch) -> Tensor:
+    def misplacement(batch: PatchBatch) -> Tensor:
         return functional.mse_loss(networks.localiser(batch.patches, batch.heads)[0], batch.boxes)
 
-    def misnaming(batch: Batch) -> Tensor:
+    def misnaming(batch: PatchBatch) -> Tensor:
         return functional.cross_entropy(networks.classifier(batch.patches, batch.heads).logits, batch.classes)
 
     parts = run.part("localiser", 1 - _CLASSIFIER_SHARE), run.part("classifier", _CLASSIFIER_SHARE)
@@ -96,12 +99,12 @@ def _train_as_published(examples: Examples, setting: Setting, run: Run) -> TwoNe
     return networks
 
 
-def _batches(examples: Examples, setting: Setting, seed: int, *, distort: bool) -> Callable[[Step], Batch]:
+def _batches(examples: Examples, setting: Setting, seed: int, *, distort: bool) -> Callable[[Step], PatchBatch]:
     samples = bootstrap(examples, setting.method, setting.samples, seed)
 
-    def batch_at(step: Step) -> Batch:
-        first = (step.number * processes.count() + processes.rank()) * BATCH
-        chosen = torch.arange(first, first + BATCH, device=step.device) % setting.samples
+    def batch_at(step: Step) -> PatchBatch:
+        first = (step.number * processes.count() + processes.rank()) * _BATCH
+        chosen = torch.arange(first, first + _BATCH, device=step.device) % setting.samples
         return cut_batch(examples, Samples(samples.examples[chosen], samples.windows[chosen]), distort=distort)
 
     return batch_at

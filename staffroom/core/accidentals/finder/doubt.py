@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.accidentals.anchored.detector import Opinions
-from staffroom.core.accidentals.finder.linking import Candidate, boxes_of
+from staffroom.core.accidentals.finder.linking import SymbolCandidate, boxes_of
 from staffroom.core.accidentals.finder.network import TIED
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import NOTE_HEAD
 from staffroom.core.scores.symbols import Symbol, overlaps
 
 Link = tuple[int | None, bool]
@@ -33,25 +33,28 @@ def reality(peak: float) -> float:
     return float(1 / (1 + np.exp((0.5 - peak) / 0.085)))
 
 
-def agreement(accidental: Candidate, head: Candidate, opinions: Opinions, row: int) -> float | None:
+def agreement(accidental: SymbolCandidate, head: SymbolCandidate, opinions: Opinions, row: int) -> float | None:
     """From 0 to 1: does the anchored detector give the head the same class and box? None if it cannot see that far."""
     if head.centre[0] - accidental.centre[0] > _SEEN_BY_ANCHOR - accidental.size[0] / 2:
         return None
     overlap = overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0]
-    same_class = opinions.probabilities[row, 1 + STANDARD.accidentals.index(accidental.label)]
+    same_class = opinions.probabilities[row, 1 + opinions.accidentals.index(accidental.label)]
     return float(same_class * np.clip((overlap - 0.4) / 0.35, 0, 1))
 
 
-def with_second_opinion(accidental: Candidate, opinions: Opinions, row: int) -> Candidate:
+def with_second_opinion(accidental: SymbolCandidate, opinions: Opinions, row: int) -> SymbolCandidate:
     """Where both detectors mean the same symbol, its class is what they say on average."""
     if overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0] <= 0.4:
         return accidental
     classes = accidental.classes + opinions.probabilities[row, 1:]
-    return replace(accidental, label=STANDARD.accidentals[classes.argmax()], classes=classes / classes.sum())
+    return replace(accidental, label=opinions.accidentals[classes.argmax()], classes=classes / classes.sum())
 
 
 def box_doubts(
-    accidentals: Sequence[Candidate], links: Sequence[Link], heads: Sequence[Candidate], opinions: Opinions | None
+    accidentals: Sequence[SymbolCandidate],
+    links: Sequence[Link],
+    heads: Sequence[SymbolCandidate],
+    opinions: Opinions | None,
 ) -> list[float]:
     doubts = []
     for accidental, (head, in_key) in zip(accidentals, links, strict=True):
@@ -66,13 +69,13 @@ def box_doubts(
 
 
 def with_closer_look(
-    faint: list[Candidate], boxed: Sequence[Candidate], closer: Sequence[Candidate]
-) -> list[Candidate]:
+    faint: list[SymbolCandidate], boxed: Sequence[SymbolCandidate], closer: Sequence[SymbolCandidate]
+) -> list[SymbolCandidate]:
     """The faint peaks, joined by the accidentals that only a second look saw. Of two in one place, the higher stays."""
     drawn, kept = boxes_of(boxed), list(faint)
     for each in (each for each in closer if overlaps(boxes_of([each]), drawn).max(initial=0) < 0.15):
         seen = replace(each, peak=_CLOSER_LOOK * each.peak)
-        shared = overlaps(boxes_of([seen]), boxes_of(kept))[0] * [other.label in STANDARD.accidentals for other in kept]
+        shared = overlaps(boxes_of([seen]), boxes_of(kept))[0] * [other.label != NOTE_HEAD for other in kept]
         if shared.max(initial=0) < 0.3:
             kept.append(seen)
         else:
@@ -81,10 +84,10 @@ def with_closer_look(
 
 
 def suspicions(
-    faint: Sequence[Candidate], boxed: Sequence[Candidate], links: Sequence[Link], opinions: Opinions | None
-) -> list[tuple[Candidate, float, int | None]]:
+    faint: Sequence[SymbolCandidate], boxed: Sequence[SymbolCandidate], links: Sequence[Link], opinions: Opinions | None
+) -> list[tuple[SymbolCandidate, float, int | None]]:
     """Places without a box that either detector suspects: each with its doubt, and its note head if that is known."""
-    found: list[tuple[Candidate, float, int | None]] = [(each, reality(each.peak), None) for each in faint]
+    found: list[tuple[SymbolCandidate, float, int | None]] = [(each, reality(each.peak), None) for each in faint]
     if opinions:
         chances = 1 - opinions.probabilities[:, 0]
         served = {head for head, _ in links}
@@ -97,7 +100,7 @@ def suspicions(
         for head in unserved:
             if overlaps(theirs[[head]], drawn).max(initial=0) > 0.25:
                 continue
-            shared = overlaps(theirs[[head]], faint_boxes)[0] * [each.label in STANDARD.accidentals for each in faint]
+            shared = overlaps(theirs[[head]], faint_boxes)[0] * [each.label != NOTE_HEAD for each in faint]
             if shared.max(initial=0) > 0.3:
                 candidate, doubt, _ = found[index := int(shared.argmax())]
                 found[index] = candidate, doubt + (1 - doubt) * 0.6 * credit * chances[head], head
@@ -112,18 +115,20 @@ def worth_a_look(
 ) -> tuple[Symbol, ...]:
     """The likeliest of a page's suspected places. A stained page has hundreds, and nearly all of them are empty."""
     kept = set[int]()
-    for kind in STANDARD.kinds:
+    for kind in {symbol.kind for symbol in suspected}:
         room = int(np.clip(_HINTS_PER_BOX * sum(symbol.kind == kind for symbol in boxed), *_HINTS_PER_PAGE))
         kept.update(heapq.nlargest(room, (each.id for each in suspected if each.kind == kind), key=doubts.__getitem__))
     return tuple(symbol for symbol in suspected if symbol.id in kept)
 
 
-def opinion(opinions: Opinions, row: int) -> Candidate:
+def opinion(opinions: Opinions, row: int) -> SymbolCandidate:
     """The accidental that the anchored detector would give a note head, however unlikely."""
     chances = opinions.probabilities[row, 1:]
     place = opinions.centres[row], opinions.sizes[row]
     peak = max(float(chances.sum()), 1e-9)
-    return Candidate(STANDARD.accidentals[chances.argmax()], peak, chances / peak, *place, np.eye(3)[TIED], place[0])
+    return SymbolCandidate(
+        opinions.accidentals[chances.argmax()], peak, chances / peak, *place, np.eye(3)[TIED], place[0]
+    )
 
 
 def _boxes(opinions: Opinions) -> NDArray[np.float64]:

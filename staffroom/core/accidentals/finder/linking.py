@@ -16,7 +16,7 @@ _VERTICAL_COST = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class SymbolCandidate:
     """A symbol as the network sees it, in staff spaces."""
 
     label: str
@@ -29,11 +29,11 @@ class Candidate:
     """Where an accidental's note head should be."""
 
 
-def boxes_of(candidates: Sequence[Candidate]) -> NDArray[np.float64]:
+def boxes_of(candidates: Sequence[SymbolCandidate]) -> NDArray[np.float64]:
     return np.array([[*(each.centre - each.size / 2), *each.size] for each in candidates]).reshape(-1, 4)
 
 
-def link(accidentals: Sequence[Candidate], heads: Sequence[Candidate]) -> list[tuple[int | None, bool]]:
+def link(accidentals: Sequence[SymbolCandidate], heads: Sequence[SymbolCandidate]) -> list[tuple[int | None, bool]]:
     """For each accidental, the index of its note head, and whether it is part of a key signature instead."""
     centres = np.array([head.centre for head in heads]).reshape(-1, 2)
     offers = []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from torch import Tensor, nn
 from torch.nn import functional
 
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 from staffroom.core.runtime.layers import ConvBlock
 
 STRIDE = 4
@@ -28,24 +28,28 @@ class Maps(NamedTuple):
 
     @classmethod
     def split(cls, output: Tensor) -> Maps:
-        return cls(*output.float().split(_CHANNELS, dim=1))
+        accidentals = output.shape[1] - sum(_channels(0))
+        return cls(*output.float().split(_channels(accidentals), dim=1))
 
 
-_CHANNELS = [2, 8, len(STANDARD.accidentals), 3, 2]
+def _channels(accidentals: int) -> list[int]:
+    """How many channels each of the `Maps` has, in a network that knows that many classes of accidental."""
+    return [2, 8, accidentals, 3, 2]
 
 
 class FinderNetwork(nn.Module):
     """A small U-shaped CenterNet (Zhou et al. 2019). Its coarsest level sees far enough to tell a key signature."""
 
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Vocabulary = STANDARD) -> None:
         super().__init__()
+        self.vocabulary = vocabulary
         self.fine = nn.Sequential(ConvBlock(1, 16, kernel=5, stride=2), ConvBlock(16, 48, stride=2), ConvBlock(48, 48))
         self.middle = nn.Sequential(ConvBlock(48, 96, stride=2), ConvBlock(96, 96))
         self.coarse = nn.Sequential(ConvBlock(96, 96, stride=2), ConvBlock(96, 96), ConvBlock(96, 96, dilation=2))
         self.merge_middle = ConvBlock(96, 96)
         self.spread = nn.Conv2d(96, 48, 1)
         self.merge_fine = ConvBlock(48, 48)
-        self.head = nn.Conv2d(48, sum(_CHANNELS), 1)
+        self.head = nn.Conv2d(48, sum(_channels(len(vocabulary.accidentals))), 1)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias[:2], -4.0)
 

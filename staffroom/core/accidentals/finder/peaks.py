@@ -5,16 +5,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from staffroom.core.accidentals.finder.linking import Candidate
+from staffroom.core.accidentals.finder.linking import SymbolCandidate
 from staffroom.core.accidentals.finder.network import STRIDE, Maps
-from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
+from staffroom.core.music.vocabulary import NOTE_HEAD, Vocabulary
 from staffroom.core.scores.symbols import overlaps
 from staffroom.core.scores.view import VIEW_SPACE
 
 _SAME_SYMBOL = 0.4
 
 
-def candidates(maps: Maps, kind: int, threshold: float) -> list[Candidate]:
+def candidates(maps: Maps, kind: int, threshold: float, vocabulary: Vocabulary) -> list[SymbolCandidate]:
     """The peaks of one centre map. What the cells around a peak say is averaged."""
     heat = maps.centres[0, kind].sigmoid().numpy()
     rows, columns = np.nonzero((heat >= threshold) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
@@ -37,8 +37,8 @@ def candidates(maps: Maps, kind: int, threshold: float) -> list[Candidate]:
     centres, sizes, scores = cells + boxes[:, :2], np.exp(boxes[:, 2:]), heat[rows, columns]
     classes, roles, aims = probabilities(maps.classes[0]), probabilities(maps.roles[0]), cells + average(maps.links[0])
     return [
-        Candidate(
-            STANDARD.accidentals[classes[index].argmax()] if kind else NOTE_HEAD,
+        SymbolCandidate(
+            vocabulary.accidentals[classes[index].argmax()] if kind else NOTE_HEAD,
             float(scores[index]),
             classes[index] if kind else np.ones(1),
             centres[index],

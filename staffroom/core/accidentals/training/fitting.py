@@ -1,7 +1,6 @@
 """Training the finder's network on crops of labelled pages."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -10,7 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.accidentals.finder.network import FinderNetwork, Maps
-from staffroom.core.accidentals.training.targets import Targets, finder_loss, targets_for
+from staffroom.core.accidentals.training.targets import FinderTargets, finder_loss, targets_for
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
+from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.runtime.layers import image_batch
 from staffroom.core.scores.datasets.corpus import Corpus, Group, pick
 from staffroom.core.scores.datasets.crops import crop_around, cut, place_of_interest
@@ -28,7 +29,7 @@ SHARES: Mapping[Group, float] = {
     "without_music": 0.04,
 }
 
-BATCH = 16
+CROPS_PER_STEP = 16
 
 _SIZE = (160, 112)
 _SMALL_WRITING = (0.55, 1.0)
@@ -46,7 +47,7 @@ def fit_finder(
     """Outside the verified pages, the network also keeps close to what `elder` sees there."""
 
     def loss_at(step: Step) -> Tensor:
-        groups, inks, targets = training_batch(corpus, shares, step.random, step.device)
+        groups, inks, targets = training_batch(corpus, shares, step.random, step.device, vocabulary=network.vocabulary)
         maps = Maps.split(network(inks))
         loss = finder_loss(maps, targets)
         if elder and (rehearsed := [index for index, group in enumerate(groups) if group != "verified"]):
@@ -59,8 +60,13 @@ def fit_finder(
 
 
 def training_batch(
-    corpus: Corpus, shares: Mapping[Group, float], random: np.random.Generator, device: torch.device, count: int = BATCH
-) -> tuple[tuple[Group, ...], Tensor, Targets]:
+    corpus: Corpus,
+    shares: Mapping[Group, float],
+    random: np.random.Generator,
+    device: torch.device,
+    count: int = CROPS_PER_STEP,
+    vocabulary: Vocabulary = STANDARD,
+) -> tuple[tuple[Group, ...], Tensor, FinderTargets]:
     groups, pages = zip(*(pick(corpus, shares, random) for _ in range(count)), strict=True)
     small = np.equal(groups, "without_staves") & (random.random(count) < 0.6)
     scales = np.where(small, random.uniform(*_SMALL_WRITING, count), np.exp(random.normal(0, 0.12, count)))
@@ -72,7 +78,7 @@ def training_batch(
     inks = cut(crops, _SIZE, random, device, [0.6 if group in ("scanned", "verified") else 1 for group in groups])
     for_some(inks, small, lambda ink: with_staves(ink, VIEW_SPACE, random))
     for_some(inks, random.random(count) < 0.12, lambda ink: with_scribble(ink, random))
-    return groups, image_batch(inks, device), targets_for(crops, _SIZE, device)
+    return groups, image_batch(inks, device), targets_for(crops, _SIZE, device, vocabulary)
 
 
 def _place_to_learn(page: LabelledPage, random: np.random.Generator) -> NDArray[np.float64]:
@@ -84,7 +90,7 @@ def _place_to_learn(page: LabelledPage, random: np.random.Generator) -> NDArray[
     return place_of_interest(page, random)
 
 
-@lru_cache(maxsize=2048)
+@kept_with_owner
 def _accidental_chances(page: LabelledPage) -> NDArray[np.float64]:
     """Cumulative weights of a page's symbols, which favour the rare classes."""
     weights = {"note_head": 0, "double_sharp": 6, "double_flat": 3}

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -24,6 +25,7 @@ _LEARNING_RATE = 1e-3
 _EXERCISES_PER_MINUTE = 14
 _MOST_EXERCISES = 150
 _ANCHORED_SHARE = 0.08
+_MOST_PER_PAGE = 100
 
 
 def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
@@ -42,9 +44,8 @@ def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
     }
     if run.minutes:
         run = replace(run, minutes=max(run.minutes / 2, run.minutes - (time.monotonic() - started) / 60))
-    own = (
-        [example for page in verified for example in page_examples(page, random, most=100)] if networks.anchored else []
-    )
+    examples_of = partial(page_examples, random=random, vocabulary=finder.vocabulary)
+    own = [example for page in verified if networks.anchored for example in examples_of(page, most=_MOST_PER_PAGE)]
     part = run.part("finder", 1 - _ANCHORED_SHARE if own else 1)
     fit_finder(
         networks.finder, corpus, part, _SHARES, _LEARNING_RATE, make_ready(Networks.of(finder.file).finder, run.device)
@@ -52,7 +53,7 @@ def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
     part.finish()
     if own:
         most = 1 + len(own) // (6 * len(corpus["engraved"]))
-        rehearsed = [example for page in corpus["engraved"] for example in page_examples(page, random, most=most)]
+        rehearsed = [example for page in corpus["engraved"] for example in examples_of(page, most=most)]
         setting = Setting(method="original")
         train_anchored(stack([own, rehearsed]), setting, run.part("anchored", _ANCHORED_SHARE), networks.anchored)
     networks.save(run.out)

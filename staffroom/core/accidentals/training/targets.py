@@ -1,7 +1,6 @@
 """What the finder should answer on a crop, and the loss for missing it."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.accidentals.finder.network import ALONE, IN_KEY, STRIDE, TIED, Maps
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
+from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.scores.datasets.crops import BOX_GROWTH, Crop
 from staffroom.core.scores.datasets.labelled import LabelledPage
 from staffroom.core.scores.symbols import Symbol
@@ -33,7 +33,7 @@ _PLACE = np.dtype(
 )
 
 
-class Targets(NamedTuple):
+class FinderTargets(NamedTuple):
     """Each is `(n, ..., height / STRIDE, width / STRIDE)`."""
 
     centres: Tensor
@@ -46,9 +46,11 @@ class Targets(NamedTuple):
     links: Tensor
 
 
-def targets_for(crops: Sequence[Crop], size: tuple[int, int], device: torch.device) -> Targets:
-    shape = (len(crops), len(STANDARD.kinds), size[1] // STRIDE, size[0] // STRIDE)
-    seen = [_places_in(crop, size) for crop in crops]
+def targets_for(
+    crops: Sequence[Crop], size: tuple[int, int], device: torch.device, vocabulary: Vocabulary = STANDARD
+) -> FinderTargets:
+    shape = (len(crops), len(vocabulary.kinds), size[1] // STRIDE, size[0] // STRIDE)
+    seen = [_places_in(crop, size, vocabulary) for crop in crops]
     places, owners = np.concatenate(seen), np.repeat(np.arange(len(crops)), [len(each) for each in seen])
     cells = (places["centre"] // STRIDE).astype(int)[:, None] + _WINDOW
     ways = places["centre"][:, None] - (cells + 0.5) * STRIDE
@@ -63,7 +65,7 @@ def targets_for(crops: Sequence[Crop], size: tuple[int, int], device: torch.devi
         return place, cell, (owners[place], places["kind"][place], *cells[place, cell].T[::-1])
 
     known = np.zeros(shape, np.float32)
-    known[np.array([[kind in crop.page.complete for kind in STANDARD.kinds] for crop in crops])] = 1
+    known[np.array([[kind in crop.page.complete for kind in vocabulary.kinds] for crop in crops])] = 1
     for state, least in ((_EMPTY, _NEAR / 2), (_UNKNOWN, _FOOT), (_PRESENT, _FOOT)):
         known[where(heights > least, state)[2]] = state != _UNKNOWN
     place, cell, index = where(heights > _FOOT / 10, _PRESENT)
@@ -74,11 +76,11 @@ def targets_for(crops: Sequence[Crop], size: tuple[int, int], device: torch.devi
     boxes[index] = np.hstack([way / VIEW_SPACE, np.log(own["size"] / VIEW_SPACE)])
     links[index] = (way + own["aim"] - own["centre"]) / VIEW_SPACE
     parts = centres, known, np.moveaxis(boxes, -1, 2), classes[:, 1], roles[:, 1], np.moveaxis(links[:, 1], -1, 1)
-    return Targets(*(torch.from_numpy(part).to(device) for part in parts))
+    return FinderTargets(*(torch.from_numpy(part).to(device) for part in parts))
 
 
-def _places_in(crop: Crop, size: tuple[int, int]) -> NDArray[np.void]:
-    places = _places(crop.page)
+def _places_in(crop: Crop, size: tuple[int, int], vocabulary: Vocabulary) -> NDArray[np.void]:
+    places = _places(crop.page, vocabulary)
     centres = crop.place(places["centre"])
     places = places[inside := ((centres >= 0) & (centres < size)).all(1)]
     places["centre"], places["aim"] = centres[inside], crop.place(places["aim"])
@@ -87,13 +89,15 @@ def _places_in(crop: Crop, size: tuple[int, int]) -> NDArray[np.void]:
     return places
 
 
-@lru_cache(maxsize=2048)
-def _places(page: LabelledPage) -> NDArray[np.void]:
+@kept_with_owner
+def _places(page: LabelledPage, vocabulary: Vocabulary) -> NDArray[np.void]:
+    """A `_PLACE` for each box on the page. A symbol of a class that the network lacks is neither learnt nor unlearnt."""
+
     def row(symbol: Symbol, state: int) -> tuple[object, ...]:
-        head, label = (
-            page.heads.get(symbol.note_head),
-            STANDARD.accidentals.index(symbol.label) if symbol.is_accidental else 0,
-        )
+        if state == _PRESENT and symbol.label not in vocabulary.names:
+            state = _UNKNOWN
+        head = page.heads.get(symbol.note_head)
+        label = vocabulary.accidentals.index(symbol.label) if symbol.label in vocabulary.accidentals else 0
         role = TIED if head else IN_KEY if symbol.key_signature else ALONE if page.all_linked else -1
         size = [max(side, 1) for side in symbol.box[2:]]
         return symbol.box.centre, size, (head or symbol).box.centre, state, symbol.is_accidental, label, role
@@ -102,7 +106,7 @@ def _places(page: LabelledPage) -> NDArray[np.void]:
     return np.array([row(symbol, state) for state, symbols in states.items() for symbol in symbols], _PLACE)
 
 
-def finder_loss(maps: Maps, targets: Targets) -> Tensor:
+def finder_loss(maps: Maps, targets: FinderTargets) -> Tensor:
     centres, known, boxes, classes, roles, links = targets
     # The quality focal loss (Li et al. 2020) suits soft peaks: a hand-drawn symbol has no exact centre.
     misfit = functional.binary_cross_entropy_with_logits(maps.centres, centres, known, reduction="none")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -22,7 +23,7 @@ from staffroom.core.scores.view import View
 from staffroom.core.training.loop import Run
 
 _FAINT = 0.15
-_PRINTED_PER_PAGE = 8
+_PRINTED_PER_PAGE, _PRINTED_REJECTS = 8, 3
 _SURE = 0.7
 _UNCLEAR = (0.25, 0.45)
 """From these scores up to `_SURE`, a note head or an accidental on a scan is neither learnt nor unlearnt."""
@@ -45,9 +46,14 @@ def add_anchored(finder: Finder, corpus: Corpus, run: Run, scans: Iterable[Page]
     """Train an anchored detector, and write it with the finder's network to one model file."""
     random = np.random.default_rng(run.seed)
     printed = chain(corpus["engraved"], (model_labelled(finder, page) for page in scans if page.analyse().notation))
-    handwritten = [page_examples(page, random) for page in corpus["handwritten"]]
-    others = (page_examples(page, random, 3, _PRINTED_PER_PAGE) for page in chain(corpus["without_staves"], printed))
-    anchored = train_anchored(stack(chain(handwritten, others)), Setting(samples=1_000_000), run)
+    examples_of = partial(page_examples, random=random, vocabulary=finder.vocabulary)
+    handwritten = [examples_of(page) for page in corpus["handwritten"]]
+    others = (
+        examples_of(page, rejects=_PRINTED_REJECTS, most=_PRINTED_PER_PAGE)
+        for page in chain(corpus["without_staves"], printed)
+    )
+    examples = stack(chain(handwritten, others))
+    anchored = train_anchored(examples, Setting(samples=1_000_000), run, vocabulary=finder.vocabulary)
     assert isinstance(anchored, Classifier)
     Networks(Networks.of(finder.file).finder, anchored).save(run.out)
 

@@ -14,11 +14,11 @@ from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.devices import device_of, taking_turns
 from staffroom.core.runtime.inference import make_ready
 from staffroom.core.runtime.layers import ConvBlock, image_batch
-from staffroom.core.runtime.model_files import load_model
+from staffroom.core.runtime.model_files import ModelKind, load_model
 from staffroom.core.scores.io.images import Grey
-from staffroom.core.scores.view import Points
+from staffroom.core.scores.view import VIEW_SPACE, Points
 
-KIND = "inspector"
+KIND = ModelKind("inspector", "tile-cnn", {"pixels_per_space": VIEW_SPACE}, classes=("0", "90", "180", "270"))
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "inspector.safetensors"
 TILE = 128
 """Pixels of a view: a staff with its stems and ledger lines."""

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.scores.analysis.notation_detector import STRIDE, SURE, NotationDetector
 from staffroom.core.scores.analysis.staves.staff import Staff
 from staffroom.core.scores.analysis.stems import stems_per_staff
@@ -30,7 +31,7 @@ class Notation:
 
     view: View
     notes: NDArray[np.float32]
-    """For each cell of the gauge's stride in the view, the probability of a note head."""
+    """For each cell of the notation detector's stride in the view, the probability of a note head."""
 
 
 def shows_music(notation: Notation, staves: tuple[Staff, ...]) -> bool:
@@ -39,41 +40,43 @@ def shows_music(notation: Notation, staves: tuple[Staff, ...]) -> bool:
         return share >= _LEAST_SHARE_WITHOUT_STAVES or (share >= _LEAST_SHARE_OF_MANY and sure >= _MANY)
     if share >= _LEAST_SHARE_ON_STAVES:
         return True
-    # The gauge knows neither every hand nor every notation. One written staff alone may just bear a title.
+    # The notation detector knows neither every hand nor every notation. One written staff alone may just bear a title.
     written = sum(count >= _LEAST_STEMS for count in stems_per_staff(notation.view, staves))
     return written >= (1 if (notation.notes > 0.5).any() else 2)
 
 
-def writing_per_cell(ink: Grey) -> NDArray[np.float32]:
+@kept_with_owner
+def writing_per_cell(view: View) -> NDArray[np.float32]:
     """The share of each cell that is ink, long level lines such as staves aside."""
+    ink = view.ink
     lines = cv2.morphologyEx(cv2.dilate(ink, np.ones((3, 1))), cv2.MORPH_OPEN, np.ones((1, 5 * VIEW_SPACE + 1)))
     writing = np.pad(cv2.subtract(ink, lines) > 60, [(0, -side % STRIDE) for side in ink.shape]).astype(np.float32)
     return np.asarray(cv2.resize(writing, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA), np.float32)
 
 
-def written_points(ink: Grey) -> Points:
+def written_points(view: View) -> Points:
     """The middles of the cells that hold a good deal of writing."""
-    return (np.argwhere(writing_per_cell(ink) > _WRITTEN_CELL)[:, ::-1] + 0.5) * STRIDE
+    return (np.argwhere(writing_per_cell(view) > _WRITTEN_CELL)[:, ::-1] + 0.5) * STRIDE
 
 
 def is_rich_in_notes(notation: Notation) -> bool:
-    """Whether the gauge alone takes the page for music."""
+    """Whether the notation detector alone takes the page for music."""
     return share_of_notes(notation) >= _LEAST_SHARE_ON_STAVES
 
 
 def share_of_notes(notation: Notation) -> float:
     """Of the cells with writing in them, those that surely show notes."""
-    return float((notation.notes > SURE).sum() / (20 + (writing_per_cell(notation.view.ink) > 0.03).sum()))
+    return float((notation.notes > SURE).sum() / (20 + (writing_per_cell(notation.view) > 0.03).sum()))
 
 
-def space_from_notes(grey: Grey, gauge: NotationDetector, rotation: float, pixel_aspect: float) -> float:
+def space_from_notes(grey: Grey, detector: NotationDetector, rotation: float, pixel_aspect: float) -> float:
     """Try the page at several sizes, and close in from the one at which it looks most like music."""
     finest = VIEW_SPACE * max(0.3, (grey.size / (4 * _TRIAL_PIXELS[-1])) ** 0.5)
 
     def trial(space: float) -> tuple[float, float]:
         space = max(space, finest)
         view = View.of(grey, space, rotation, pixel_aspect=pixel_aspect)
-        reading = gauge.read(view.ink)
+        reading = detector.read(view.ink)
         return share_of_notes(Notation(view, reading.notes)), space * reading.staff_space / VIEW_SPACE
 
     # A cutting of a few notes is too large at any of the usual sizes.

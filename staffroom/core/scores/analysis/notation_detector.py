@@ -1,4 +1,4 @@
-"""The notation gauge: a small network that says where a page has notes, and how large they are written.
+"""The notation detector: a small network that says where a page has notes, and how large they are written.
 
 It tells music from title pages and empty staves, and gives the staff space of a page whose staves were removed.
 """
@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from torch import nn
 
 from staffroom.core.files import FilePath
+from staffroom.core.music.vocabulary import NOTE_HEAD
 from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.layers import ConvBlock
-from staffroom.core.runtime.model_files import load_model
+from staffroom.core.runtime.model_files import ModelKind, load_model
 from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.view import VIEW_SPACE
 
-KIND = "pages"
-SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "gauge.safetensors"
+KIND = ModelKind("pages", "dilated-cnn", {"pixels_per_space": VIEW_SPACE}, classes=(NOTE_HEAD,))
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "notation_detector.safetensors"
 STRIDE = 16
 SURE = 0.95
 

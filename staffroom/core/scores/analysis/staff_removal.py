@@ -10,13 +10,13 @@ from staffroom.core.files import FilePath
 from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.layers import ConvBlock
-from staffroom.core.runtime.model_files import load_model
+from staffroom.core.runtime.model_files import ModelKind, load_model
 from staffroom.core.scores.io.images import Grey
 
-KIND = "staves"
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "staves.safetensors"
 REMOVAL_SPACE = 29
 """Pixels per staff space at which it works: a scan at 300 dpi."""
+KIND = ModelKind("staves", "dilated-cnn", {"pixels_per_space": REMOVAL_SPACE}, classes=("staff_line",))
 
 
 class RemoverNetwork(nn.Sequential):

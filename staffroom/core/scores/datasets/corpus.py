@@ -18,7 +18,7 @@ from staffroom.core.scores.datasets.generated.glyphs import MUSIC_FONTS
 from staffroom.core.scores.datasets.generated.lettering import any_font, page_without_music
 from staffroom.core.scores.datasets.generated.marks import mark_up
 from staffroom.core.scores.datasets.labelled import LabelledPage
-from staffroom.core.scores.datasets.muscima import find_labelled_sheets
+from staffroom.core.scores.datasets.muscima import find_labelled_muscima_pages
 
 MAZURKAS = frozenset({"006", "007", "017", "024", "030", "033", "041", "050", "056", "059", "063", "067", "068", "MEG"})
 """Left out of training, because scans of them are the test of printed music."""
@@ -55,17 +55,17 @@ def build_corpus(sources: Sources, seed: int) -> Corpus:
         raise StaffroomError("MUSCIMA++ holds the labels and CVC-MUSCIMA the images: give both or neither.")
     random = np.random.default_rng(seed)
     fonts = [Path(font) for font in files_under(sources.fonts, {".ttf", ".otf"})] if sources.fonts else []
-    sheets = []
+    copies = []
     if sources.muscima and sources.cvc_muscima:
-        sheets = [
-            sheet.labelled_pages() for sheet in find_labelled_sheets(sources.muscima, sources.cvc_muscima, "train")
+        copies = [
+            copy.labelled_pages() for copy in find_labelled_muscima_pages(sources.muscima, sources.cvc_muscima, "train")
         ]
     engraved = _engrave_pieces(sources.kern, sources.engraved_pages, fonts, random) if sources.kern else []
     return {
-        "handwritten": [pages[0] for pages in sheets],
-        "without_staves": [page for pages in sheets for page in pages[1:]],
+        "handwritten": [pages[0] for pages in copies],
+        "without_staves": [page for pages in copies for page in pages[1:]],
         "engraved": engraved,
-        "without_music": [page_without_music(random, fonts) for _ in range(min(250, len(sheets) + len(engraved)))],
+        "without_music": [page_without_music(random, fonts) for _ in range(min(250, len(copies) + len(engraved)))],
     }
 
 

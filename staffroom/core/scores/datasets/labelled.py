@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.runtime.devices import kept_on
 from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.page import Page
@@ -52,15 +53,10 @@ class LabelledPage:
         """`(n, 2)`, on a grid of that `step`."""
         return np.argwhere(self.ink[::step, ::step] > 127)[:, ::-1].astype(np.float64) * step
 
+    @kept_with_owner
     def ink_on(self, device: torch.device) -> torch.Tensor:
-        """It goes there once, if there is room."""
-        if device not in self._inks:
-            self._inks[device] = kept_on(device, torch.from_numpy(np.require(self.ink, requirements=["C", "W"])))
-        return self._inks[device]
-
-    @cached_property
-    def _inks(self) -> dict[torch.device, torch.Tensor]:
-        return {}
+        """The ink as a tensor. It is copied to the device once, or stays in main memory if there is no room."""
+        return kept_on(device, torch.from_numpy(np.require(self.ink, requirements=["C", "W"])))
 
 
 def training_view(page: Page) -> View:

@@ -22,7 +22,7 @@ _WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
 
 
 @dataclass(frozen=True)
-class Sheet:
+class MuscimaPage:
     """One piece as one writer copied it."""
 
     writer: int
@@ -42,7 +42,7 @@ class Sheet:
         return [LabelledPage(255 - dark_on_light(read_image(file)), CVC_SPACE, symbols) for file in files]
 
 
-def find_sheets(folder: Path) -> list[Sheet]:
+def find_muscima_pages(folder: Path) -> list[MuscimaPage]:
     """The undistorted pages of either CVC-MUSCIMA download, whole or partial."""
     with_staves, without_staves = {}, {}
     for file in map(Path, files_under(folder.resolve(), IMAGE_SUFFIXES)):
@@ -57,25 +57,25 @@ def find_sheets(folder: Path) -> list[Sheet]:
                 without_staves[int(writer[1]), int(piece[1])] = file
     if not with_staves:
         raise UnusableFileError(folder, "no CVC-MUSCIMA pages; expected ideal/w-NN/image/pNNN.png")
-    return [Sheet(*key, file, without_staves.get(key)) for key, file in sorted(with_staves.items())]
+    return [MuscimaPage(*key, file, without_staves.get(key)) for key, file in sorted(with_staves.items())]
 
 
-def with_labels(sheets: Sequence[Sheet], labels: Path) -> list[Sheet]:
-    """Each sheet with its MuNG file, where the folder has one."""
+def with_labels(copies: Sequence[MuscimaPage], labels: Path) -> list[MuscimaPage]:
+    """Each copy with its MuNG file, where the folder has one."""
     files = {}
     for file in map(Path, files_under(labels, {".xml"})):
         if match := re.fullmatch(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-ideal", file.stem):
             files[int(match[1]), int(match[2])] = file
-    return [replace(sheet, labels=files.get((sheet.writer, sheet.piece))) for sheet in sheets]
+    return [replace(copy, labels=files.get((copy.writer, copy.piece))) for copy in copies]
 
 
-def find_labelled_sheets(labels: Path, images: Path, split: str | None = None) -> list[Sheet]:
-    """The sheets that have both an image and a MuNG file: all, or those of "train", "validation" or "test"."""
-    sheets = [
-        sheet for sheet in with_labels(find_sheets(images), labels) if sheet.labels and split in (None, sheet.split)
+def find_labelled_muscima_pages(labels: Path, images: Path, split: str | None = None) -> list[MuscimaPage]:
+    """The copies that have both an image and a MuNG file: all, or those of "train", "validation" or "test"."""
+    copies = [
+        copy for copy in with_labels(find_muscima_pages(images), labels) if copy.labels and split in (None, copy.split)
     ]
-    if not sheets:
+    if not copies:
         raise UnusableFileError(
             labels, f"no MUSCIMA++ file of the {split or 'listed'} writers has its page in {images}"
         )
-    return sheets
+    return copies

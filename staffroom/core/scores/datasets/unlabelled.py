@@ -14,7 +14,7 @@ from staffroom.core.scores.analysis.notation import written_points
 from staffroom.core.scores.analysis.staves.ruling import find_ruling
 from staffroom.core.scores.datasets.corpus import engraved_exercises
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage
-from staffroom.core.scores.datasets.muscima import find_sheets
+from staffroom.core.scores.datasets.muscima import find_muscima_pages
 from staffroom.core.scores.ink import dark_on_light, rescale
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.view import VIEW_SPACE, View
@@ -29,11 +29,11 @@ _LEAST_CELLS = 20
 
 def upright_pages(scans: Iterable[Page], cvc_muscima: Path | None, exercises: int, seed: int) -> Shelves:
     """Each page's `hard` points are its written places. Scans without staves are left out."""
-    sheets = [sheet for sheet in find_sheets(cvc_muscima) if sheet.split == "train"] if cvc_muscima else []
+    copies = [copy for copy in find_muscima_pages(cvc_muscima) if copy.split == "train"] if cvc_muscima else []
     shelves: Shelves = {"scanned": [], "coarse": [], "handwritten": [], "engraved": []}
     with ThreadPoolExecutor() as pool:
         found = pool.map(_scan, scans, buffersize=16)
-        written = pool.map(lambda sheet: [_shelved("handwritten", page) for page in sheet.labelled_pages()], sheets)
+        written = pool.map(lambda copy: [_shelved("handwritten", page) for page in copy.labelled_pages()], copies)
         engraved = map(
             partial(_shelved, "engraved"),
             chain.from_iterable(engraved_exercises(exercises, np.random.default_rng(seed))),
@@ -57,6 +57,7 @@ def _scan(page: Page) -> tuple[Shelf, LabelledPage] | None:
 
 def _shelved(shelf: Shelf, page: LabelledPage) -> tuple[Shelf, LabelledPage] | None:
     scale = VIEW_SPACE / page.staff_space
-    if len(points := written_points(rescale(page.ink, scale))) < _LEAST_CELLS:
+    view = View(rescale(page.ink, scale), np.eye(2, 3) / scale, (page.ink.shape[1], len(page.ink)))
+    if len(points := written_points(view)) < _LEAST_CELLS:
         return None
     return shelf, LabelledPage(page.ink, page.staff_space, hard=points / scale)

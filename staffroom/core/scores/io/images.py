@@ -1,6 +1,7 @@
 """Image files as a viewer shows them, in grey."""
 
 import struct
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -46,9 +47,12 @@ _SIDEWAYS = (5, 6, 7, 8)
 _NEW_SUBFILE_TYPE = 254
 _THUMBNAIL_OR_MASK = 0b101
 
+_CHANGING_LIMIT = threading.Lock()
+_earlier_limits: list[int | None] = []
+"""One for each read that is under way. The first is the program's own."""
+
+# This only adds a format to those that Pillow knows.
 pi_heif.register_heif_opener()
-# Pillow's own limit lies below ours.
-Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
 class Raster(NamedTuple):
@@ -59,6 +63,19 @@ class Raster(NamedTuple):
     """The resolution at which a PDF page was drawn."""
     pixel_aspect: float = 1.0
     """A pixel's height over its width."""
+
+
+@contextmanager
+def _allowing_large_pages() -> Iterator[None]:
+    """Lift Pillow's limit to `MAX_PIXELS` while any thread reads a page. Pillow has no limit for one call alone."""
+    with _CHANGING_LIMIT:
+        _earlier_limits.append(limit := Image.MAX_IMAGE_PIXELS)
+        Image.MAX_IMAGE_PIXELS = None if limit is None else max(limit, MAX_PIXELS)
+    try:
+        yield
+    finally:
+        with _CHANGING_LIMIT:
+            Image.MAX_IMAGE_PIXELS = _earlier_limits.pop()
 
 
 def file_start(path: FilePath) -> bytes:
@@ -86,7 +103,7 @@ def read_image(path: FilePath) -> Grey:
 def plain_image_suffix(path: FilePath) -> str | None:
     """ ".png" or ".jpg" if every program shows the file as Staffroom does: unturned, opaque and in eight bits."""
     try:
-        with Image.open(path, formats=("PNG", "JPEG")) as image:
+        with _allowing_large_pages(), Image.open(path, formats=("PNG", "JPEG")) as image:
             plain = image.mode in ("1", "L", "RGB") and not image.has_transparency_data
             upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
             return {"PNG": ".png", "JPEG": ".jpg"}.get(image.format or "") if plain and upright else None
@@ -161,7 +178,7 @@ class ImageFile:
     @contextmanager
     def _named_errors(self) -> Iterator[None]:
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with _allowing_large_pages(), warnings.catch_warnings(action="ignore"):
                 yield
         except Image.DecompressionBombError as error:
             raise UnusableFileError(self._path, f"the image is {TOO_LARGE}") from error

@@ -1,4 +1,4 @@
-"""Training the notation gauge."""
+"""Training the notation detector."""
 
 import numpy as np
 import torch
@@ -20,7 +20,7 @@ _SHARES: dict[Group, float] = {"handwritten": 0.16, "without_staves": 0.2, "engr
 _NOTE, _NO_NOTE, _UNCLEAR = 1, 0, -1
 
 
-def train_gauge(corpus: Corpus, run: Run) -> None:
+def train_notation_detector(corpus: Corpus, run: Run) -> None:
     torch.manual_seed(run.seed)
     network = NotationDetectorNetwork()
 

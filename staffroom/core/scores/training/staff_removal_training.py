@@ -13,7 +13,7 @@ from staffroom.core.runtime.layers import image_batch
 from staffroom.core.runtime.model_files import save_model
 from staffroom.core.scores.analysis.staff_removal import KIND, RemoverNetwork, StaffRemover
 from staffroom.core.scores.datasets.labelled import LabelledPage
-from staffroom.core.scores.datasets.muscima import Sheet
+from staffroom.core.scores.datasets.muscima import MuscimaPage
 from staffroom.core.training.imaging import blur, for_some, per_image, warp
 from staffroom.core.training.loop import Run, Step, train
 
@@ -22,8 +22,8 @@ _SIZE = (160, 160)
 _ROUNDING = 1e-3
 
 
-def train_remover(sheets: Sequence[Sheet], run: Run) -> None:
-    pairs = _pairs(sheets, "train")
+def train_remover(copies: Sequence[MuscimaPage], run: Run) -> None:
+    pairs = _pairs(copies, "train")
     inked = [symbols.inked_points(7) for _, symbols in pairs]
     torch.manual_seed(run.seed)
     network = RemoverNetwork()
@@ -42,18 +42,18 @@ def train_remover(sheets: Sequence[Sheet], run: Run) -> None:
     run.finish()
 
 
-def evaluate_remover(remover: StaffRemover, sheets: Sequence[Sheet], split: str) -> dict[str, float]:
+def evaluate_remover(remover: StaffRemover, copies: Sequence[MuscimaPage], split: str) -> dict[str, float]:
     """F1 over the pixels that are staff line and no symbol."""
-    pairs, hits, total = _pairs(sheets, split), 0, 0
+    pairs, hits, total = _pairs(copies, split), 0, 0
     for whole, symbols in pairs:
         found, true = remover.staff_pixels(whole.ink), (whole.ink > 127) & (symbols.ink <= 127)
         hits, total = hits + int((found & true).sum()), total + int(found.sum() + true.sum())
     return {"pages": len(pairs), "staff_pixel_f1": 2 * hits / max(1, total)}
 
 
-def _pairs(sheets: Sequence[Sheet], split: str) -> list[Sequence[LabelledPage]]:
+def _pairs(copies: Sequence[MuscimaPage], split: str) -> list[Sequence[LabelledPage]]:
     """Each page with its staves, and without."""
-    if not (pairs := [sheet.labelled_pages() for sheet in sheets if sheet.split == split and sheet.without_staves]):
+    if not (pairs := [copy.labelled_pages() for copy in copies if copy.split == split and copy.without_staves]):
         raise StaffroomError(f"No page of the {split} writers is there both with and without its staves.")
     return list(pairs)
 

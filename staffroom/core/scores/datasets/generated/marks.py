@@ -14,7 +14,7 @@ from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.symbols import Box, Symbol, box_array, overlaps
 
 _ORNAMENTS = ["E566", "E567", "E568", "E56C", "E56D"]
-_SIGNS = [
+_STRAY_GLYPHS = [
     *("E650", "E655", "E655", "E655"),  # Pedal marks
     *("E520", "E521", "E521", "E522", "E523", "E524", "E525"),  # The letters of dynamics
     *("E220", "E221", "E222", "E240", "E241", "E242"),  # Tremolo strokes and flags
@@ -72,7 +72,7 @@ class _Editor:
         self._near(head, self._text(random_words(self._random, 1)), self._random.uniform(1.2, 2.4))
 
     def sign(self, head: Box) -> None:
-        glyph = self._glyph(_SIGNS) if self._random.random() < 0.93 else self._rosette()
+        glyph = self._glyph(_STRAY_GLYPHS) if self._random.random() < 0.93 else self._rosette()
         self._near(head, glyph, len(glyph) / PIXELS_PER_SPACE * self._random.uniform(0.6, 1.15))
 
     def ornament(self, head: Box) -> None:
