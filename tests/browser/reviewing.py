@@ -2,9 +2,14 @@
 
 from itertools import count
 
+import numpy as np
 from playwright.sync_api import expect
 
+from staffroom.core.scores.symbols import Box, Symbol
+from staffroom.core.workspace.review.page_log import PageLog
 from tests.helpers import encoded
+
+BLANK = np.full((900, 1000), 255, np.uint8)
 
 _COPIES = count(1)
 
@@ -20,8 +25,24 @@ def store_copy(server, pixels):
 
 def add_copy(server, pixels):
     server.workspace.find_symbols(page := store_copy(server, pixels))
-    server.workspace.library.restore([page])
+    server.workspace.library.add_to_review([page])
     return page
+
+
+def page_with(server, pixels, symbols, doubts=None, suspected=(), **measures):
+    """A page on which the current model is said to have found just these symbols."""
+    workspace, page = server.workspace, store_copy(server, pixels)
+    about = {"model": workspace.models.finder().name, "staff_space": 20, "staves": [], "rotation": 0, **measures}
+    with workspace.database.writing() as connection:
+        log = PageLog(connection, page.id, workspace.vocabulary)
+        log.add_run(about, symbols, doubts or {}, suspected)
+        log.refresh_index()
+    workspace.library.add_to_review([page])
+    return page
+
+
+def sharps(count):
+    return [Symbol(n, "sharp", Box(50 + 40 * (n % 20), 20 + 70 * (n // 20), 20, 60)) for n in range(count)]
 
 
 def open_page(tab, page, name=None):

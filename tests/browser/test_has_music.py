@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from staffroom.core.scores.analysis.page_analysis import TOO_BLURRED
+from staffroom.core.scores.analysis.reasons import Reason
 
 OVERRULED = "Read as music, as you asked."
 
@@ -8,15 +8,15 @@ OVERRULED = "Read as music, as you asked."
 def test_the_review_overrules_an_empty_page_and_takes_that_back(tab, server, blurred_file):
     [page] = server.workspace.library.add(blurred_file)
     tab.goto(f"/accidentals?page={page.id}")
-    expect(tab.get_by_text(TOO_BLURRED)).to_be_visible()
+    expect(tab.get_by_text(Reason.TOO_BLURRED)).to_be_visible()
     tab.get_by_role("button", name="This page has music").click()
-    expect(tab.get_by_text(TOO_BLURRED)).to_have_count(0)
+    expect(tab.get_by_text(Reason.TOO_BLURRED)).to_have_count(0)
     tab.reload()
     tab.locator(".geometry").click()
     expect(tab.locator(".prompt")).to_contain_text("It measures")
     tab.keyboard.press("Escape")
     tab.get_by_role("button", name="Read as music: undo").click()
-    expect(tab.get_by_text(TOO_BLURRED)).to_be_visible()
+    expect(tab.get_by_text(Reason.TOO_BLURRED)).to_be_visible()
 
 
 def test_each_of_the_writers_pages_overrules_an_empty_page(tab, server, blurred_file, hands_folder):
@@ -31,7 +31,7 @@ def test_each_of_the_writers_pages_overrules_an_empty_page(tab, server, blurred_
         f"/groups?my.groups={both}",
     ):
         tab.goto(address)
-        expect(tab.get_by_role("status").filter(has_text=TOO_BLURRED)).to_have_count(1)
+        expect(tab.get_by_role("status").filter(has_text=Reason.TOO_BLURRED)).to_have_count(1)
         tab.get_by_role("button", name="This page has music").click()
         expect(tab.get_by_text(OVERRULED)).to_be_visible()
         assert library.find(page.id).has_music

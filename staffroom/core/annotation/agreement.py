@@ -2,22 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from staffroom.core.annotation.labels import DISPUTED, UNSURE, VERIFIED, Label
+from staffroom.core.annotation.labels import QUESTIONED, VERIFIED, Label
 from staffroom.core.annotation.matching import known_ids
 from staffroom.core.annotation.pairing import NOTHING, SAME_BOX, Pair
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ANSWERS = (*STANDARD.names, NOTHING)
-UNTOUCHED, WAITING = UNSETTLED = ("open", "waits for a decision")
-AS_FIRST, AS_BLIND, OTHERWISE = "as in the first review", "as in the blind review", "in another way"
+
+class Settlement(StrEnum):
+    """What has become of a difference between two reviews."""
+
+    UNTOUCHED = "open"
+    WAITING = "waits for a decision"
+    AS_FIRST = "as in the first review"
+    AS_BLIND = "as in the blind review"
+    OTHERWISE = "in another way"
+
+    def __repr__(self) -> str:
+        # In a notebook, a list of these reads as plain words.
+        return repr(self.value)
 
 
-def outcomes_of(pairs: Sequence[Pair], main: Mapping[int, Label]) -> dict[Pair, str]:
+def outcomes_of(pairs: Sequence[Pair], main: Mapping[int, Label]) -> dict[Pair, Settlement]:
     """What became of each difference among one page's pairs, given the main review's labels as they are now."""
     compared = {pair.symbol.id for pair in pairs}
     verified = {number: label for number, label in main.items() if label.state in VERIFIED}
@@ -31,27 +42,45 @@ def outcomes_of(pairs: Sequence[Pair], main: Mapping[int, Label]) -> dict[Pair, 
     return {pair: _outcome(pair, main.get(redrawn.get(pair.symbol.id, pair.symbol.id))) for pair in differences}
 
 
-def _outcome(pair: Pair, now: Label | None) -> str:
-    if now and now.state in (DISPUTED, UNSURE):
-        return WAITING
+def _outcome(pair: Pair, now: Label | None) -> Settlement:
+    if now and now.state in QUESTIONED:
+        return Settlement.WAITING
     if not now or not now.standing or (pair.first and now.standing == pair.first.standing):
-        return UNTOUCHED
+        return Settlement.UNTOUCHED
     if not pair._replace(second=now).difference:
-        return AS_FIRST
-    return OTHERWISE if pair._replace(first=now).difference else AS_BLIND
+        return Settlement.AS_FIRST
+    return Settlement.OTHERWISE if pair._replace(first=now).difference else Settlement.AS_BLIND
 
 
 @dataclass(frozen=True)
 class Agreement:
     """Two independent reviews, side by side. Settling a difference changes its outcome, and none of the figures."""
 
+    vocabulary: Vocabulary = field(repr=False)
     pairs: tuple[Pair, ...]
-    outcomes: Mapping[Pair, str] = field(default_factory=dict, compare=False)
+    outcomes: Mapping[Pair, Settlement] = field(default_factory=dict, compare=False)
     """What became of each difference."""
 
     @property
     def differences(self) -> list[Pair]:
         return [pair for pair in self.pairs if pair.difference]
+
+    @property
+    def untouched(self) -> list[Pair]:
+        """The differences that nobody has settled or put up for a decision."""
+        return [pair for pair, outcome in self.outcomes.items() if outcome is Settlement.UNTOUCHED]
+
+    @property
+    def unsettled(self) -> list[Pair]:
+        """The differences that still need a decision, whether or not they have been put up for one."""
+        waiting = Settlement.UNTOUCHED, Settlement.WAITING
+        return [pair for pair, outcome in self.outcomes.items() if outcome in waiting]
+
+    @property
+    def settled(self) -> list[Pair]:
+        """The differences that someone has decided since."""
+        unsettled = set(self.unsettled)
+        return [pair for pair in self.outcomes if pair not in unsettled]
 
     @property
     def share(self) -> float:
@@ -61,16 +90,20 @@ class Agreement:
     @property
     def kappa(self) -> float | None:
         """Cohen's, over the classes and "no symbol". It has no value where both always gave one and the same answer."""
-        table = self.to_frame().to_numpy() / max(1, len(self.pairs))
-        by_chance = float(table.sum(0) @ table.sum(1))
-        return (float(table.trace()) - by_chance) / (1 - by_chance) if self.pairs and by_chance < 1 else None
+        from sklearn.metrics import cohen_kappa_score
+
+        if len({answer for pair in self.pairs for answer in pair.answers}) < 2:
+            return None
+        first, second = zip(*(pair.answers for pair in self.pairs), strict=True)
+        return float(cohen_kappa_score(first, second))
 
     def to_frame(self) -> pd.DataFrame:
         """Counts, with the first review's answers as rows and the second's as columns."""
         import pandas as pd
 
-        counts = [[0] * len(ANSWERS) for _ in ANSWERS]
+        answers = (*self.vocabulary.names, NOTHING)
+        counts = [[0] * len(answers) for _ in answers]
         for pair in self.pairs:
-            row, column = map(ANSWERS.index, pair.answers)
+            row, column = map(answers.index, pair.answers)
             counts[row][column] += 1
-        return pd.DataFrame(counts, pd.Index(ANSWERS, name="first"), pd.Index(ANSWERS, name="second"))
+        return pd.DataFrame(counts, pd.Index(answers, name="first"), pd.Index(answers, name="second"))

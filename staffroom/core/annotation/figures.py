@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 
 from staffroom.core.accidentals.anchored.bootstrapping import bootstrap, cut_batch
-from staffroom.core.accidentals.anchored.examples import CLASSES, PATCH, Examples
+from staffroom.core.accidentals.anchored.examples import PATCH, Examples, anchored_classes
 from staffroom.core.annotation.labels import VERIFIED
-from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.plotting import palette
 from staffroom.core.plotting.charts import ranked_bars
 
@@ -19,15 +19,16 @@ _ZOOM = 2
 _DRAWS = 4
 
 
-def verified_by_class(counts: Mapping[tuple[str, str], int]) -> go.Figure:
+def verified_by_class(counts: Mapping[tuple[str, str], int], vocabulary: Vocabulary) -> go.Figure:
     """`counts` is by label and state."""
     totals = [
-        (label.replace("_", " "), sum(counts.get((label, state), 0) for state in VERIFIED)) for label in STANDARD.names
+        (label.replace("_", " "), sum(counts.get((label, state), 0) for state in VERIFIED))
+        for label in vocabulary.names
     ]
-    return ranked_bars(totals, list(STANDARD.colours.values()), "Verified boxes", "d")
+    return ranked_bars(totals, list(vocabulary.colours.values()), "Verified boxes", "d")
 
 
-def bootstrapped_pictures(examples: Examples, method: str, count: int = 3) -> NDArray[np.uint8]:
+def bootstrapped_pictures(examples: Examples, method: str, vocabulary: Vocabulary, count: int = 3) -> NDArray[np.uint8]:
     """A row of RGB patches: four samples each of `count` examples, of different classes where there are."""
     firsts = [int(torch.nonzero(examples.classes == number)[0]) for number in examples.classes.unique()]
     chosen = list(dict.fromkeys([*firsts[::-1], *range(len(examples))]))[:count]
@@ -41,9 +42,7 @@ def bootstrapped_pictures(examples: Examples, method: str, count: int = 3) -> ND
                 ((point + 1) * PATCH * _ZOOM / 2).int().tolist()
                 for point in (box[:2] - box[2:], box[:2] + box[2:], head)
             )
-            cv2.rectangle(
-                picture, corner, opposite, _rgb(STANDARD.colours[CLASSES[number] if number else NOTE_HEAD]), 2
-            )
+            cv2.rectangle(picture, corner, opposite, _rgb(vocabulary.colours[anchored_classes(vocabulary)[number]]), 2)
             cv2.drawMarker(picture, cross, _rgb(palette.ORANGE), cv2.MARKER_CROSS, 16, 2)
             pictures.append(np.pad(picture, ((2, 2), (2, 2), (0, 0)), constant_values=170))
     return np.asarray(np.hstack(pictures), np.uint8)

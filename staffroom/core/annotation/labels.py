@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.symbols import Symbol
 
 PROPOSED, SUSPECTED, ACCEPTED, CORRECTED, ADDED, REJECTED, UNSURE, DISPUTED = STATES = (
@@ -19,11 +20,19 @@ PROPOSED, SUSPECTED, ACCEPTED, CORRECTED, ADDED, REJECTED, UNSURE, DISPUTED = ST
     "unsure",
     "disputed",
 )
-"""A suspected place is one where the model drew no box but has its doubts."""
+"""The states of review. A suspected symbol is a possible miss: the model drew no box there, but has its doubts."""
 VERIFIED = frozenset({ACCEPTED, CORRECTED, ADDED})
-UNDECIDED = frozenset({PROPOSED, SUSPECTED})
-OPEN = frozenset({PROPOSED, UNSURE, DISPUTED})
+"""A person vouches for the box."""
+DECIDED = VERIFIED | {REJECTED}
+"""A person has said yes or no. Such a symbol counts as checked."""
+UNREVIEWED = frozenset({PROPOSED, SUSPECTED})
+"""Only a model has had its say."""
+QUESTIONED = frozenset({UNSURE, DISPUTED})
+"""People have looked, and it is not settled."""
+OPEN = QUESTIONED | {PROPOSED}
 """A page is not complete while a symbol is in one of these states."""
+ABSENT = frozenset({REJECTED, SUSPECTED})
+"""The page is taken to have no such symbol."""
 
 FIRST_ADDED_ID = 2**32
 """Proposals are numbered from 0. An added symbol takes a random id from here up, so editors need not agree on one."""
@@ -31,6 +40,12 @@ LAST_ID = 2**53 - 1
 MAX_COMMENT_LENGTH = 2000
 PUT_UP = "blind/"
 """How the key of a decision starts that was copied from a blind review into the main one, for someone to settle."""
+
+
+class Question(StrEnum):
+    """Why a symbol is unsure although nobody set it aside. The review shows this as its comment."""
+
+    LOST_HEAD = "Its note head was taken away. Restore that, tie this to another, or accept it without one."
 
 
 @dataclass(frozen=True)
@@ -77,12 +92,14 @@ class Label:
     proposal: Proposal | None = None
     decisions: tuple[Decision, ...] = ()
     """Those that no later one replaced, oldest first. If they disagree, the symbol is disputed."""
-    question: str = ""
+    question: Question | None = None
     """Why the symbol is unsure, where that follows from what became of another one."""
 
     @property
     def doubt(self) -> float:
-        return 1.0 if self.state in (DISPUTED, UNSURE) else self.proposal.doubt if self.proposal else 0.0
+        if self.state in QUESTIONED:
+            return 1.0
+        return self.proposal.doubt if self.proposal else 0.0
 
     @property
     def standing(self) -> list[Decision]:
@@ -92,7 +109,7 @@ class Label:
         json = {**(self.standing[-1] if self.standing else self.symbol).to_json(), "state": self.state}
         json["doubt"] = round(self.doubt, 4)
         if self.question:
-            json["comment"] = self.question
+            json["comment"] = self.question.value
         if self.proposal:
             json["run"] = self.proposal.run
         if self.decisions:
@@ -119,21 +136,22 @@ def verified_state(symbol: Symbol, proposal: Proposal | None) -> str:
     return ACCEPTED if replace(symbol, score=proposal.symbol.score) == proposal.symbol else CORRECTED
 
 
-def check_symbol(symbol: Symbol, page_width: int, page_height: int) -> None:
+def check_symbol(symbol: Symbol, page_width: int, page_height: int, vocabulary: Vocabulary) -> None:
     x, y, width, height = symbol.box
-    if symbol.label not in STANDARD.names:
-        raise StaffroomError(f"There is no label '{symbol.label}'. Choose from: {', '.join(STANDARD.names)}.")
+    if symbol.label not in vocabulary.names:
+        raise StaffroomError(f"There is no label '{symbol.label}'. Choose from: {', '.join(vocabulary.names)}.")
     if not (0 <= x < x + width <= page_width and 0 <= y < y + height <= page_height):
         raise StaffroomError("A box must have an area and lie inside its page.")
     if not (0 <= symbol.id <= LAST_ID and 0 <= (symbol.note_head or 0) <= LAST_ID and math.isfinite(symbol.score)):
         raise StaffroomError("A symbol's id or score is out of range.")
-    if (symbol.note_head is not None) + symbol.key_signature > symbol.is_accidental:
+    has_head = symbol.note_head is not None
+    if (has_head and symbol.key_signature) or (not symbol.is_accidental and (has_head or symbol.key_signature)):
         raise StaffroomError("Only an accidental has a link: to a note head or to a key signature, not both.")
 
 
 def standing_labels(labels: Sequence[Label]) -> list[Label]:
     """Without what was rejected or is only suspected. A link to what is no longer a note head is dropped."""
-    kept = [label for label in labels if label.state not in (REJECTED, SUSPECTED)]
+    kept = [label for label in labels if label.state not in ABSENT]
     heads = {None, *(label.symbol.id for label in kept if not label.symbol.is_accidental)}
     return [
         label if label.symbol.note_head in heads else replace(label, symbol=replace(label.symbol, note_head=None))

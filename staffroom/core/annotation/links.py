@@ -8,16 +8,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from staffroom.core.annotation.labels import (
+    ABSENT,
     ADDED,
     REJECTED,
-    SUSPECTED,
-    UNDECIDED,
+    UNREVIEWED,
     UNSURE,
     VERIFIED,
     Label,
+    Question,
 )
-
-LOST_HEAD = "Its note head was taken away. Restore that, tie this to another, or accept it without one."
 
 
 def held_heads(labels: Iterable[Label]) -> set[int]:
@@ -32,7 +31,7 @@ def held_heads(labels: Iterable[Label]) -> set[int]:
 
 def is_standing_head(label: Label | None) -> bool:
     """Whether an accidental can be tied to this label."""
-    return label is not None and not label.symbol.is_accidental and label.state not in (REJECTED, SUSPECTED)
+    return label is not None and not label.symbol.is_accidental and label.state not in ABSENT
 
 
 def with_links_checked(labels: Mapping[int, Label]) -> dict[int, Label]:
@@ -51,8 +50,8 @@ def with_links_checked(labels: Mapping[int, Label]) -> dict[int, Label]:
 
 def _without_head(label: Label) -> Label:
     if label.state in VERIFIED:
-        return replace(label, state=UNSURE, question=LOST_HEAD)
-    if label.state in UNDECIDED:
+        return replace(label, state=UNSURE, question=Question.LOST_HEAD)
+    if label.state in UNREVIEWED:
         return replace(label, symbol=replace(label.symbol, note_head=None))
     return label
 

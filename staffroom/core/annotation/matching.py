@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import HEAD_KIND
 from staffroom.core.scores.symbols import Symbol, match_boxes
 
 _SAME_PLACE = 0.3
@@ -18,8 +18,9 @@ def known_ids(
     A note head never takes an accidental's id, nor the other way round: links would then point at the wrong thing.
     """
     ids: dict[int, int] = {}
+    kinds = dict.fromkeys([HEAD_KIND, *(symbol.kind for symbol in found)])
     for group in known:
-        for kind in STANDARD.kinds:
+        for kind in kinds:
             taken = set(ids.values())
             new = [symbol for symbol in found if symbol.id not in ids and symbol.kind == kind]
             old = [symbol for symbol in group if symbol.id not in taken and symbol.kind == kind]

@@ -2,15 +2,25 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import NamedTuple
 
-from staffroom.core.annotation.labels import ADDED, FIRST_ADDED_ID, REJECTED, VERIFIED, Label
+from staffroom.core.annotation.labels import ADDED, DECIDED, FIRST_ADDED_ID, REJECTED, VERIFIED, Label
 from staffroom.core.annotation.matching import known_ids
 from staffroom.core.scores.symbols import Symbol, match_boxes
 
 NOTHING = "no symbol"
 SAME_BOX = 0.5
 """The least overlap at which two boxes count as the same. Note heads that are one step apart share a third."""
+
+
+class Disagreement(StrEnum):
+    """What two reviews of one place differ in."""
+
+    PRESENCE = "presence"
+    CLASS = "class"
+    BOX = "box"
+    LINK = "link"
 
 
 class Pair(NamedTuple):
@@ -32,19 +42,21 @@ class Pair(NamedTuple):
 
     @property
     def answers(self) -> tuple[str, str]:
-        first, second = (side.symbol.label if side and side.state in VERIFIED else NOTHING for side in self[1:3])
+        first, second = (
+            side.symbol.label if side and side.state in VERIFIED else NOTHING for side in (self.first, self.second)
+        )
         return first, second
 
     @property
-    def difference(self) -> str | None:
+    def difference(self) -> Disagreement | None:
         if len(set(self.answers)) > 1:
-            return "class" if NOTHING not in self.answers else "presence"
+            return Disagreement.PRESENCE if NOTHING in self.answers else Disagreement.CLASS
         if self.first and self.second and NOTHING not in self.answers:
             first, second = self.first.symbol, self.second.symbol
             if not match_boxes([first], [second], SAME_BOX):
-                return "box"
+                return Disagreement.BOX
             if (first.note_head, first.key_signature) != (second.note_head, second.key_signature):
-                return "link"
+                return Disagreement.LINK
         return None
 
 
@@ -114,6 +126,6 @@ def _redrawn(side: Mapping[int, Label]) -> set[int]:
 
 def _is_judged(pair: Pair, complete: tuple[Collection[str], Collection[str]]) -> bool:
     return all(
-        side.state in (*VERIFIED, REJECTED) if side else pair.symbol.kind in kinds
+        side.state in DECIDED if side else pair.symbol.kind in kinds
         for side, kinds in zip((pair.first, pair.second), complete, strict=True)
     )

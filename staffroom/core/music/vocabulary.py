@@ -69,6 +69,11 @@ class Vocabulary:
         """Each class's colour, by its name."""
         return {sign.name: sign.colour for sign in self.classes}
 
+    @property
+    def scopes(self) -> dict[str, tuple[str, ...]]:
+        """The kinds that imported labels can be said to be complete for, under the word that a user chooses."""
+        return {"all": self.kinds, "accidentals": (ACCIDENTAL_KIND,)}
+
     def recognise(self, foreign_name: str) -> str | None:
         """The name of the class that another tool or data set means, or None if it is none of these."""
         plain = plain_name(foreign_name)
@@ -115,6 +120,3 @@ STANDARD = Vocabulary(
     )
 )
 """The note head and the five accidentals: what the shipped finder finds, and what a workspace labels."""
-
-SCOPES: dict[str, tuple[str, ...]] = {"all": STANDARD.kinds, "accidentals": (ACCIDENTAL_KIND,)}
-"""The kinds that imported labels can be said to be complete for, under the word that a user chooses."""

@@ -9,19 +9,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
 
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import write_atomically
 from staffroom.core.runtime.out_of_memory import within_memory
-
-if TYPE_CHECKING:
-    from staffroom.core.workspace.workspace import Workspace
+from staffroom.core.workspace.finders.proposing import Proposer
+from staffroom.core.workspace.library import Library
+from staffroom.core.workspace.review.label_store import Labels
 
 _IDLE_SECONDS = 5.0
 _ATTEMPTS = ".attempts"
 _MOST_ATTEMPTS = 2
 """One that never ended may be a plain restart."""
+
+
+class _UploadNote(BaseModel):
+    """The small file beside a waiting upload. It is written last, so it also says that the upload is whole."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -39,9 +46,11 @@ class Backlog:
 class Intake:
     """Uploads wait on disk, so a restart or a closed tab loses none."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._folder = workspace.folder / "incoming"
+    def __init__(self, folder: Path, library: Library, labels: Labels, proposer: Proposer) -> None:
+        self._folder = folder
+        self._library = library
+        self._labels = labels
+        self._proposer = proposer
         self._wake = threading.Event()
         self._thread: threading.Thread | None = None
         self._starting = threading.Lock()
@@ -55,7 +64,7 @@ class Intake:
         self._wake.set()
 
     def backlog(self) -> Backlog:
-        return Backlog(len(self._waiting()), len(set(self._workspace.stale_pages()) - self._failed), list(self._notes))
+        return Backlog(len(self._waiting()), len(set(self._proposer.stale_pages()) - self._failed), list(self._notes))
 
     def forget_notes(self) -> None:
         self._notes.clear()
@@ -72,13 +81,13 @@ class Intake:
         if waiting := self._waiting():
             self._take_in(waiting[0])
             return True
-        number = next((page for page in self._workspace.stale_pages() if page not in self._failed), None)
-        if number is None or (page := self._workspace.library.find(number)) is None:
+        number = next((page for page in self._proposer.stale_pages() if page not in self._failed), None)
+        if number is None or (page := self._library.find(number)) is None:
             return False
-        last = self._workspace.labels.last_run(page)
+        last = self._labels.last_run(page)
         try:
             with self._attempt(f"page-{page.id}-{last.id if last else 0}", page.name, page.number):
-                self._workspace.find_symbols(page)
+                self._proposer.find_symbols(page)
         except Exception as error:
             self._failed.add(number)
             if not isinstance(error, StaffroomError):
@@ -90,7 +99,7 @@ class Intake:
         return sorted(self._folder.glob("*.json"))
 
     def _take_in(self, note: Path) -> None:
-        library, name = self._workspace.library, json.loads(note.read_bytes())["name"]
+        library, name = self._library, _name_in(note)
         try:
             with self._attempt(note.stem, name):
                 arrival = library.examine(note.with_suffix(""), name)
@@ -98,7 +107,7 @@ class Intake:
             self._notes.append((str(error), True))
         else:
             # If storing fails, the upload stays for another try.
-            was_here = any(not page.removed for page in library.pages_of(arrival.hash))
+            was_here = any(page.in_review for page in library.pages_of(arrival.hash))
             library.admit(arrival)
             if was_here:
                 self._notes.append((f"{name} was already here.", False))
@@ -135,3 +144,11 @@ class Intake:
             except Exception:
                 logging.getLogger(__name__).exception("Background work failed, and will be tried again.")
             self._wake.wait(_IDLE_SECONDS)
+
+
+def _name_in(note: Path) -> str:
+    """A damaged note costs its upload the name. It must not hold up the uploads behind it."""
+    try:
+        return _UploadNote.model_validate(json.loads(note.read_bytes())).name
+    except ValueError:
+        return "upload"

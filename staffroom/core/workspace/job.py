@@ -1,17 +1,22 @@
 """The state of a training run in a workspace, shared through files with whoever watches it."""
 
 import json
+import os
+import subprocess
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import write_atomically
+from staffroom.core.runtime.settings import device_arguments
 
 if TYPE_CHECKING:
     from staffroom.core.training.checkpoints import History
@@ -20,6 +25,11 @@ if TYPE_CHECKING:
 IDLE, STARTING, RUNNING = "idle", "starting", "running"
 SWITCHED, KEPT, UNDECIDED, DONE, CANCELLED, FAILED = "switched", "kept", "undecided", "done", "cancelled", "failed"
 
+RETRAIN_COMMAND = ("accidentals", "retrain")
+"""What `Job.start` runs to retrain the finder."""
+
+_NICENESS = 10
+"""The priority of a background training, as the `nice` command sets it by default."""
 _START_SECONDS = 60
 _REPORT_SECONDS = 1.0
 _NETWORKS = {"finder": "finder", "anchored": "anchored detector"}
@@ -43,8 +53,11 @@ class JobState:
         return self.status in (STARTING, RUNNING)
 
 
-class CancelledError(StaffroomError):
-    pass
+_STORED_STATE = TypeAdapter(JobState)
+
+
+class JobCancelledError(StaffroomError):
+    """Raised inside a training run when someone has cancelled it."""
 
 
 class Job:
@@ -54,6 +67,7 @@ class Job:
         folder = workspace_folder / name
         self._state, self._cancel, self.log = folder / "state.json", folder / "cancel", folder / "log.txt"
         self._lock = folder / "lock"
+        self._workspace_folder = workspace_folder
 
     def state(self) -> JobState:
         state = self._read()
@@ -61,6 +75,28 @@ class Job:
         if late or (state.status == RUNNING and not self._is_locked() and self._read() == state):
             return replace(state, status=FAILED, message=_CRASHED)
         return state
+
+    def start(self, command: Sequence[str], minutes: float) -> None:
+        """Run `staffroom COMMAND --minutes MINUTES` on the workspace in the background, and return at once.
+
+        The command must be one that reports to this job. Its process outlives the caller's, and leaves it a core.
+        """
+        self.announce()
+        options = ["--minutes", str(minutes), "--workspace", str(self._workspace_folder)]
+        threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 2) - 1))}
+        windows = sum(getattr(subprocess, flag, 0) for flag in ("DETACHED_PROCESS", "BELOW_NORMAL_PRIORITY_CLASS"))
+        with self.log.open("wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "staffroom", *device_arguments(), *command, *options],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env={**threads, **os.environ},
+                start_new_session=True,
+                creationflags=windows,
+            )
+        if sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
 
     def announce(self) -> None:
         """Call before starting the process, which takes seconds to speak for itself."""
@@ -98,7 +134,7 @@ class Job:
             try:
                 reporter.stage("Choosing the pages", 0)
                 yield reporter
-            except CancelledError, KeyboardInterrupt:
+            except JobCancelledError, KeyboardInterrupt:
                 reporter.finish(CANCELLED, "The training was cancelled. The current model is unchanged.")
             except (StaffroomError, OSError) as error:
                 reporter.finish(FAILED, str(error))
@@ -107,9 +143,9 @@ class Job:
                 self._cancel.unlink(missing_ok=True)
 
     def _read(self) -> JobState:
-        # Windows refuses for a moment to open a file that is being replaced.
-        with suppress(FileNotFoundError, PermissionError):
-            return JobState(**json.loads(self._state.read_bytes()))
+        # Windows refuses for a moment to open a file that is being replaced. A damaged one only told of a past run.
+        with suppress(FileNotFoundError, PermissionError, ValueError):
+            return _STORED_STATE.validate_python(json.loads(self._state.read_bytes()))
         return JobState()
 
     def _is_locked(self) -> bool:
@@ -128,7 +164,7 @@ class Reporter:
 
     def stage(self, message: str, progress: float) -> None:
         if self._job.is_cancelled:
-            raise CancelledError
+            raise JobCancelledError
         self._state = replace(self._state, message=message, progress=progress)
         with suppress(PermissionError):
             self._job.write(self._state)

@@ -24,6 +24,9 @@ from staffroom.core.workspace import overruling
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import enrolments, files, pages
 
+IN_REVIEW = pages.c.to_review & ~pages.c.removed
+"""`StoredPage.in_review`, as a condition for a query over `pages`."""
+
 _MEASURES_REMEMBERED = 1000
 
 
@@ -38,9 +41,17 @@ class StoredPage:
     dpi: float | None
     given_staff_space: float | None
     removed: bool
+    """Someone has taken the page out of the review."""
     name: str
     has_music: bool = False
     """A person has said so, against the verdict that the page is empty."""
+    to_review: bool = True
+    """False for a page that was added only under Writers."""
+
+    @property
+    def in_review(self) -> bool:
+        """Whether annotators see the page, and training and exports use it."""
+        return self.to_review and not self.removed
 
     @property
     def title(self) -> str:
@@ -70,7 +81,7 @@ class Arrival:
     """Empty if the workspace has the file."""
 
 
-class Measure(NamedTuple):
+class PageScale(NamedTuple):
     """What a page shows of its size, whatever staff space was given for it."""
 
     staff_space: float | None
@@ -87,7 +98,7 @@ class Library:
     def add(self, path: FilePath, *, name: str | None = None, to_review: bool = True) -> list[StoredPage]:
         """Copy a file in and return its pages. A file that is already there adds nothing.
 
-        Without `to_review`, new pages start as removed: they are here for their hand, and no annotator waits on them.
+        Without `to_review`, new pages are here only for their handwriting, and stay out of the review.
         """
         return self.admit(self.examine(path, name), to_review)
 
@@ -117,9 +128,11 @@ class Library:
         self.copy_in(arrival)
         with self._database.writing() as connection:
             admitted = self.register(connection, arrival, to_review)
-        # Whoever adds a file again after removing all of it wants it back.
-        if to_review and all(page.removed for page in admitted):
-            self.restore(admitted)
+        if to_review and not any(page.in_review for page in admitted):
+            # Whoever adds a file again after removing all of it wants it back.
+            self.add_to_review(admitted)
+        elif to_review and (for_writers := [page for page in admitted if not page.to_review]):
+            self.add_to_review(for_writers)
         return self.pages_of(arrival.hash)
 
     def copy_in(self, arrival: Arrival) -> None:
@@ -131,27 +144,33 @@ class Library:
         if arrival.pages:
             file = insert(files).values(hash=arrival.hash, name=arrival.name, added=now())
             connection.execute(file.on_conflict_do_nothing())
-            connection.execute(
-                insert(pages).values(file=arrival.hash, removed=not to_review).on_conflict_do_nothing(), arrival.pages
-            )
+            new_pages = insert(pages).values(file=arrival.hash, removed=False, to_review=to_review)
+            connection.execute(new_pages.on_conflict_do_nothing(), arrival.pages)
         return _pages(connection, pages.c.file == arrival.hash)
 
     def path_of(self, file_hash: str) -> Path:
         return self._folder / file_hash
 
     def pages(self, *, removed: bool | None = False) -> list[StoredPage]:
-        """In the order in which they were added. With `removed=None`, whether or not they were removed."""
-        return self._pages(true() if removed is None else pages.c.removed == removed)
+        """The pages in the review, in the order in which they were added."""
+        return self._pages(true() if removed is None else IN_REVIEW)
+
+    def all_pages(self) -> list[StoredPage]:
+        """Every page, whether or not it is in the review, in the order in which they were added."""
+        return self._pages(true())
+
+    def removed_pages(self) -> list[StoredPage]:
+        """The pages that someone has taken out of the review."""
+        return self._pages(pages.c.to_review & pages.c.removed)
+
+    def writers_pages(self) -> list[StoredPage]:
+        """The pages that were added only under Writers."""
+        return self._pages(~pages.c.to_review)
 
     def first(self) -> StoredPage | None:
-        return next(
-            iter(
-                self._pages(
-                    pages.c.id == select(func.min(pages.c.id)).where(~pages.c.removed).scalar_subquery().correlate(None)
-                )
-            ),
-            None,
-        )
+        """The first page in the review, if there is any."""
+        first_id = select(func.min(pages.c.id)).where(IN_REVIEW).scalar_subquery().correlate(None)
+        return next(iter(self._pages(pages.c.id == first_id)), None)
 
     def pages_of(self, file_hash: str) -> list[StoredPage]:
         return self._pages(pages.c.file == file_hash)
@@ -161,10 +180,15 @@ class Library:
 
     def remove(self, chosen: Iterable[StoredPage]) -> None:
         """Take pages out of review, training and exports. Nothing is deleted."""
-        self._set_removed(chosen, True)
+        self._set_flags(chosen, removed=True)
 
     def restore(self, chosen: Iterable[StoredPage]) -> None:
-        self._set_removed(chosen, False)
+        """Undo `remove`. The pages come back with their labels."""
+        self._set_flags(chosen, removed=False)
+
+    def add_to_review(self, chosen: Iterable[StoredPage]) -> None:
+        """Put pages into the review, even those that were added only under Writers."""
+        self._set_flags(chosen, removed=False, to_review=True)
 
     def read(self, stored: StoredPage) -> Page:
         try:
@@ -189,7 +213,7 @@ class Library:
         """As `read`, but two calls in a row share one page, and so one analysis of it."""
         return self._last_read(stored)
 
-    def measure(self, stored: StoredPage) -> Measure:
+    def measure(self, stored: StoredPage) -> PageScale:
         return self._measures(replace(stored, given_staff_space=None))
 
     def set_staff_space(self, stored: StoredPage, staff_space: float | None) -> StoredPage:
@@ -207,14 +231,14 @@ class Library:
             _forget_descriptor(connection, stored)
         return replace(stored, has_music=has_music)
 
-    def _measure(self, stored: StoredPage) -> Measure:
+    def _measure(self, stored: StoredPage) -> PageScale:
         analysis = self.recall(stored).analyse()
-        return Measure(analysis.staff_space, len(analysis.staves))
+        return PageScale(analysis.staff_space, len(analysis.staves))
 
-    def _set_removed(self, chosen: Iterable[StoredPage], removed: bool) -> None:
+    def _set_flags(self, chosen: Iterable[StoredPage], **flags: bool) -> None:
         with self._database.writing() as connection:
             for page in chosen:
-                connection.execute(update(pages).where(pages.c.id == page.id).values(removed=removed))
+                connection.execute(update(pages).where(pages.c.id == page.id).values(**flags))
 
     def _pages(self, condition: ColumnElement[bool]) -> list[StoredPage]:
         with self._database.reading() as connection:

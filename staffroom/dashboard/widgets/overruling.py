@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from staffroom.core.scores.analysis.page_analysis import can_be_overruled
+from staffroom.core.scores.analysis.reasons import can_be_overruled
 from staffroom.core.text import counted
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from staffroom.core.annotation.agreement import UNSETTLED, UNTOUCHED
 from staffroom.core.annotation.pairing import Pair
 from staffroom.core.text import counted
 from staffroom.dashboard.navigation import page
@@ -26,8 +25,8 @@ def list_differences(pairs: Sequence[Pair], outcome_heading: str) -> None:
             "Page": titles[pair.page],
             "First": pair.answers[0].replace("_", " "),
             "Blind": pair.answers[1].replace("_", " "),
-            "Differs in": pair.difference,
-            outcome_heading: agreement.outcomes[pair],
+            "Differs in": str(pair.difference),
+            outcome_heading: str(agreement.outcomes[pair]),
         }
         for pair in pairs
     ]
@@ -66,15 +65,14 @@ if not agreement.differences:
     notice("The two reviews agree everywhere.", "success")
     st.stop()
 
-unsettled = [pair for pair, outcome in agreement.outcomes.items() if outcome in UNSETTLED]
-settled = [pair for pair, outcome in agreement.outcomes.items() if outcome not in UNSETTLED]
+unsettled, settled = agreement.unsettled, agreement.settled
 st.subheader(f"{counted(len(unsettled), 'difference')} to settle", anchor=False)
 if unsettled:
     st.caption("Select one to see it on its page.")
     list_differences(unsettled, "Status")
 else:
     notice("Every difference has been settled.", "success")
-if UNTOUCHED in agreement.outcomes.values() and st.button(
+if agreement.untouched and st.button(
     "Put them up for a decision", help="Each shows in the review as disputed, with both versions."
 ):
     workspace.labels.dispute_differences(reviewer)

@@ -5,35 +5,26 @@ from pathlib import Path
 
 import streamlit as st
 
+from staffroom.core.annotation.formats.known import EXPORT_FORMATS, IMPORT_TITLES
 from staffroom.core.errors import StaffroomError
-from staffroom.core.music.vocabulary import SCOPES
-from staffroom.core.text import counted
 from staffroom.dashboard.widgets.annotation import open_annotation
 from staffroom.dashboard.widgets.common import page_progress
 from staffroom.dashboard.widgets.text import notice
 from staffroom.sample_data.workspaces import add_pages
 
-FORMATS = {"coco": "COCO", "yolo": "YOLO", "mung": "MuNG", "label-studio": "Label Studio JSON", "csv": "CSV"}
 COMPLETE = {
     "": "Only where the files say so",
     "accidentals": "Yes, for accidentals",
     "all": "Yes, for accidentals and note heads",
 }
-SETS = {
-    "complete": "complete, at the top of the zip",
-    "accidentals-only": "complete for accidentals alone, in the folder accidentals-only",
-    "partial": "partly reviewed, in the folder partial",
-}
+
 
 workspace = open_annotation("exchange", add_pages)
 importing, exporting = st.columns(2, gap="large")
 
 with importing:
     st.subheader("Import", anchor=False)
-    st.caption(
-        f"{', '.join(FORMATS.values())}, DeepScores. "
-        "Add the images too, unless they are in the zip or already among your pages."
-    )
+    st.caption(f"{IMPORT_TITLES}. Add the images too, unless they are in the zip or already among your pages.")
     uploads = st.file_uploader("Label files with their images, or a zip", accept_multiple_files=True)
     scope = st.radio(
         "Are these pages fully labelled?",
@@ -45,7 +36,9 @@ with importing:
         try:
             with page_progress("Importing, step") as show:
                 files = [(upload.name, upload.getvalue()) for upload in uploads]
-                report = workspace.import_uploads(files, complete=SCOPES.get(scope, ()), on_progress=show)
+                report = workspace.import_uploads(
+                    files, complete=workspace.vocabulary.scopes.get(scope, ()), on_progress=show
+                )
         except StaffroomError as error:
             notice(f"Nothing was imported. {error}", "error")
         else:
@@ -55,22 +48,18 @@ with importing:
 with exporting:
     st.subheader("Export", anchor=False)
     st.caption("A zip of the verified boxes, with images that match them. Unfinished pages get folders of their own.")
-    name = st.radio("Format", list(FORMATS), format_func=FORMATS.__getitem__, horizontal=True)
+    name = st.radio(
+        "Format", list(EXPORT_FORMATS), format_func=lambda name: EXPORT_FORMATS[name].title, horizontal=True
+    )
     proposals = st.checkbox("Add the model's boxes that nobody has checked")
     st.caption("An accidental's note head always comes along for the link, except in YOLO.")
     if st.button("Export", type="primary"):
         with tempfile.TemporaryDirectory() as folder, page_progress("Writing") as show:
-            sets = workspace.export_labels(
-                archive := Path(folder, f"staffroom-{name}.zip"), name, proposals=proposals, on_progress=show
-            )
+            archive = Path(folder, f"staffroom-{name}.zip")
+            sets = workspace.export_labels(archive, name, proposals=proposals, on_progress=show)
             content = archive.read_bytes()
         for each in sets:
-            extra = "unchecked box" if proposals else "unchecked note head"
-            how = "which trainers cannot tell from the rest" if name == "yolo" else "marked as proposed"
-            marked = f" Also {counted(each.proposals, extra)}, {how}." if each.proposals else ""
-            notice(
-                f"{counted(each.pages, 'page')} with {counted(each.boxes, 'verified box')}: {SETS[each.scope]}.{marked}"
-            )
+            notice(each.summary(EXPORT_FORMATS[name], proposals=proposals))
         st.download_button(
             f"Download the zip ({len(content) / 1e6:.1f} MB)",
             content,

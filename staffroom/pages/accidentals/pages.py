@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from staffroom.core.annotation.labels import UNSURE
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND
 from staffroom.core.text import counted
-from staffroom.core.workspace.review.overview import as_frame
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.workspace.review.overview import as_frame, next_unfinished
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.widgets.annotation import open_annotation, show_backlog
 from staffroom.dashboard.widgets.common import query, score_uploader
@@ -45,7 +45,7 @@ def page_list() -> None:
         return
     bar = st.container(horizontal=True, vertical_alignment="center")
     # A selection holds row numbers, so it must not outlive a removal.
-    key = f"page_list{len(workspace.library.pages(removed=True))}"
+    key = f"page_list{len(workspace.library.removed_pages())}"
     table = st.dataframe(
         as_frame(progress),
         hide_index=True,
@@ -55,13 +55,10 @@ def page_list() -> None:
         height=min(520, 38 + 35 * len(progress)),
     )
     chosen = [progress[row].page for row in table["selection"]["rows"] if row < len(progress)]
-    complete = sum(ACCIDENTAL_KIND in each.complete for each in progress)
-    unfinished = next(
-        (each.page for each in progress if ACCIDENTAL_KIND not in each.complete and each.status != "No symbols"),
-        progress[0].page,
-    )
+    complete = sum(each.accidentals_are_complete for each in progress)
     if bar.button("Review the selected page" if chosen else "Review the next unfinished page", type="primary"):
-        st.switch_page(page("accidentals"), query_params=query(page=[*chosen, unfinished][0].id))
+        opened = chosen[0] if chosen else next_unfinished(progress)
+        st.switch_page(page("accidentals"), query_params=query(page=opened.id))
     unsure = sum(each.count({UNSURE}) for each in progress)
     if unsure and bar.button(f"Decide on the {unsure} set aside as unsure"):
         st.switch_page(page("accidentals"), query_params=query(unsure="all"))
@@ -76,12 +73,21 @@ def page_list() -> None:
     )
 
 
+def select_among(listed: list[StoredPage], key: str) -> list[StoredPage]:
+    """Show a table of pages, and return those that are selected in it."""
+    titles = {"Page": [each.title for each in listed]}
+    table = st.dataframe(titles, hide_index=True, on_select="rerun", key=f"{key}{len(listed)}")
+    return [listed[row] for row in table["selection"]["rows"]]
+
+
 page_list()
-if removed := workspace.library.pages(removed=True):
-    with st.expander(f"Removed pages, and those added under Writers ({len(removed)})"):
-        titles = {"Page": [each.title for each in removed]}
-        rows = st.dataframe(titles, hide_index=True, on_select="rerun", key=f"removed{len(removed)}")["selection"][
-            "rows"
-        ]
-        back = [removed[row] for row in rows] or removed
-        st.button("Restore the selected" if rows else "Restore all", on_click=workspace.library.restore, args=(back,))
+if removed := workspace.library.removed_pages():
+    with st.expander(f"Removed pages ({len(removed)})"):
+        selected = select_among(removed, "removed")
+        label = "Restore the selected" if selected else "Restore all"
+        st.button(label, on_click=workspace.library.restore, args=(selected or removed,))
+if for_writers := workspace.library.writers_pages():
+    with st.expander(f"Pages added under Writers ({len(for_writers)})"):
+        selected = select_among(for_writers, "for_writers")
+        label = "Add the selected to the review" if selected else "Add all to the review"
+        st.button(label, on_click=workspace.library.add_to_review, args=(selected or for_writers,))

@@ -8,11 +8,11 @@ import streamlit as st
 from staffroom.core.accidentals.anchored.bootstrapping import METHODS
 from staffroom.core.accidentals.anchored.examples import Examples
 from staffroom.core.annotation.figures import bootstrapped_pictures, verified_by_class
-from staffroom.core.annotation.labels import VERIFIED
 from staffroom.core.errors import StaffroomError
 from staffroom.core.text import counted
+from staffroom.core.workspace.finders.models import SHIPPED
 from staffroom.core.workspace.finders.training_set import anchored_examples, plan
-from staffroom.core.workspace.job import UNDECIDED, Job, JobState
+from staffroom.core.workspace.job import RETRAIN_COMMAND, UNDECIDED, Job, JobState
 from staffroom.dashboard.widgets.annotation import open_annotation
 from staffroom.dashboard.widgets.common import PLAIN_CHART
 from staffroom.dashboard.widgets.text import notice
@@ -35,8 +35,7 @@ MODEL_COLUMNS: dict[str, Any] = {
 }
 
 workspace = open_annotation("training", add_pages)
-job, chosen, counts = Job(workspace.folder), plan(workspace), workspace.overview.counts()
-verified = sum(number for (_, state), number in counts.items() if state in VERIFIED)
+job, verified = Job(workspace.folder), workspace.overview.verified_boxes()
 
 
 def use(model: str) -> None:
@@ -62,30 +61,24 @@ left, right = st.columns(2, gap="large")
 with left:
     st.subheader(counted(verified, "verified box"), anchor=False)
     if verified:
-        st.plotly_chart(verified_by_class(counts), config=PLAIN_CHART, key="verified")
+        chart = verified_by_class(workspace.overview.counts(), workspace.vocabulary)
+        st.plotly_chart(chart, config=PLAIN_CHART, key="verified")
     else:
         notice("Each box that you accept, correct or add under Review joins the training set. Imported ones do too.")
 with right:
     st.subheader("Retrain", anchor=False)
-    test = f"compares old and new on {len(chosen.held_out)} others" if chosen.held_out else "asks before it switches"
-    words = (
-        f"It learns from {counted(len(chosen.training), 'page')}, and {test}."
-        if verified
-        else "It needs verified boxes."
-    )
     training_panel(
-        workspace,
         job,
-        ["accidentals", "retrain"],
+        RETRAIN_COMMAND,
         label="Retrain",
-        plan=words,
+        plan=plan(workspace).summary(),
         possible=bool(verified),
         after=ask_whether_to_switch,
     )
 
 st.subheader("Models", anchor=False)
 models = workspace.models.table()
-marked = {row["model"]: f"{row['model']} (shipped)" for row in models if row["created"] == "shipped"}
+marked = {row["model"]: f"{row['model']} (shipped)" for row in models if row["created"] == SHIPPED}
 table = st.dataframe(
     [
         {
@@ -124,4 +117,4 @@ except StaffroomError:
 for method, meaning in METHODS.items():
     caption, pictures = st.columns([1, 4], vertical_alignment="center")
     caption.markdown(f"**{method.replace('-', ' ').capitalize()}**  \n:small[{meaning}]")
-    pictures.image(bootstrapped_pictures(shown, method), width="stretch", output_format="PNG")
+    pictures.image(bootstrapped_pictures(shown, method, workspace.vocabulary), width="stretch", output_format="PNG")

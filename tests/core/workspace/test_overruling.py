@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 
 from staffroom import Page, Workspace, read_page, read_pages
-from staffroom.core.scores.analysis.page_analysis import BLANK, TOO_BLURRED
+from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.writers.encoder.writing import find_writing
 
 
 def test_a_page_that_is_said_to_have_music_is_read(blank_file):
-    assert read_page(blank_file).analyse().reason == BLANK
+    assert read_page(blank_file).analyse().reason == Reason.BLANK
     for page in (read_page(blank_file, has_music=True), *read_pages(blank_file, has_music=True)):
         assert (page.analyse().reason, page.analyse().notation is None) == (None, False)
 
@@ -33,7 +33,7 @@ def test_a_footer_does_not_vote_on_overruled_staves():
 
 def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, blurred_file):
     [page] = workspace.library.add(blurred_file)
-    assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (TOO_BLURRED, [])
+    assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (Reason.TOO_BLURRED, [])
     workspace.set_has_music(page)
 
     reopened = Workspace(workspace.folder)
@@ -41,17 +41,17 @@ def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, 
     assert (overruled.has_music is True, reopened.stale_pages()) == (True, [page.id])
     # The caller's copy of the page is out of date, as the background's may be.
     run = reopened.prepare(page)
-    assert run.reason != TOO_BLURRED
+    assert run.reason != Reason.TOO_BLURRED
     assert (reopened.find_symbols(overruled), reopened.stale_pages()) == (run, [])
     assert reopened.labels.changes(overruled, None)["marked"] == reopened.labels.blind_reviewers() == []
 
     assert reopened.set_has_music(overruled, False) == reopened.library.first() == page
-    assert reopened.prepare(page).reason == TOO_BLURRED
+    assert reopened.prepare(page).reason == Reason.TOO_BLURRED
 
 
 def test_an_overruled_page_can_be_enrolled_and_counts_until_that_is_undone(workspace, blurred_file, score_file):
     pages = [workspace.library.add(file)[0] for file in (blurred_file, score_file)]
-    assert workspace.hands.enrol_all("Anna", pages[:1]).refused == {pages[0]: TOO_BLURRED}
+    assert workspace.hands.enrol_all("Anna", pages[:1]).refused == {pages[0]: Reason.TOO_BLURRED}
     overruled, untouched = workspace.overrule_empty(pages)
     assert (workspace.hands.enrol("Anna", overruled), untouched) == (True, pages[1])
     workspace.set_has_music(overruled, False)

@@ -9,11 +9,11 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
-from staffroom.core.annotation.formats.reading import InvalidLabelsError, Record, read_json, read_text, reading
+from staffroom.core.annotation.formats.label_files import InvalidLabelsError, Record, read_json, read_text, reading
 from staffroom.core.annotation.images.folders import label_folder, subsets
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import is_hidden
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary, plain_name
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -24,8 +24,9 @@ _KIND = "list of YOLO classes"
 class ClassLists:
     """For the label files in and under the folder `top`. Each list is read once."""
 
-    def __init__(self, top: Path) -> None:
+    def __init__(self, top: Path, vocabulary: Vocabulary) -> None:
         self._top = top
+        self._vocabulary = vocabulary
         self._in_folder = cache(_lists_in)
 
     def names_for(self, file: Path) -> dict[int, str]:
@@ -44,10 +45,13 @@ class ClassLists:
             )
         for (first, ours), (second, theirs) in combinations(lists, 2):
             for number in sorted(ours.keys() & theirs.keys()):
-                if _meaning(ours[number]) != _meaning(theirs[number]):
+                if self._meaning(ours[number]) != self._meaning(theirs[number]):
                     names = f"class {number} is '{ours[number]}' here, but '{theirs[number]}' in {second}"
                     raise UnusableFileError(first, f"{names}; remove or correct the list that is wrong")
         return {number: name for _, names in lists for number, name in names.items()}
+
+    def _meaning(self, name: str) -> str:
+        return self._vocabulary.recognise(name) or plain_name(name)
 
 
 def is_class_list(file: Path) -> bool:
@@ -56,17 +60,12 @@ def is_class_list(file: Path) -> bool:
     return is_named_so or file.suffix.lower() in (".names", *YAML_SUFFIXES)
 
 
-def _meaning(name: str) -> str:
-    return STANDARD.recognise(name) or re.sub(r"[\s_-]", "", name).casefold()
-
-
 def _lists_in(folder: Path) -> list[tuple[Path, dict[int, str]]]:
+    readers = {".json": _from_notes, **dict.fromkeys(YAML_SUFFIXES, _from_yaml)}
     lists = []
     for file in sorted(folder.glob("*")):
         if is_class_list(file) and not is_hidden(file.name) and file.is_file():
-            read = {".json": _from_notes, **dict.fromkeys(YAML_SUFFIXES, _from_yaml)}.get(
-                file.suffix.lower(), _from_lines
-            )
+            read = readers.get(file.suffix.lower(), _from_lines)
             with reading(file, _KIND):
                 lists.append((file, dict(read(file))))
     return [(file, names) for file, names in lists if names]

@@ -8,14 +8,15 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from staffroom.core.annotation.formats.document import Document, Draft, upright
-from staffroom.core.annotation.formats.reading import Id, InvalidLabelsError, Record, reading
+from staffroom.core.annotation.formats.known import COCO
+from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
 from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.annotation.labels import VERIFIED
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.symbols import Box
 
 
-def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
     images, annotations = [], list[dict[str, Any]]()
     for number, document in enumerate(documents, 1):
         images.append(
@@ -27,7 +28,7 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
             annotation = {
                 "id": first + symbol.id,
                 "image_id": number,
-                "category_id": STANDARD.names.index(symbol.label) + 1,
+                "category_id": vocabulary.names.index(symbol.label) + 1,
                 "bbox": list(symbol.box),
                 "area": symbol.box.width * symbol.box.height,
                 "iscrowd": 0,
@@ -39,7 +40,7 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
                 annotation |= {"note_head": head, "key_signature": symbol.key_signature}
             annotations.append(annotation if label.state in VERIFIED else {**annotation, "score": symbol.score})
     categories = [
-        {"id": number, "name": name, "supercategory": "symbol"} for number, name in enumerate(STANDARD.names, 1)
+        {"id": number, "name": name, "supercategory": "symbol"} for number, name in enumerate(vocabulary.names, 1)
     ]
     content = {"info": {"description": "Exported from Staffroom"}, "licenses": [], "categories": categories}
     yield "annotations.json", json.dumps({**content, "images": images, "annotations": annotations}).encode()
@@ -85,8 +86,8 @@ class _DataSet(Record):
     annotations: list[_Annotation]
 
 
-def read(file: Path, content: dict[str, Any]) -> list[Draft]:
-    with reading(file, "COCO"):
+def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Draft]:
+    with reading(file, COCO.title):
         data_set = _DataSet.model_validate(content)
         names, drafts = dict[str, str](), dict[str, Draft]()
         for category in data_set.categories:
@@ -96,7 +97,7 @@ def read(file: Path, content: dict[str, Any]) -> list[Draft]:
             if image.id in drafts:
                 raise InvalidLabelsError(f"two images have the id {image.id}")
             size = image.width or 0, image.height or 0
-            drafts[image.id] = Draft(file, "COCO", ImageName.from_path(image.file_name), size)
+            drafts[image.id] = Draft(file, COCO, vocabulary, ImageName.from_path(image.file_name), size)
         for number, annotation in enumerate(data_set.annotations, 1):
             draft, name = drafts.get(annotation.image_id), names.get(annotation.category_id)
             if draft is None or name is None:

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from staffroom.core.annotation.formats.document import Draft
-from staffroom.core.annotation.formats.reading import Id, InvalidLabelsError, Record, reading
+from staffroom.core.annotation.formats.known import DEEPSCORES
+from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
 from staffroom.core.annotation.images.image_names import ImageName
-from staffroom.core.music.vocabulary import names_a_key
+from staffroom.core.music.vocabulary import Vocabulary, names_a_key
 
 
 class _Category(Record):
@@ -34,12 +35,12 @@ class _DataSet(Record):
     annotations: dict[str, _Annotation]
 
 
-def read(file: Path, content: dict[str, Any]) -> list[Draft]:
+def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Draft]:
     with reading(file, "DeepScores JSON"):
         data_set = _DataSet.model_validate(content)
         drafts = {
             image.id: Draft(
-                file, "DeepScores", ImageName.from_path(image.filename), (image.width or 0, image.height or 0)
+                file, DEEPSCORES, vocabulary, ImageName.from_path(image.filename), (image.width or 0, image.height or 0)
             )
             for image in data_set.images
         }

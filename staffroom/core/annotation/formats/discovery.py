@@ -8,10 +8,12 @@ from pathlib import Path
 from staffroom.core.annotation.formats import coco, deepscores, label_studio, mung, table, yolo
 from staffroom.core.annotation.formats.class_lists import ClassLists, is_class_list
 from staffroom.core.annotation.formats.document import Draft
-from staffroom.core.annotation.formats.reading import read_json, reading
+from staffroom.core.annotation.formats.known import IMPORT_TITLES, YOLO
+from staffroom.core.annotation.formats.label_files import read_json, reading
 from staffroom.core.annotation.images.folders import label_folder
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.io.reader import SCORE_SUFFIXES
 
 LABEL_SUFFIXES = frozenset({".json", ".xml", ".csv", ".tsv", ".txt"})
@@ -27,13 +29,13 @@ _LABEL_FILES = re.compile(r"(.*[\W_])?(labels|annotations(\.coco)?)|instances_.*
 """The stems of files that are meant to hold labels, however damaged they are."""
 
 
-def read_labels(path: Path) -> list[Draft]:
+def read_labels(path: Path, vocabulary: Vocabulary) -> list[Draft]:
     """All the labels in a file or under a folder. In a folder, files that are no label files are passed over."""
     if path.is_dir():
-        source = _Source(path)
+        source = _Source(path, vocabulary)
         return [draft for file in files_under(path, LABEL_SUFFIXES) for draft in source.read(Path(file))]
     goes_with_labels = path.suffix.lower() in {*SCORE_SUFFIXES, ".manifest"} or _NOTES.fullmatch(path.stem)
-    drafts = _Source(path.parent).read(path, is_named=True)
+    drafts = _Source(path.parent, vocabulary).read(path, is_named=True)
     if not (drafts or goes_with_labels or is_class_list(path)):
         raise no_labels(path)
     return drafts
@@ -44,14 +46,15 @@ def no_labels(path: Path) -> UnusableFileError:
     workbooks = files_under(path, _WORKBOOK_SUFFIXES) if path.is_dir() else [str(path)]
     if workbooks and Path(workbooks[0]).suffix.lower() in _WORKBOOK_SUFFIXES:
         return UnusableFileError(workbooks[0], "a workbook is not read; save its sheet as CSV")
-    return UnusableFileError(path, "no labels in COCO, DeepScores, YOLO, MuNG, Label Studio JSON or CSV were found")
+    return UnusableFileError(path, f"no labels in {IMPORT_TITLES} were found")
 
 
 class _Source:
     """The files of one folder, at any depth."""
 
-    def __init__(self, folder: Path) -> None:
-        self._class_lists = ClassLists(folder)
+    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._class_lists = ClassLists(folder, vocabulary)
         self._image_stems = cache(_image_stems)
 
     def read(self, file: Path, *, is_named: bool = False) -> list[Draft]:
@@ -61,13 +64,13 @@ class _Source:
             return []
         start, is_meant = _start(file), is_named or bool(_LABEL_FILES.fullmatch(file.stem))
         if suffix == ".json":
-            return _read_json(file, is_meant or bool(_JSON_KEYS.search(start)))
+            return _read_json(file, is_meant or bool(_JSON_KEYS.search(start)), self._vocabulary)
         if suffix == ".xml":
             is_mung = re.search(r"<(Nodes|CropObjectList)\b", start) and not _is_studio_backup(file)
-            return [mung.read(file)] if is_mung or is_named or file.name == mung.STUDIO_FILE else []
+            return [mung.read(file, self._vocabulary)] if is_mung or is_named or file.name == mung.STUDIO_FILE else []
         # A spreadsheet saves its "Unicode text" as .txt.
         if table.has_header(start) or (is_meant and suffix != ".txt"):
-            return table.read(file)
+            return table.read(file, self._vocabulary)
         return self._read_yolo(file, start) if suffix == ".txt" else []
 
     def _read_yolo(self, file: Path, start: str) -> list[Draft]:
@@ -79,11 +82,12 @@ class _Source:
             has_image = file.stem in self._image_stems(labels.parent / "images" / file.parent.relative_to(labels))
             is_note = _NOTES.fullmatch(file.stem) or (start.strip() and not _ANY_ROW.search(start))
             if is_note and not has_image:
-                return [Draft(file, "YOLO", None, skipped=Counter({f"file '{file.name}' without boxes": 1}))]
-        return [yolo.read(file, self._class_lists.names_for(file))]
+                skipped = Counter({f"file '{file.name}' without boxes": 1})
+                return [Draft(file, YOLO, self._vocabulary, None, skipped=skipped)]
+        return [yolo.read(file, self._class_lists.names_for(file), self._vocabulary)]
 
 
-def _read_json(file: Path, is_meant: bool) -> list[Draft]:
+def _read_json(file: Path, is_meant: bool, vocabulary: Vocabulary) -> list[Draft]:
     try:
         content = read_json(file)
     except UnusableFileError:
@@ -92,12 +96,12 @@ def _read_json(file: Path, is_meant: bool) -> list[Draft]:
         return []
     if isinstance(content, dict) and "annotations" in content and "data" not in content:
         read = deepscores.read if isinstance(content["annotations"], dict) else coco.read
-        return read(file, content)
+        return read(file, content, vocabulary)
     if isinstance(content, dict) and "images" in content and "categories" in content:
-        return coco.read(file, content)
+        return coco.read(file, content, vocabulary)
     tasks = content if isinstance(content, list) else [content]
     is_tasks = any(isinstance(task, dict) and ("annotations" in task or "annotator" in task) for task in tasks)
-    return label_studio.read(file, tasks) if is_tasks else []
+    return label_studio.read(file, tasks, vocabulary) if is_tasks else []
 
 
 def _is_studio_backup(file: Path) -> bool:

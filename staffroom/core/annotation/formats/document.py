@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from staffroom.core.annotation.formats.reading import InvalidLabelsError
+from staffroom.core.annotation.formats.known import LabelFormat
+from staffroom.core.annotation.formats.label_files import InvalidLabelsError
 from staffroom.core.annotation.images.image_names import ImageName
-from staffroom.core.annotation.labels import ACCEPTED, PROPOSED, REJECTED, STATES, SUSPECTED, VERIFIED, Label
-from staffroom.core.music.vocabulary import STANDARD, names_a_key
+from staffroom.core.annotation.labels import ABSENT, ACCEPTED, PROPOSED, STATES, VERIFIED, Label
+from staffroom.core.music.vocabulary import Vocabulary, names_a_key
 from staffroom.core.scores.symbols import Box, Symbol
 
 SHARES = (1.0, 1.0)
@@ -40,7 +41,9 @@ class Draft:
     """One page's labels on their way in, as a reader collects them."""
 
     file: Path
-    format: str
+    format: LabelFormat
+    vocabulary: Vocabulary
+    """The classes that are wanted. Boxes of any other are skipped."""
     image: ImageName | None
     """None if the draft only tells what was skipped."""
     size: tuple[float, float] = (0, 0)
@@ -66,7 +69,8 @@ class Draft:
         score: float = 1.0,
     ) -> None:
         """`key` is what the file's links call the box. Without a `state`, a score below 1 makes it a proposal."""
-        label, state = STANDARD.recognise(name), (state or (PROPOSED if score < 1 else ACCEPTED)).strip().lower()
+        label = self.vocabulary.recognise(name)
+        state = (state or (PROPOSED if score < 1 else ACCEPTED)).strip().lower()
         if len(box) != 4 or not all(abs(side) < _FAR for side in box):
             raise InvalidLabelsError(f"a box of class '{name}' is not four numbers that fit an image")
         if not math.isfinite(score):
@@ -79,7 +83,7 @@ class Draft:
             raise InvalidLabelsError(f"{self.image} has over {MAX_BOXES:,} boxes")
         if label is None:
             self.skipped[f"class '{name}'"] += 1
-        elif state in (REJECTED, SUSPECTED):
+        elif state in ABSENT:
             self.skipped[f"state '{state}'"] += 1
         else:
             symbol = Symbol(len(self._labels), label, Box(*box), score)

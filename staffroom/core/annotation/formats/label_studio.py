@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
+from xml.sax.saxutils import quoteattr
 
 from pydantic import TypeAdapter
 
 from staffroom.core.annotation.formats.document import SHARES, Document, Draft, same_shape, upright
-from staffroom.core.annotation.formats.reading import Id, InvalidLabelsError, Record, reading
+from staffroom.core.annotation.formats.known import LABEL_STUDIO
+from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
 from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.annotation.labels import VERIFIED, Label
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 
-_FORMAT = "Label Studio JSON"
 _SIDES = ("x", "y", "width", "height")
 _LOCAL_FILES = "/data/local-files/?d="
 _IN_KEY = "key signature"
@@ -27,7 +28,7 @@ _CONFIG = """<View>
 """
 
 
-def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
     """Images are named as local storage serves them from the top of the export. `config.xml` is the interface."""
     tasks = []
     for number, document in enumerate(documents, 1):
@@ -41,7 +42,7 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
         tasks.append({"id": number, "data": {"image": image}, "annotations": [{"result": result}]})
     yield "tasks.json", json.dumps(tasks).encode()
     labels = "".join(
-        f'    <Label value="{name}" background="{colour}"/>\n' for name, colour in STANDARD.colours.items()
+        f"    <Label value={quoteattr(sign.name)} background={quoteattr(sign.colour)}/>\n" for sign in vocabulary
     )
     yield "config.xml", (_CONFIG % labels).encode()
 
@@ -49,7 +50,7 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
 def _rectangle(label: Label, document: Document) -> dict[str, Any]:
     symbol, page = label.symbol, (document.width, document.height) * 2
     value = {name: 100 * side / whole for name, side, whole in zip(_SIDES, symbol.box, page, strict=True)}
-    notes = [_IN_KEY] * symbol.key_signature
+    notes = {"text": [_IN_KEY]} if symbol.key_signature else {}
     return {
         "id": f"s{symbol.id}",
         "type": "rectanglelabels",
@@ -60,7 +61,7 @@ def _rectangle(label: Label, document: Document) -> dict[str, Any]:
         "image_rotation": 0,
         "origin": "manual" if label.state in VERIFIED else "prediction",
         "value": {**value, "rotation": 0, "rectanglelabels": [symbol.label]},
-        "meta": {"state": label.state, **({"text": notes} if notes else {})},
+        "meta": {"state": label.state, **notes},
     }
 
 
@@ -101,20 +102,22 @@ class _Task(Record):
     annotations: list[_Annotation] | None = None
 
 
-def read(file: Path, tasks: list[Any]) -> list[Draft]:
+def read(file: Path, tasks: list[Any], vocabulary: Vocabulary) -> list[Draft]:
     """Each submitted annotation of a task. Predictions and drafts are left out."""
     drafts = []
-    with reading(file, _FORMAT):
+    with reading(file, LABEL_STUDIO.title):
         if any(isinstance(task, dict) and "data" not in task for task in tasks):
             raise InvalidLabelsError("a task has no 'data'; export as JSON, not JSON-MIN")
         for number, task in enumerate(TypeAdapter(list[_Task]).validate_python(tasks), 1):
             submitted = [each.result for each in task.annotations or () if not each.was_cancelled]
             for regions in submitted:
-                drafts.append(Draft(file, _FORMAT, _image(task, number), _size(regions, number)))
+                drafts.append(Draft(file, LABEL_STUDIO, vocabulary, _image(task, number), _size(regions, number)))
                 for index, region in enumerate(regions):
                     _add(drafts[-1], region, index)
             if not submitted:
-                drafts.append(Draft(file, _FORMAT, None, skipped=Counter({"task without an annotation": 1})))
+                drafts.append(
+                    Draft(file, LABEL_STUDIO, vocabulary, None, skipped=Counter({"task without an annotation": 1}))
+                )
     return drafts
 
 

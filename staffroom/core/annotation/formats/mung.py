@@ -7,10 +7,11 @@ from pathlib import Path, PurePath
 from lxml import etree
 
 from staffroom.core.annotation.formats.document import Document, Draft
-from staffroom.core.annotation.formats.reading import reading
+from staffroom.core.annotation.formats.known import MUNG
+from staffroom.core.annotation.formats.label_files import reading
 from staffroom.core.annotation.images.image_names import ImageName
-from staffroom.core.annotation.images.muscima import muscima_page
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.annotation.images.muscima_images import muscima_page
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.io.mung import KEY_SIGNATURE, STATE, read_mung
 from staffroom.core.scores.symbols import Box, Symbol
 
@@ -18,7 +19,7 @@ STUDIO_FILE = "mung.xml"
 """MuNG Studio keeps each page in a folder of its own, as this file and an `image`."""
 
 
-def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
     """Staffroom does not tell filled heads from hollow ones, so each is a "noteheadFull". Nodes have no mask."""
     for document in documents:
         stem, symbols = PurePath(document.image).stem, [label.symbol for label in document.labels]
@@ -32,17 +33,19 @@ def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
         for label in document.labels:
             number = label.symbol.id
             inlinks = [owners[number]] if number in owners else []
-            node = _node(root, number, STANDARD[label.symbol.label].mung_name, label.symbol.box, inlinks, owned[number])
+            node = _node(
+                root, number, vocabulary[label.symbol.label].mung_name, label.symbol.box, inlinks, owned[number]
+            )
             etree.SubElement(etree.SubElement(node, "Data"), "DataItem", key=STATE, type="str").text = label.state
         for number, members in keys.items():
             _node(root, number, KEY_SIGNATURE, _around(members), [], owned[number])
         yield f"annotations/{stem}.xml", etree.tostring(root, xml_declaration=True, encoding="utf-8", pretty_print=True)
 
 
-def read(file: Path) -> Draft:
-    with reading(file, "MuNG"):
-        graph = read_mung(file)
-        draft = Draft(file, "MuNG", ImageName.from_stem(file.stem))
+def read(file: Path, vocabulary: Vocabulary) -> Draft:
+    with reading(file, MUNG.title):
+        graph = read_mung(file, vocabulary)
+        draft = Draft(file, MUNG, vocabulary, ImageName.from_stem(file.stem))
         if file.name.lower() == STUDIO_FILE:
             draft.other_names, draft.title = [ImageName.from_stem("image")], file.absolute().parent.name
         elif graph.document:
@@ -50,7 +53,7 @@ def read(file: Path) -> Draft:
         if muscima_page(file.stem):
             draft.title = file.stem
             # MUSCIMA++ labels every symbol of its pages.
-            draft.complete = STANDARD.kinds if graph.dataset.startswith("MUSCIMA-pp") else ()
+            draft.complete = vocabulary.kinds if graph.dataset.startswith("MUSCIMA-pp") else ()
         draft.skipped.update({f"class '{name}'": count for name, count in graph.other_classes.items()})
         for symbol in graph.symbols:
             draft.add(symbol.id, symbol.label, symbol.box, graph.states.get(symbol.id), in_key=symbol.key_signature)

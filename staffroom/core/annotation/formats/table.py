@@ -9,8 +9,10 @@ from itertools import product
 from pathlib import Path
 
 from staffroom.core.annotation.formats.document import Document, Draft
-from staffroom.core.annotation.formats.reading import InvalidLabelsError, read_text, reading
+from staffroom.core.annotation.formats.known import CSV
+from staffroom.core.annotation.formats.label_files import InvalidLabelsError, read_text, reading
 from staffroom.core.annotation.images.image_names import ImageName
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.text import spreadsheet_text
 
 _SIDES = ("x", "y", "width", "height")
@@ -38,7 +40,7 @@ _BLANKS = {"na", "n/a", "nan", "null", "none", "-"}
 _HEADER_LINES = 20
 
 
-def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+def write(documents: Sequence[Document], _: Vocabulary) -> Iterator[tuple[str, bytes]]:
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(["file", "id", "label", *_SIDES, "note_head", "key_signature", "state", "score", "author", "time"])
@@ -73,16 +75,17 @@ def has_header(text: str) -> bool:
     return False
 
 
-def read(file: Path) -> list[Draft]:
+def read(file: Path, vocabulary: Vocabulary) -> list[Draft]:
     drafts: dict[tuple[str, int | None], Draft] = {}
     text, code_page = read_text(file)
-    with reading(file, "CSV"):
+    with reading(file, CSV.title):
         for line, row in _rows(text):
             try:
                 if not row["file"]:
                     raise InvalidLabelsError("the file's name is empty")
                 if (key := (row["file"], _page(row))) not in drafts:
-                    drafts[key] = Draft(file, "CSV", ImageName.from_path(row["file"], code_page), page=key[1])
+                    image = ImageName.from_path(row["file"], code_page)
+                    drafts[key] = Draft(file, CSV, vocabulary, image, page=key[1])
                 _take_size(drafts[key], row)
                 _add(drafts[key], row, line)
             except InvalidLabelsError as error:

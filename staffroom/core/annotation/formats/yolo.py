@@ -6,34 +6,35 @@ from pathlib import Path, PurePath
 import yaml
 
 from staffroom.core.annotation.formats.document import SHARES, Document, Draft, around
-from staffroom.core.annotation.formats.reading import InvalidLabelsError, read_text, reading
+from staffroom.core.annotation.formats.known import YOLO
+from staffroom.core.annotation.formats.label_files import InvalidLabelsError, read_text, reading
 from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.annotation.labels import PROPOSED
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 
 _TURNED = 8
 """A turned box is given by its four corners."""
 
 
-def write(documents: Sequence[Document]) -> Iterator[tuple[str, bytes]]:
+def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
     """Trainers refuse a sixth number, so a row cannot say that nobody verified its box."""
-    yield "classes.txt", "".join(f"{name}\n" for name in STANDARD.names).encode()
+    yield "classes.txt", "".join(f"{name}\n" for name in vocabulary.names).encode()
     yield (
         "data.yaml",
-        yaml.safe_dump({"train": "images", "val": "images", "names": dict(enumerate(STANDARD.names))}).encode(),
+        yaml.safe_dump({"train": "images", "val": "images", "names": dict(enumerate(vocabulary.names))}).encode(),
     )
     for document in documents:
         lines = []
         for label in document.labels:
             symbol, page = label.symbol, (document.width, document.height) * 2
             shares = [value / side for value, side in zip((*symbol.box.centre, *symbol.box[2:]), page, strict=True)]
-            lines.append(f"{STANDARD.names.index(symbol.label)} {' '.join(f'{share:.7f}' for share in shares)}\n")
+            lines.append(f"{vocabulary.names.index(symbol.label)} {' '.join(f'{share:.7f}' for share in shares)}\n")
         yield f"labels/{PurePath(document.image).stem}.txt", "".join(lines).encode()
 
 
-def read(file: Path, names: Mapping[int, str]) -> Draft:
-    draft = Draft(file, "YOLO", ImageName.from_stem(file.stem), SHARES)
-    with reading(file, "YOLO"):
+def read(file: Path, names: Mapping[int, str], vocabulary: Vocabulary) -> Draft:
+    draft = Draft(file, YOLO, vocabulary, ImageName.from_stem(file.stem), SHARES)
+    with reading(file, YOLO.title):
         for number, line in enumerate(read_text(file).text.split("\n"), 1):
             if line.strip():
                 try:

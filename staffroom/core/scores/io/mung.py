@@ -12,7 +12,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 from staffroom.core.scores.io.images import MAX_PIXELS
 from staffroom.core.scores.symbols import Box, Symbol
 
@@ -28,6 +28,12 @@ _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 @dataclass(frozen=True)
 class Graph:
+    """What Staffroom takes from one MuNG file.
+
+    `states` has the state of review by symbol id, where Staffroom wrote the file. `other_classes` counts the nodes that
+    were passed over. `dataset` and `document` are the names that the file gives itself.
+    """
+
     dataset: str
     symbols: tuple[Symbol, ...]
     states: dict[int, str]
@@ -35,10 +41,10 @@ class Graph:
     document: str
 
 
-def read_mung(file: Path) -> Graph:
+def read_mung(file: Path, vocabulary: Vocabulary = STANDARD) -> Graph:
     """The note heads and accidentals, with their links."""
     with _opened(file) as root:
-        return _graph(root)
+        return _graph(root, vocabulary)
 
 
 def read_masks(file: Path) -> list[tuple[str, int, int, NDArray[np.bool_]]]:
@@ -60,7 +66,7 @@ class _InvalidError(Exception):
 
 @contextmanager
 def _opened(file: Path) -> Iterator[etree._Element]:
-    """No entity is loaded or expanded."""
+    """The file's root element. No entity is loaded or expanded, and a fault inside the block names the file."""
     try:
         root = etree.fromstring(file.read_bytes().lstrip(), etree.XMLParser(resolve_entities=False, no_network=True))
         if root.tag not in _NODES:
@@ -76,12 +82,12 @@ def _opened(file: Path) -> Iterator[etree._Element]:
         raise UnusableFileError(file, f"not a MuNG file: {error}") from error
 
 
-def _graph(root: etree._Element) -> Graph:
+def _graph(root: etree._Element, vocabulary: Vocabulary) -> Graph:
     symbols, states, others = [], {}, Counter[str]()
     owners: dict[int, int | None] = {}
     for node in _nodes(root):
         number, name = _number(node, "Id"), _class(node)
-        label, is_key = STANDARD.recognise(name), name in _KEY_SIGNATURES
+        label, is_key = vocabulary.recognise(name), name in _KEY_SIGNATURES
         if label == "note_head" or is_key:
             links = node.findtext("Outlinks", "").split()
             owners |= {_number(node, "Outlinks", link): number if label else None for link in links}

@@ -4,8 +4,9 @@ import shutil
 import uuid
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from itertools import count
 from pathlib import Path
 
@@ -13,36 +14,71 @@ import cv2
 
 from staffroom.core.annotation.formats import coco, label_studio, mung, table, yolo
 from staffroom.core.annotation.formats.document import Document
+from staffroom.core.annotation.formats.known import COCO, CSV, EXPORT_FORMATS, LABEL_STUDIO, MUNG, YOLO, LabelFormat
 from staffroom.core.annotation.labels import PROPOSED, VERIFIED, Label, standing_labels
 from staffroom.core.annotation.matching import renumber
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath, OnProgress, is_hidden
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, Vocabulary
 from staffroom.core.scores.io.images import plain_image_suffix
+from staffroom.core.text import counted
 from staffroom.core.workspace.exchange import manifest
 from staffroom.core.workspace.library import Library, StoredPage
-from staffroom.core.workspace.review.labels import Labels
+from staffroom.core.workspace.review.label_store import Labels
 
-FORMATS: dict[str, Callable[[Sequence[Document]], Iterator[tuple[str, bytes]]]] = {
-    "coco": coco.write,
-    "yolo": yolo.write,
-    "mung": mung.write,
-    "label-studio": label_studio.write,
-    "csv": table.write,
+_WRITERS: dict[LabelFormat, Callable[[Sequence[Document], Vocabulary], Iterator[tuple[str, bytes]]]] = {
+    COCO: coco.write,
+    YOLO: yolo.write,
+    MUNG: mung.write,
+    LABEL_STUDIO: label_studio.write,
+    CSV: table.write,
 }
-FOLDERS = {"complete": "", "accidentals-only": "accidentals-only/", "partial": "partial/"}
-"""No format can say that a page is only partly labelled, so such pages make data sets of their own."""
+
+
+class Coverage(StrEnum):
+    """How fully a page is labelled. No format can say that, so an export has a data set for each of these."""
+
+    COMPLETE = "complete"
+    ACCIDENTALS_ONLY = "accidentals-only"
+    PARTIAL = "partial"
+
+    @classmethod
+    def of(cls, complete: Collection[str], vocabulary: Vocabulary) -> Coverage:
+        """That of a page which is complete for these kinds."""
+        if ACCIDENTAL_KIND not in complete:
+            return cls.PARTIAL
+        return cls.COMPLETE if set(vocabulary.kinds) <= set(complete) else cls.ACCIDENTALS_ONLY
+
+    @property
+    def folder(self) -> str:
+        """Where its data set lies in an export: at the top, or in a folder of its name."""
+        return "" if self is Coverage.COMPLETE else f"{self}/"
 
 
 @dataclass(frozen=True)
 class ExportedSet:
-    scope: str
+    scope: Coverage
     folder: str
     pages: int
     boxes: int
     """Verified ones."""
     proposals: int
     """Unchecked boxes: those that were asked for, and the note heads that links need."""
+
+    def summary(self, label_format: LabelFormat, *, proposals: bool) -> str:
+        """What the set holds and where it lies. `proposals` says whether unchecked boxes were asked for."""
+        place = {
+            Coverage.COMPLETE: "complete, at the top of the zip",
+            Coverage.ACCIDENTALS_ONLY: f"complete for accidentals alone, in the folder {self.scope}",
+            Coverage.PARTIAL: f"partly reviewed, in the folder {self.scope}",
+        }[self.scope]
+        text = f"{counted(self.pages, 'page')} with {counted(self.boxes, 'verified box')}: {place}."
+        if not self.proposals:
+            return text
+        unchecked = counted(self.proposals, "unchecked box" if proposals else "unchecked note head")
+        if label_format.holds_links_and_states:
+            return f"{text} Also {unchecked}, marked as proposed."
+        return f"{text} Also {unchecked}, which trainers cannot tell from the rest."
 
 
 @dataclass(frozen=True)
@@ -63,46 +99,38 @@ def export_labels(
     on_progress: OnProgress | None = None,
 ) -> list[ExportedSet]:
     """To a new or empty folder, or to a new file whose name ends in .zip. It appears whole or not at all."""
-    if format_name not in FORMATS:
-        raise StaffroomError(f"There is no format '{format_name}'. Choose from: {', '.join(FORMATS)}.")
-    target = Path(target).absolute()
+    if format_name not in EXPORT_FORMATS:
+        raise StaffroomError(f"There is no format '{format_name}'. Choose from: {', '.join(EXPORT_FORMATS)}.")
+    label_format, target = EXPORT_FORMATS[format_name], Path(target).absolute()
     if target.exists() and (not target.is_dir() or any(not is_hidden(entry.name) for entry in target.iterdir())):
         raise UnusableFileError(target, "already exists and is not empty; an export never overwrites")
-    sets = _collect(library, labels, proposals, with_links=format_name != "yolo")
+    sets = _collect(library, labels, proposals, with_links=label_format.holds_links_and_states)
     if not sets:
         raise StaffroomError("No box has been verified yet, so there is nothing to export.")
-    _write(target, _files(library, sets, format_name, on_progress))
-    verified = {
-        scope: [label.state in VERIFIED for page in sets[scope] for label in page.document.labels]
-        for scope in FOLDERS
-        if scope in sets
-    }
-    return [
-        ExportedSet(scope, FOLDERS[scope], len(sets[scope]), sum(each), each.count(False))
-        for scope, each in verified.items()
-    ]
+    _write(target, _files(library, sets, label_format, labels.vocabulary, on_progress))
+    return [_described(scope, sets[scope]) for scope in Coverage if scope in sets]
 
 
-def _collect(library: Library, labels: Labels, proposals: bool, with_links: bool) -> dict[str, list[_Page]]:
+def _described(scope: Coverage, pages: Sequence[_Page]) -> ExportedSet:
+    labels = [label for page in pages for label in page.document.labels]
+    verified = sum(label.state in VERIFIED for label in labels)
+    return ExportedSet(scope, scope.folder, len(pages), verified, len(labels) - verified)
+
+
+def _collect(library: Library, labels: Labels, proposals: bool, with_links: bool) -> dict[Coverage, list[_Page]]:
     sets, names = defaultdict(list), set[str]()
     for stored in library.pages():
         review = labels.review(stored)
         chosen = _choose(review.labels, {*VERIFIED, PROPOSED} if proposals else VERIFIED, with_links)
-        if not chosen and ACCIDENTAL_KIND not in review.complete:
+        scope = Coverage.of(review.complete, labels.vocabulary)
+        if not chosen and scope is Coverage.PARTIAL:
             continue
         suffix = plain_image_suffix(library.path_of(stored.file))
         stem = stored.export_stem
         while stem.casefold() in names:
             stem += f"-{stored.id}"
         names.add(stem.casefold())
-        scope = (
-            "partial"
-            if ACCIDENTAL_KIND not in review.complete
-            else "complete"
-            if HEAD_KIND in review.complete
-            else "accidentals-only"
-        )
-        document = Document(stem + (suffix or ".png"), stored.width, stored.height, chosen, FOLDERS[scope])
+        document = Document(stem + (suffix or ".png"), stored.width, stored.height, chosen, scope.folder)
         sets[scope].append(_Page(stored, document, sorted(review.complete), bool(suffix)))
     return sets
 
@@ -117,14 +145,18 @@ def _choose(labels: Sequence[Label], states: set[str] | frozenset[str], with_lin
 
 
 def _files(
-    library: Library, sets: dict[str, list[_Page]], format_name: str, on_progress: OnProgress | None
+    library: Library,
+    sets: dict[Coverage, list[_Page]],
+    label_format: LabelFormat,
+    vocabulary: Vocabulary,
+    on_progress: OnProgress | None,
 ) -> Iterator[tuple[str, bytes]]:
     done, total = count(1), sum(map(len, sets.values()))
     for scope, pages in sets.items():
-        folder = FOLDERS[scope]
-        entries = {page.document.image: _entry(page, format_name) for page in pages}
+        folder = scope.folder
+        entries = {page.document.image: _entry(page, label_format) for page in pages}
         yield folder + manifest.NAME, manifest.manifest_bytes(entries)
-        for name, content in FORMATS[format_name]([page.document for page in pages]):
+        for name, content in _WRITERS[label_format]([page.document for page in pages], vocabulary):
             yield folder + name, content
         for page in pages:
             if page.as_stored:
@@ -136,13 +168,14 @@ def _files(
                 on_progress(next(done), total)
 
 
-def _entry(page: _Page, format_name: str) -> manifest.Entry:
-    """The other formats say themselves which boxes nobody has checked."""
-    unchecked = [
-        label.symbol for label in page.document.labels if label.state not in VERIFIED and format_name == "yolo"
-    ]
-    proposals = [manifest.Proposal(label=each.label, box=each.box, score=each.score) for each in unchecked]
-    return manifest.Entry(file=page.stored.file, page=page.stored.number, complete=page.complete, proposals=proposals)
+def _entry(page: _Page, label_format: LabelFormat) -> manifest.ExportedImage:
+    """The manifest lists the unchecked boxes only where the format cannot mark them itself."""
+    unmarked = () if label_format.holds_links_and_states else page.document.labels
+    unchecked = [label.symbol for label in unmarked if label.state not in VERIFIED]
+    proposals = [manifest.UncheckedBox(label=each.label, box=each.box, score=each.score) for each in unchecked]
+    return manifest.ExportedImage(
+        file=page.stored.file, page=page.stored.number, complete=page.complete, proposals=proposals
+    )
 
 
 def _write(target: Path, files: Iterator[tuple[str, bytes]]) -> None:

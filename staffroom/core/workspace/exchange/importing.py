@@ -9,16 +9,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from staffroom.core.annotation.formats.archives import unpack
 from staffroom.core.annotation.formats.class_lists import YAML_SUFFIXES
 from staffroom.core.annotation.formats.discovery import no_labels, read_labels
 from staffroom.core.annotation.formats.document import Draft
-from staffroom.core.annotation.images.image_search import Images
+from staffroom.core.annotation.formats.known import YOLO
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress, is_hidden
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.text import MAX_NAME_LENGTH, clean_name, counted
-from staffroom.core.workspace.exchange.import_targets import Target, Targets
+from staffroom.core.workspace.exchange.archives import unpack
+from staffroom.core.workspace.exchange.image_search import ImageSearch
 from staffroom.core.workspace.exchange.merging import IMPORT_OF, merge
+from staffroom.core.workspace.exchange.placing import PlacedLabels, Placer
 from staffroom.core.workspace.exchange.staging import PageKey, staging
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.review.page_log import PageLog
@@ -71,6 +73,7 @@ class ImportReport:
 def import_labels(
     database: Database,
     library: Library,
+    vocabulary: Vocabulary,
     paths: Iterable[FilePath],
     images: FilePath | None = None,
     complete: Sequence[str] = (),
@@ -80,21 +83,21 @@ def import_labels(
     paths = [each for path in map(Path, paths) for each in (path, *sorted(path.glob("[!.]*.[zZ][iI][pP]")))]
     if len(paths) == 1 and paths[0].suffix.lower() in YAML_SUFFIXES and paths[0].is_file():
         paths = [paths[0].parent]  # To Ultralytics, this file is the data set.
-    by_page: dict[PageKey, list[Target]] = defaultdict(list)
+    by_page: dict[PageKey, list[PlacedLabels]] = defaultdict(list)
     with _unpacked([*paths, *([images] if images else [])]) as sources:
         chosen = sources.pop() if images else None
-        drafts = _read(sources)
+        drafts = _read(sources, vocabulary)
         named = [draft for draft in drafts if draft.image]
-        targets = Targets(library, Images(named, sources, chosen), named)
+        placer = Placer(library, ImageSearch(named, sources, chosen), named)
         for done, draft in enumerate(named, 1):
-            target = targets.of(draft)
-            by_page[target.arrival.hash, target.number].append(target)
+            placed = placer.place(draft)
+            by_page[placed.arrival.hash, placed.number].append(placed)
             if on_progress:
                 on_progress(done, 2 * len(named))
         arrivals = {each[0].arrival.hash: each[0].arrival for each in by_page.values()}
         for arrival in arrivals.values():
             library.copy_in(arrival)
-    with staging(database, library, arrivals.values()) as stage:
+    with staging(database, library, vocabulary, arrivals.values()) as stage:
         done = len(named)
         for key, own in by_page.items():
             stage.prepare(key, partial(_merge_all, own, complete))
@@ -108,8 +111,8 @@ def import_labels(
     return ImportReport(
         pages=len(by_page),
         new_pages=sum(bool(arrivals[file].pages) for file, _ in by_page),
-        complete_pages=sum(any(complete or target.complete for target in own) for own in by_page.values()),
-        removed_pages=sum((page.file, page.number) in by_page for page in library.pages(removed=True)),
+        complete_pages=sum(any(complete or placed.complete for placed in own) for own in by_page.values()),
+        removed_pages=sum((page.file, page.number) in by_page for page in library.removed_pages()),
         **{outcome: tally[outcome] for outcome in ("added", "known", "disputed", "proposed", "unlinked")},
         skipped=dict((+skipped).most_common()),
     )
@@ -161,20 +164,22 @@ def _unwrapped(folder: Path) -> Path:
     return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
 
 
-def _read(sources: Sequence[Path]) -> list[Draft]:
+def _read(sources: Sequence[Path], vocabulary: Vocabulary) -> list[Draft]:
     """A file that lies in two of the sources counts once."""
     drafts, known = list[Draft](), set[Path]()
     for source in sources:
-        drafts += (new := [draft for draft in read_labels(source) if draft.file not in known])
+        drafts += (new := [draft for draft in read_labels(source, vocabulary) if draft.file not in known])
         known.update(draft.file for draft in new)
-    if not any(draft.image or draft.format != "YOLO" for draft in drafts):
+    if not any(draft.image or draft.format != YOLO for draft in drafts):
         raise no_labels(sources[0])
     return drafts
 
 
-def _merge_all(targets: Sequence[Target], complete: Sequence[str], log: PageLog, page: StoredPage) -> Counter[str]:
+def _merge_all(
+    placements: Sequence[PlacedLabels], complete: Sequence[str], log: PageLog, page: StoredPage
+) -> Counter[str]:
     tally = Counter[str]()
-    for target in targets:
-        author = f"{IMPORT_OF} {target.source}".encode(errors="replace").decode()[:MAX_NAME_LENGTH]
-        tally += merge(log, page, target.labels, complete or target.complete, clean_name(author))
+    for placed in placements:
+        author = f"{IMPORT_OF} {placed.source}".encode(errors="replace").decode()[:MAX_NAME_LENGTH]
+        tally += merge(log, page, placed.labels, complete or placed.complete, clean_name(author))
     return tally

@@ -12,7 +12,7 @@ from staffroom.core.annotation.labels import (
     ACCEPTED,
     FIRST_ADDED_ID,
     PROPOSED,
-    UNDECIDED,
+    UNREVIEWED,
     VERIFIED,
     Decision,
     Label,
@@ -20,11 +20,9 @@ from staffroom.core.annotation.labels import (
 from staffroom.core.annotation.matching import known_ids, renumber
 from staffroom.core.scores.symbols import Symbol
 from staffroom.core.workspace.library import StoredPage
-from staffroom.core.workspace.review.page_log import PageLog
+from staffroom.core.workspace.review.page_log import IMPORTED, PageLog
 from staffroom.core.workspace.review.recording import record
 
-IMPORTED = "imported"
-"""The model of proposals that came from a file."""
 IMPORT_OF = "import of"
 """How the author of an imported box starts."""
 
@@ -70,7 +68,9 @@ def _ids(symbols: Sequence[Symbol], labels: dict[int, Label], history: dict[int,
     exact = {stored[key]: symbol.id for symbol in symbols if (key := (symbol.label, symbol.box)) in stored}
     ids = {ours: number for number, ours in exact.items()}
     free = [label for number, label in labels.items() if number not in exact]
-    known = [[label.symbol for label in free if (label.state in UNDECIDED) == undecided] for undecided in (False, True)]
+    known = [
+        [label.symbol for label in free if (label.state in UNREVIEWED) == undecided] for undecided in (False, True)
+    ]
     return ids | known_ids([symbol for symbol in symbols if symbol.id not in ids], known, 0.5)
 
 
@@ -86,11 +86,11 @@ def _meet(symbol: Symbol, label: Label | None, history: Sequence[Decision]) -> t
     ]
     if any(unlinked or link(other) == link(symbol) for other in alike):
         return "known", None
-    if label and label.state in UNDECIDED and unlinked and symbol.is_accidental:
+    if label and label.state in UNREVIEWED and unlinked and symbol.is_accidental:
         # A format without links does not say that there is none.
         symbol = replace(symbol, note_head=label.symbol.note_head, key_signature=label.symbol.key_signature)
     imported = label and label.state in VERIFIED and label.standing[-1].author.startswith(IMPORT_OF)
     gains_a_link = label and imported and label.symbol in alike and link(label.symbol) == (None, False)
-    if label is None or label.state in UNDECIDED or gains_a_link:
+    if label is None or label.state in UNREVIEWED or gains_a_link:
         return "added", Edit(symbol, ACCEPTED)
     return "disputed", Edit(symbol, ACCEPTED, builds_on=())

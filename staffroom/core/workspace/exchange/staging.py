@@ -16,6 +16,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, NullPool, Table, create_engine, exc
 
 from staffroom.core.errors import UnusableFileError
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.workspace.library import Arrival, Library, StoredPage
 from staffroom.core.workspace.review.page_log import PageLog
 from staffroom.core.workspace.storage.database import Database
@@ -41,7 +42,9 @@ _UNTOUCHED = (None,) * len(_LOGS)
 
 
 @contextmanager
-def staging(database: Database, library: Library, arrivals: Iterable[Arrival]) -> Iterator[Stage]:
+def staging(
+    database: Database, library: Library, vocabulary: Vocabulary, arrivals: Iterable[Arrival]
+) -> Iterator[ImportStage]:
     """A stage for the pages of these files, whose content is in the library's folder already."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "stage.sqlite")
@@ -49,16 +52,24 @@ def staging(database: Database, library: Library, arrivals: Iterable[Arrival]) -
             with create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool).connect() as scratch:
                 scratch.exec_driver_sql("PRAGMA synchronous=OFF")
                 metadata.create_all(scratch)
-                yield Stage(database, path, scratch, _register(library, scratch, arrivals))
+                yield ImportStage(database, vocabulary, path, scratch, _register(library, scratch, arrivals))
         except exc.OperationalError as error:
             raise UnusableFileError(folder, f"the import cannot be prepared here: {error.orig}") from error
 
 
-class Stage:
+class ImportStage:
     """Changes to many pages, which nobody sees until they are published."""
 
-    def __init__(self, database: Database, path: Path, scratch: Connection, pages: dict[PageKey, StoredPage]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        vocabulary: Vocabulary,
+        path: Path,
+        scratch: Connection,
+        pages: dict[PageKey, StoredPage],
+    ) -> None:
         self._database, self._path, self._scratch, self._pages = database, path, scratch, pages
+        self._vocabulary = vocabulary
         self._work: dict[PageKey, Callable[[PageLog, StoredPage], Counter[str]]] = {}
         self._versions: dict[PageKey, tuple[int | None, ...]] = {}
         self._counts: dict[PageKey, Counter[str]] = {}
@@ -110,7 +121,7 @@ class Stage:
         for table, rows in before.items():
             _insert(scratch, table, rows)
 
-        self._counts[key] = self._work[key](PageLog(scratch, page.id), page)
+        self._counts[key] = self._work[key](PageLog(scratch, page.id, self._vocabulary), page)
 
         if not before:
             return
@@ -146,6 +157,8 @@ def _move_over(connection: Connection, scratch: Path) -> None:
     run(f"INSERT OR IGNORE INTO main.pages ({columns}) SELECT {columns} FROM stage.pages ORDER BY id")
     run("CREATE TEMP TABLE page_ids (staged INTEGER PRIMARY KEY, final INTEGER)")
     run("INSERT INTO page_ids SELECT s.id, m.id FROM stage.pages s JOIN main.pages m USING (file, number)")
+    # As when the file is added to the review by hand, pages that were here only for their handwriting join it.
+    run("UPDATE main.pages SET to_review = 1 WHERE NOT to_review AND id IN (SELECT final FROM page_ids)")
     final_page = "(SELECT final FROM page_ids WHERE staged = page)"
     run(f"DELETE FROM main.current WHERE (page, symbol) IN (SELECT {final_page}, symbol FROM stage.gone)")
     run(f"DELETE FROM main.progress WHERE page IN (SELECT {final_page} FROM stage.progress)")

@@ -6,9 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from staffroom.core.accidentals.finder.finder import Finder, shipped_finder
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath, now, write_atomically
+from staffroom.core.music.vocabulary import STANDARD
+
+SHIPPED = "shipped"
+"""Stands for the finder that comes with Staffroom, whose own name changes from release to release."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,9 @@ class ModelRecord:
     boxes: int = 0
     figures: dict[str, float] = field(default_factory=dict)
     """How it and its parent did on pages that neither trained on. Empty where there were too few."""
+
+
+_STORED_RECORD = TypeAdapter(ModelRecord)
 
 
 class Models:
@@ -46,7 +55,7 @@ class Models:
             {
                 "model": record.name,
                 "current": record.name == current,
-                "created": record.created or "shipped",
+                "created": record.created or SHIPPED,
                 "parent": record.parent,
                 "boxes": record.boxes or None,
                 **{column: record.figures.get(key) for column, key in figures.items()},
@@ -69,7 +78,10 @@ class Models:
 
     def add(self, file: FilePath, **about: object) -> ModelRecord:
         """Copy a model in, without making it current."""
-        name = Finder(file).name
+        finder = Finder(file)
+        if unknown := [label for label in finder.vocabulary.names if label not in STANDARD.names]:
+            raise UnusableFileError(file, f"it finds classes that a workspace cannot label: {', '.join(unknown)}")
+        name = finder.name
         if not (known := [record for record in self.records() if record.name == name]):
             write_atomically(self._folder / f"{name}.safetensors", Path(file).read_bytes())
             record = {**asdict(ModelRecord(name, now())), **about}
@@ -79,13 +91,13 @@ class Models:
     def use(self, name: str) -> None:
         """Make a model current. "shipped" names the one that comes with Staffroom, in every release."""
         shipped, *own = (record.name for record in self.records())
-        if name in ("shipped", shipped):
+        if name in (SHIPPED, shipped):
             (self._folder / "current").unlink(missing_ok=True)
         elif name in own:
             stored_finder(self._folder / f"{name}.safetensors")
             write_atomically(self._folder / "current", name.encode())
         else:
-            raise StaffroomError(f"There is no model '{name}'. Choose from: {', '.join(['shipped', *own])}.")
+            raise StaffroomError(f"There is no model '{name}'. Choose from: {', '.join([SHIPPED, *own])}.")
 
     def _chosen(self) -> str | None:
         file = self._folder / "current"
@@ -93,8 +105,8 @@ class Models:
 
     def _record(self, file: Path) -> ModelRecord:
         try:
-            return ModelRecord(**json.loads(file.read_bytes()))
-        except (OSError, ValueError, TypeError) as error:
+            return _STORED_RECORD.validate_python(json.loads(file.read_bytes()))
+        except (OSError, ValueError) as error:
             raise UnusableFileError(file, "the model's record is missing or damaged") from error
 
 

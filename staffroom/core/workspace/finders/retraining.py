@@ -15,7 +15,7 @@ from staffroom.core.text import counted
 from staffroom.core.training.loop import Run
 from staffroom.core.workspace.finders.training_set import VerifiedPage, labelled_pages, plan
 from staffroom.core.workspace.job import KEPT, SWITCHED, UNDECIDED, Job, JobState, Reporter
-from staffroom.core.workspace.review.overview import Progress
+from staffroom.core.workspace.review.overview import PageProgress
 from staffroom.core.workspace.workspace import Workspace
 
 _PAGES_PER_MINUTE = 25
@@ -55,7 +55,7 @@ def retrain_workspace(workspace: Workspace, minutes: float, seed: int = 0, devic
 
 
 def _compare(
-    workspace: Workspace, pages: list[Progress], finders: dict[str, Finder], report: Reporter
+    workspace: Workspace, pages: list[PageProgress], finders: dict[str, Finder], report: Reporter
 ) -> dict[str, float]:
     if not pages:
         return {}

@@ -11,18 +11,19 @@ from staffroom.core.accidentals.finder.linking import likely_note_head
 from staffroom.core.annotation.labels import (
     ADDED,
     CORRECTED,
+    DECIDED,
     FIRST_ADDED_ID,
     REJECTED,
     VERIFIED,
     Label,
     standing_labels,
 )
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, STANDARD
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage, training_view
 from staffroom.core.scores.page import STAFF_SPACE_RANGE, Page
 from staffroom.core.scores.symbols import Symbol
-from staffroom.core.workspace.review.labels import Review
-from staffroom.core.workspace.review.overview import Progress
+from staffroom.core.text import counted
+from staffroom.core.workspace.review.label_store import Review
+from staffroom.core.workspace.review.overview import PageProgress
 from staffroom.core.workspace.workspace import Workspace
 
 _HELD_OUT_SHARE = 0.25
@@ -34,17 +35,24 @@ _TYPICAL_HEIGHT = {True: 2.7, False: 1.05}
 
 
 @dataclass(frozen=True)
-class Plan:
-    training: list[Progress]
+class RetrainingPlan:
+    training: list[PageProgress]
     """Pages that the current model has not learnt from come first, and of those the most corrected."""
-    held_out: list[Progress]
+    held_out: list[PageProgress]
     """Complete pages that neither model trains on. Empty where there are too few to tell the models apart."""
 
+    def summary(self) -> str:
+        """One sentence on what a retraining would do."""
+        if not self.training:
+            return "It needs verified boxes."
+        test = f"compares old and new on {len(self.held_out)} others" if self.held_out else "asks before it switches"
+        return f"It learns from {counted(len(self.training), 'page')}, and {test}."
 
-def plan(workspace: Workspace) -> Plan:
+
+def plan(workspace: Workspace) -> RetrainingPlan:
     known = set(workspace.models.current().trained_on)
     useful = [each for each in workspace.overview.progress() if each.count(VERIFIED)]
-    complete = [each for each in useful if ACCIDENTAL_KIND in each.complete]
+    complete = [each for each in useful if each.accidentals_are_complete]
     # Every fourth page in an order that adding pages does not change, so the same ones stay out from run to run.
     unseen = sorted(
         (each for each in complete if each.page.id not in known), key=lambda each: each.page.id * 0.618034 % 1
@@ -55,13 +63,13 @@ def plan(workspace: Workspace) -> Plan:
     if not _LEAST_HELD_OUT <= len(held_out) <= len(useful) / 2 or _accidentals(held_out) < _LEAST_HELD_OUT_ACCIDENTALS:
         held_out = []
     training = [each for each in useful if each not in held_out]
-    return Plan(
+    return RetrainingPlan(
         sorted(training, key=lambda each: (each.page.id in known, -each.count({ADDED, CORRECTED, REJECTED}))), held_out
     )
 
 
-def _accidentals(pages: list[Progress]) -> int:
-    return sum(each.count(VERIFIED, STANDARD.accidentals) for each in pages)
+def _accidentals(pages: list[PageProgress]) -> int:
+    return sum(each.count_accidentals(VERIFIED) for each in pages)
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,7 @@ class VerifiedPage:
     review: Review
 
     @classmethod
-    def load(cls, workspace: Workspace, progress: Progress) -> VerifiedPage:
+    def load(cls, workspace: Workspace, progress: PageProgress) -> VerifiedPage:
         page, review = workspace.library.read(progress.page), workspace.labels.review(progress.page)
         if not page.analyse().staff_space:
             heights = [each.symbol.box.height / _TYPICAL_HEIGHT[each.symbol.is_accidental] for each in review.labels]
@@ -88,7 +96,7 @@ class VerifiedPage:
             view.from_page(part)
             for part in (
                 self.symbols,
-                [label.symbol for label in labels if label.state not in (*VERIFIED, REJECTED)],
+                [label.symbol for label in labels if label.state not in DECIDED],
                 [label.symbol for label in labels if label.state == REJECTED and _was_proposed(label)],
             )
         )
@@ -119,11 +127,11 @@ def _tied(symbols: tuple[Symbol, ...], unknown: tuple[Symbol, ...]) -> tuple[Sym
     )
 
 
-def labelled_pages(workspace: Workspace, pages: list[Progress]) -> Iterator[LabelledPage]:
+def labelled_pages(workspace: Workspace, pages: list[PageProgress]) -> Iterator[LabelledPage]:
     return (VerifiedPage.load(workspace, progress).labelled() for progress in pages)
 
 
 def anchored_examples(workspace: Workspace, most_pages: int | None = None, seed: int = 0) -> Examples:
-    pages = [each for each in workspace.overview.progress() if each.count(VERIFIED, STANDARD.accidentals)][:most_pages]
+    pages = [each for each in workspace.overview.progress() if each.count_accidentals(VERIFIED)][:most_pages]
     random = np.random.default_rng(seed)
     return stack(page_examples(page, random) for page in labelled_pages(workspace, pages))

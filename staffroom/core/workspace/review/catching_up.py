@@ -6,6 +6,7 @@ Labels follow from the log whenever they are read. This is for the rest, and run
 from sqlalchemy import delete, select
 
 from staffroom.core.accidentals.finder.doubt import worth_a_look
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.workspace.library import Library
 from staffroom.core.workspace.review.comparing import put_up_drawn_heads
 from staffroom.core.workspace.review.page_log import PageLog
@@ -16,14 +17,14 @@ _RULES = 1
 """Raise this when the same log gives other labels. SQLite keeps the number as the file's `user_version`."""
 
 
-def catch_up(database: Database, library: Library) -> None:
+def catch_up(database: Database, library: Library, vocabulary: Vocabulary) -> None:
     """Page by page, so that others can go on working. Each step can be repeated, should this be interrupted."""
     with database.reading() as connection:
         if connection.exec_driver_sql("PRAGMA user_version").scalar_one() >= _RULES:
             return
-    for page in library.pages(removed=None):
+    for page in library.all_pages():
         with database.writing() as connection:
-            log = PageLog(connection, page.id)
+            log = PageLog(connection, page.id, vocabulary)
             if run := log.last_run():
                 _drop_surplus_hints(log, run.id)
             if run or log.history():

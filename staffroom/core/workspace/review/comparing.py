@@ -39,14 +39,14 @@ class _IndependentLog(PageLog):
         return {number: [each for each in all_ if each.key not in influenced] for number, all_ in history.items()}
 
 
-def compare(connection: Connection, page: int, reviewer: str) -> tuple[list[Pair], Moment | None]:
+def compare(main: PageLog, reviewer: str) -> tuple[list[Pair], Moment | None]:
     """The places that both have judged. If some are compared for the first time, also the moment to `remember`."""
-    present = PageLog(connection, page).moment()
+    connection, page, present = main.connection, main.page, main.moment()
     query = select(marks.c.kind).where(marks.c.page == page, marks.c.review == _COMPARED, marks.c.author == reviewer)
     earlier = sorted(Moment(*json.loads(text)) for text in connection.execute(query).scalars())
     pairs, finished, is_news = list[Pair](), set[str](), False
     for moment in (*earlier, present):
-        logs = [_IndependentLog(connection, page, review, moment) for review in (MAIN, reviewer)]
+        logs = [_IndependentLog(connection, page, main.vocabulary, review, moment) for review in (MAIN, reviewer)]
         first, second = (list(log.labels().values()) for log in logs)
         complete = logs[0].complete(first), logs[1].complete(second)
         seen = _ids(pairs)
@@ -83,7 +83,7 @@ def put_up_drawn_heads(log: PageLog, page: StoredPage) -> None:
         labels = log.labels()
         lacking = {head for head in held_heads(labels.values()) if not (head in labels and labels[head].standing)}
         wanted = lacking & {each.symbol.note_head for each in copied if each.author == reviewer}
-        heads = PageLog(log.connection, log.page, reviewer).labels(wanted).values()
+        heads = log.of_review(reviewer).labels(wanted).values()
         edits = [
             Edit(head.symbol, UNSURE, (), comment=_FOUND_ONLY_BLIND, key=PUT_UP + head.standing[-1].key)
             for head in heads

@@ -2,18 +2,19 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Select, select, tuple_
 
-from staffroom.core.annotation.labels import DISPUTED, PROPOSED, REJECTED, SUSPECTED, UNSURE, VERIFIED, Label
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, STANDARD
+from staffroom.core.annotation.labels import DISPUTED, PROPOSED, UNSURE, VERIFIED, Label
+from staffroom.core.annotation.progress import PageStatus, Progress
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.scores.upright import Upright
-from staffroom.core.workspace.library import Library, StoredPage
+from staffroom.core.workspace.library import IN_REVIEW, Library, StoredPage
 from staffroom.core.workspace.review.page_log import ModelRun, PageLog
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import current, pages, progress
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Place(NamedTuple):
+class QueuedSymbol(NamedTuple):
     page: int
     symbol: int
     doubt: float
@@ -37,47 +38,23 @@ class SheetItem(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Progress:
+class PageProgress(Progress):
+    """How far the review of one of the workspace's pages has come."""
+
     page: StoredPage
-    counts: dict[str, dict[str, int]] | None
-    """By label and state. None until a model or a person has looked at the page."""
-    complete: frozenset[str]
-
-    def count(self, states: Collection[str], labels: Collection[str] = STANDARD.names) -> int:
-        counts = (self.counts or {}).items()
-        return sum(
-            n for label, by_state in counts if label in labels for state, n in by_state.items() if state in states
-        )
-
-    @property
-    def checked(self) -> float:
-        """The share of its accidentals that someone has decided on."""
-        decided = self.count({*VERIFIED, REJECTED}, STANDARD.accidentals)
-        total = decided + self.count({PROPOSED, UNSURE, DISPUTED}, STANDARD.accidentals)
-        return decided / total if total else float(ACCIDENTAL_KIND in self.complete)
-
-    @property
-    def status(self) -> str:
-        if self.complete:
-            return {ACCIDENTAL_KIND: "Accidentals complete", HEAD_KIND: "Note heads complete"}.get(
-                "".join(self.complete), "Complete"
-            )
-        if self.counts is None:
-            return "Waiting for the model"
-        if self.count({*VERIFIED, REJECTED, UNSURE, DISPUTED}):
-            return "Started"
-        return "Not started" if self.count({PROPOSED, SUSPECTED}) else "No symbols"
 
 
 class Overview:
-    def __init__(self, database: Database, library: Library) -> None:
+    def __init__(self, database: Database, library: Library, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._database = database
         self._library = library
 
-    def progress(self) -> list[Progress]:
+    def progress(self) -> list[PageProgress]:
         with self._database.reading() as connection:
             rows = {row.page: (row.counts, frozenset(row.complete)) for row in connection.execute(select(progress))}
-        return [Progress(page, *rows.get(page.id, (None, frozenset()))) for page in self._library.pages()]
+        unseen = None, frozenset[str]()
+        return [PageProgress(self._vocabulary, *rows.get(page.id, unseen), page) for page in self._library.pages()]
 
     def counts(self) -> Counter[tuple[str, str]]:
         """The workspace's symbols by label and state."""
@@ -88,15 +65,19 @@ class Overview:
                     total[label, state] += number
         return total
 
+    def verified_boxes(self) -> int:
+        """How many boxes people vouch for, on all the pages in the review."""
+        return sum(page.count(VERIFIED) for page in self.progress())
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each page."""
         return as_frame(self.progress())
 
-    def most_doubtful(self, labels: Collection[str], states: Collection[str], limit: int) -> list[Place]:
+    def most_doubtful(self, labels: Collection[str], states: Collection[str], limit: int) -> list[QueuedSymbol]:
         # One query for each class and state walks an index; one for all of them would sort the whole workspace.
         with self._database.reading() as connection:
             queries = [_places(*each).order_by(current.c.doubt.desc()).limit(limit) for each in product(labels, states)]
-            places = [Place._make(row) for query in queries for row in connection.execute(query)]
+            places = [QueuedSymbol._make(row) for query in queries for row in connection.execute(query)]
         return heapq.nlargest(limit, places, key=lambda place: place.doubt)
 
     def sheet(self, label: str, limit: int, after: tuple[int, int] = (0, 0)) -> list[SheetItem]:
@@ -106,7 +87,7 @@ class Overview:
         sheet = []
         with self._database.reading() as connection:
             for page, rows in groupby(connection.execute(query).all(), lambda row: row.page):
-                log, stored = PageLog(connection, page), self._library.find(page)
+                log, stored = PageLog(connection, page, self._vocabulary), self._library.find(page)
                 labels, run = log.labels({row.symbol for row in rows}), log.last_run()
                 assert stored
                 sheet += [
@@ -116,7 +97,15 @@ class Overview:
         return sheet
 
 
-def as_frame(progress: Iterable[Progress]) -> pd.DataFrame:
+def next_unfinished(progress: Sequence[PageProgress]) -> StoredPage:
+    """The first of these pages whose accidentals still need a reviewer, or else the first of all."""
+    for each in progress:
+        if not each.accidentals_are_complete and each.status is not PageStatus.NO_SYMBOLS:
+            return each.page
+    return progress[0].page
+
+
+def as_frame(progress: Iterable[PageProgress]) -> pd.DataFrame:
     import pandas as pd
 
     columns = ["id", "page", "status", "checked", "verified", "proposed", "unsure", "disputed"]
@@ -124,10 +113,10 @@ def as_frame(progress: Iterable[Progress]) -> pd.DataFrame:
         (
             each.page.id,
             each.page.title,
-            each.status,
+            each.status.value,
             round(each.checked, 2),
             each.count(VERIFIED),
-            each.count({PROPOSED}, STANDARD.accidentals),
+            each.count_accidentals({PROPOSED}),
             each.count({UNSURE}),
             each.count({DISPUTED}),
         )
@@ -146,5 +135,5 @@ def _context(symbol: Symbol, run: ModelRun | None) -> Box:
 
 def _places(label: str, state: str) -> Select[Any]:
     wanted = current.c.label == label, current.c.state == state
-    kept = current.c.page.not_in(select(pages.c.id).where(pages.c.removed))
+    kept = current.c.page.not_in(select(pages.c.id).where(~IN_REVIEW))
     return select(current.c.page, current.c.symbol, current.c.doubt).where(*wanted, kept)

@@ -11,10 +11,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from staffroom.core.annotation.labels import (
     FIRST_ADDED_ID,
-    OPEN,
     PROPOSED,
     REJECTED,
-    UNDECIDED,
+    UNREVIEWED,
     Decision,
     Label,
     Proposal,
@@ -22,13 +21,17 @@ from staffroom.core.annotation.labels import (
 )
 from staffroom.core.annotation.links import held_heads, is_standing_head, with_links_checked
 from staffroom.core.annotation.matching import known_ids, renumber
+from staffroom.core.annotation.progress import complete_kinds
 from staffroom.core.files import now
-from staffroom.core.music.vocabulary import HEAD_KIND, NOTE_HEAD, STANDARD
+from staffroom.core.music.vocabulary import HEAD_KIND, Vocabulary
 from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.workspace.storage.schema import current, events, marks, progress, proposals, runs
 
 MAIN = ""
 """The review that counts. A blind one goes by its reviewer's name."""
+
+IMPORTED = "imported"
+"""What a run has for its model where the proposals came from a label file."""
 
 _FEW = 500
 """Up to this many symbols are looked up one by one."""
@@ -61,11 +64,18 @@ class Moment(NamedTuple):
 class PageLog:
     """One review of a page. With `until`, it is read as it was at that moment."""
 
-    def __init__(self, connection: Connection, page: int, review: str = MAIN, until: Moment | None = None) -> None:
+    def __init__(
+        self, connection: Connection, page: int, vocabulary: Vocabulary, review: str = MAIN, until: Moment | None = None
+    ) -> None:
         self.connection = connection
         self.page = page
+        self.vocabulary = vocabulary
         self.review = review
         self._until = until
+
+    def of_review(self, review: str, until: Moment | None = None) -> PageLog:
+        """The same page's log in another review, or as it was at an earlier moment."""
+        return PageLog(self.connection, self.page, self.vocabulary, review, until)
 
     def moment(self) -> Moment:
         last_ids = (select(func.max(table.c.id)).where(self._own(table)) for table in (runs, marks, events))
@@ -84,7 +94,7 @@ class PageLog:
 
     def complete(self, labels: Iterable[Label]) -> frozenset[str]:
         """The kinds that are marked complete and have no open question."""
-        return frozenset(self.marked()) - {label.symbol.kind for label in labels if label.state in OPEN}
+        return complete_kinds(self.marked(), ((label.symbol.kind, label.state) for label in labels))
 
     def history(self, only: Collection[int] | None = None) -> dict[int, list[Decision]]:
         """Each symbol's decisions, oldest first."""
@@ -120,7 +130,7 @@ class PageLog:
         decided = set(self.connection.execute(select(events.c.symbol).where(*newer)).scalars())
         if not (linked := decided and self._with_linked(decided) - decided):
             return decided
-        before, after = PageLog(self.connection, self.page, self.review, moment).labels(linked), self.labels(linked)
+        before, after = self.of_review(self.review, moment).labels(linked), self.labels(linked)
         return decided | {number for number in linked if before.get(number) != after.get(number)}
 
     def _with_linked(self, numbers: Collection[int]) -> set[int]:
@@ -198,7 +208,7 @@ class PageLog:
         tied_to = {row.note_head for row in of_all_reviews if row.state not in (REJECTED, PROPOSED)}
         linked = {number: head for (number, kind), head in earlier.items() if kind == HEAD_KIND and number in tied_to}
         judged = [symbol for symbol in earlier.values() if symbol.id in decided or symbol is linked.get(symbol.id)]
-        undecided = [label.symbol for label in self.labels().values() if label.state in UNDECIDED]
+        undecided = [label.symbol for label in self.labels().values() if label.state in UNREVIEWED]
         known = [judged, list(decided.values()), undecided]
         # A suspicion never takes the place that a real proposal could have.
         ids = known_ids([symbol for symbol in symbols if symbol.id not in suspected], known)
@@ -230,8 +240,8 @@ class PageLog:
             select(*groups, func.count()).where(ours).group_by(*groups)
         ):
             counts[label][state] = number
-        unfinished = {STANDARD.kinds[label != NOTE_HEAD] for label, states in counts.items() if OPEN & set(states)}
-        summary = {"counts": counts, "complete": sorted(set(self.marked()) - unfinished)}
+        present = ((self.vocabulary[label].kind, state) for label, states in counts.items() for state in states)
+        summary = {"counts": counts, "complete": sorted(complete_kinds(self.marked(), present))}
         self.connection.execute(insert(progress).values(page=self.page, **summary).on_conflict_do_update(set_=summary))
 
 

@@ -15,7 +15,7 @@ from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.library import Library, StoredPage
 
-_PIXELS_PER_SPACE = 24
+PREVIEW_STAFF_SPACE = 24
 _SIDES = (2000, 8000)
 _AS_STORED = Upright()
 _DECODING = threading.Lock()
@@ -28,7 +28,7 @@ class Previews:
 
     def jpeg(self, stored: StoredPage, staff_space: float | None, page: Page | None = None) -> bytes:
         """`page` spares reading the file again."""
-        side = round(np.clip(max(stored.width, stored.height) * _PIXELS_PER_SPACE / (staff_space or 1e9), *_SIDES))
+        side = round(np.clip(max(stored.width, stored.height) * PREVIEW_STAFF_SPACE / (staff_space or 1e9), *_SIDES))
         file = self._folder / f"{stored.file}-{stored.number}-{side}-clear.jpg"
         with suppress(FileNotFoundError):
             return file.read_bytes()

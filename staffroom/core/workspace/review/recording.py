@@ -19,14 +19,14 @@ from staffroom.core.annotation.labels import (
     UNSURE,
     VERIFIED,
     Label,
+    Question,
     check_symbol,
     standing_labels,
     verified_state,
 )
-from staffroom.core.annotation.links import LOST_HEAD
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import now
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.symbols import match_boxes
 from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.library import StoredPage
@@ -46,9 +46,9 @@ def record(log: PageLog, page: StoredPage, edits: Sequence[Edit | Mark], author:
         batch = list(group)
         _append_edits(log, page, [edit for edit in batch if isinstance(edit, Edit)], origin, drawn)
         for mark in (mark for mark in batch if isinstance(mark, Mark)):
-            if mark.kind not in STANDARD.kinds:
+            if mark.kind not in log.vocabulary.kinds:
                 raise StaffroomError(
-                    f"A page can be complete for {' or '.join(STANDARD.kinds)}, not for '{mark.kind}'."
+                    f"A page can be complete for {' or '.join(log.vocabulary.kinds)}, not for '{mark.kind}'."
                 )
             # Marking again must not move the run at which the kind was frozen.
             run = log.marked().get(mark.kind, mark.judged_run)
@@ -76,7 +76,7 @@ def _append_edits(
         pending.clear()
 
     for edit in edits:
-        _check(edit, page)
+        _check(edit, page, log.vocabulary)
         number, label = edit.symbol.id, labels.get(edit.symbol.id)
         is_new = not (label and label.proposal) and not any(each.state in VERIFIED for each in history.get(number, ()))
         edit = _about_a_lost_head(edit, label)
@@ -102,8 +102,8 @@ def _append_edits(
     store(rows)
 
 
-def _check(edit: Edit, page: StoredPage) -> None:
-    check_symbol(edit.symbol, page.width, page.height)
+def _check(edit: Edit, page: StoredPage, vocabulary: Vocabulary) -> None:
+    check_symbol(edit.symbol, page.width, page.height, vocabulary)
     if edit.state not in STATES or edit.state == DISPUTED:
         raise StaffroomError(f"An edit cannot set the state '{edit.state}'.")
     if len(edit.comment) > MAX_COMMENT_LENGTH:
@@ -112,10 +112,10 @@ def _check(edit: Edit, page: StoredPage) -> None:
 
 def _about_a_lost_head(edit: Edit, shown: Label | None) -> Edit:
     """An editor sends a label back as it was shown, also one that is unsure only because its note head is gone."""
-    if edit.state == UNSURE and edit.comment == LOST_HEAD:
+    if edit.state == UNSURE and edit.comment == Question.LOST_HEAD:
         # An undo: the decision behind that question is back, with its link.
         return replace(edit, state=ACCEPTED, comment="")
-    if edit.state in VERIFIED and shown and shown.question == LOST_HEAD and edit.symbol == shown.symbol:
+    if edit.state in VERIFIED and shown and shown.question is Question.LOST_HEAD and edit.symbol == shown.symbol:
         return replace(edit, symbol=replace(edit.symbol, note_head=None))
     return edit
 

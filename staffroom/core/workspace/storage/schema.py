@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    true,
 )
 
 metadata = MetaData()
@@ -62,6 +63,7 @@ pages = Table(
     Column("dpi", Float),
     Column("given_staff_space", Float),
     Column("removed", Boolean, nullable=False),
+    Column("to_review", Boolean, nullable=False, server_default=true()),
     UniqueConstraint("file", "number"),
 )
 

@@ -11,9 +11,9 @@ from pycocotools.coco import COCO
 
 from staffroom import StaffroomError, Workspace
 from staffroom.core.annotation.edits import Edit
+from staffroom.core.annotation.formats.known import EXPORT_FORMATS
 from staffroom.core.annotation.labels import VERIFIED
 from staffroom.core.music.vocabulary import STANDARD
-from staffroom.core.workspace.exchange.exporting import FORMATS
 from tests.helpers import encoded, scan_pdf
 
 
@@ -33,7 +33,7 @@ def verified(workspace, links=True):
 
 
 @pytest.mark.parametrize("target", ["folder", "set.zip"])
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", EXPORT_FORMATS)
 def test_a_complete_page_comes_back_whole_and_only_once(workspace, page, other, tmp_path, name, target):
     workspace.labels.complete(page, "Anna")
     workspace.export_labels(tmp_path / target, name)
@@ -45,7 +45,7 @@ def test_a_complete_page_comes_back_whole_and_only_once(workspace, page, other, 
         assert (again.added, again.disputed, again.new_pages) == (0, 0, 0)
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", EXPORT_FORMATS)
 @pytest.mark.parametrize("proposals", [False, True])
 def test_a_partly_reviewed_page_is_kept_apart_and_unchecked_boxes_stay_unchecked(
     workspace, page, other, tied, tmp_path, name, proposals
@@ -88,7 +88,7 @@ def test_trainers_and_label_studio_find_what_they_expect_in_a_partial_export(wor
     assert (report.added, report.proposed) == (1, len(rows) - 1)
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", EXPORT_FORMATS)
 def test_a_name_with_two_suffixes_comes_back(workspace, other, score_file, tied, tmp_path, name):
     [page] = workspace.library.add(score_file, name="scan.tif.png")
     workspace.labels.record(page, [Edit(replace(tied[0], note_head=None), "accepted")], "Anna")

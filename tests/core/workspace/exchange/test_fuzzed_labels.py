@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from staffroom import StaffroomError, Workspace
-from staffroom.core.workspace.exchange.exporting import FORMATS
+from staffroom.core.annotation.formats.known import EXPORT_FORMATS
 from tests.fuzzing import damaged_json, damaged_text
 
 PYTHONS_WORDS = re.compile(
@@ -16,7 +16,7 @@ PYTHONS_WORDS = re.compile(
 )
 
 
-@pytest.fixture(params=FORMATS)
+@pytest.fixture(params=EXPORT_FORMATS)
 def exported(request, workspace, score_file, detection, tied, tmp_path):
     [page] = workspace.library.add(score_file)
     few = tuple(symbol for symbol in detection.symbols if symbol.id in (tied[0].id, tied[0].note_head))

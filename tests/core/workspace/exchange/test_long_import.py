@@ -41,7 +41,7 @@ def assert_index_follows_from_the_log(workspace):
     stored, pages = index(workspace), workspace.library.pages()
     with workspace.database.writing() as connection:
         for page in pages:
-            PageLog(connection, page.id).refresh_index()
+            PageLog(connection, page.id, workspace.vocabulary).refresh_index()
     assert index(workspace) == stored
 
 

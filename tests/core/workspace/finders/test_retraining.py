@@ -103,6 +103,28 @@ def test_a_job_runs_alone_can_be_cancelled_and_shows_a_crash(workspace):
     assert "stopped unexpectedly" in job.state().message
 
 
+def test_a_job_that_is_cancelled_before_its_process_runs_does_no_work(workspace):
+    job = Job(workspace.folder)
+    job.announce()
+    job.cancel()
+    assert retraining.retrain_workspace(workspace, 1).status == "cancelled"
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"status": "done", "progress": "most"}'])
+def test_a_damaged_state_leaves_the_job_ready_to_start(workspace, content):
+    job = Job(workspace.folder)
+    job.write(JobState("done"))
+    (job.log.parent / "state.json").write_text(content)
+    assert job.state() == JobState()
+
+
+def test_a_model_record_with_a_value_of_the_wrong_type_is_named(workspace):
+    (workspace.folder / "models").mkdir()
+    (workspace.folder / "models" / "accidentals-1.json").write_text('{"name": "accidentals-1", "figures": []}')
+    with pytest.raises(StaffroomError, match=r"accidentals-1\.json.*damaged"):
+        workspace.models.table()
+
+
 def test_labels_on_a_page_where_no_music_is_seen_still_train(workspace, blank_file, detection):
     [page] = workspace.library.add(blank_file)
     symbols = tuple(replace(s, note_head=None) for s in detection.symbols if s.box.x < 700)

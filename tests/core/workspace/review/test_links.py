@@ -11,8 +11,7 @@ from sqlalchemy import select, update
 
 from staffroom import Workspace
 from staffroom.core.annotation.edits import Edit
-from staffroom.core.annotation.labels import FIRST_ADDED_ID, VERIFIED, standing_labels
-from staffroom.core.annotation.links import LOST_HEAD
+from staffroom.core.annotation.labels import FIRST_ADDED_ID, VERIFIED, Question, standing_labels
 from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.workspace.storage.schema import current, progress
@@ -65,14 +64,14 @@ def test_taking_a_linked_head_away_raises_a_question_until_it_is_answered_or_und
     cursor = row.workspace.labels.changes(row.page, None)["cursor"]
     row.decide(replace(head, **change[0]), change[1])
     sent = {label["id"]: label for label in row.workspace.labels.changes(row.page, cursor)["labels"]}
-    assert (sent[sharp.id]["state"], sent[sharp.id]["comment"]) == ("unsure", LOST_HEAD)
+    assert (sent[sharp.id]["state"], sent[sharp.id]["comment"]) == ("unsure", Question.LOST_HEAD)
     assert row.workspace.overview.progress()[0].status == "Started"
 
     row.decide(sharp)
     assert row.sharp(0).symbol == replace(sharp, note_head=None)
     assert row.workspace.overview.progress()[0].status == "Accidentals complete"
 
-    undo = Edit(sharp, "unsure", comment=LOST_HEAD)
+    undo = Edit(sharp, "unsure", comment=Question.LOST_HEAD)
     row.workspace.labels.record(row.page, [undo, Edit(head, "proposed")], "Anna")
     assert (row.sharp(0).symbol, row.sharp(0).state) == (sharp, "accepted")
 

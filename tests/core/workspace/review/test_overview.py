@@ -62,10 +62,39 @@ def test_a_page_that_is_added_for_its_hand_waits_for_no_annotator(workspace, sco
     assert len(workspace.stale_pages()) == 1
 
 
+def test_restoring_all_removed_pages_leaves_the_writers_pages_out_of_the_review(workspace, score_file, blank_file):
+    library = workspace.library
+    [removed], [for_writers] = library.add(score_file), library.add(blank_file, to_review=False)
+    library.remove([removed])
+    assert ([each.id for each in library.removed_pages()], library.writers_pages()) == ([removed.id], [for_writers])
+    library.restore(library.all_pages())
+    assert (library.pages(), library.removed_pages()) == ([removed], [])
+    library.add_to_review([for_writers])
+    assert (len(library.pages()), library.writers_pages()) == (2, [])
+
+
+def test_importing_labels_brings_a_writers_page_into_the_review_but_not_a_removed_one(
+    workspace, score_file, blank_file
+):
+    workspace.library.remove(workspace.library.add(score_file))
+    workspace.library.add(blank_file, to_review=False)
+    table = b"file,label,x,y,width,height\nblank.png,flat,5,6,17,48\nscore.png,flat,5,6,17,48"
+    assert workspace.import_uploads([("a.csv", table)]).removed_pages == 1
+    assert [each.name for each in workspace.library.pages()] == ["blank.png"]
+
+
+@pytest.mark.parametrize("note", [b"", b"[]", b'{"name": 7}'])
+def test_an_upload_whose_note_is_damaged_still_comes_in(workspace, blank_file, note):
+    workspace.intake.receive("blank.png", blank_file.read_bytes())
+    next((workspace.folder / "incoming").glob("*.json")).write_bytes(note)
+    workspace.intake.work()
+    assert (workspace.library.first().name, workspace.intake.backlog().files) == ("upload", 0)
+
+
 def test_the_page_that_the_model_is_looking_at_still_counts_as_to_do(workspace, score_file, monkeypatch):
     workspace.library.add(score_file)
     seen = []
-    monkeypatch.setattr(workspace, "find_symbols", lambda _: seen.append(workspace.intake.backlog().pages))
+    monkeypatch.setattr(workspace.proposer, "find_symbols", lambda _: seen.append(workspace.intake.backlog().pages))
     workspace.intake.work()
     assert seen == [1]
 

@@ -47,7 +47,9 @@ def test_upside_down_a_note_head_and_its_accidental_find_each_other(workspace, p
     [page] = workspace.library.add(tmp_path / "down.png")
     about = {"model": "model", "staff_space": detection.page.analyse().staff_space, "staves": [], "rotation": 180}
     with workspace.database.writing() as connection:
-        _, symbols = PageLog(connection, page.id).add_run(about, [turned(each) for each in detection.symbols], {})
+        _, symbols = PageLog(connection, page.id, workspace.vocabulary).add_run(
+            about, [turned(each) for each in detection.symbols], {}
+        )
     accidental = symbols[tied[0].id]
     assert match_boxes([workspace.accidental_of(page, symbols[accidental.note_head].box)], [accidental])
     workspace.labels.record(page, [Edit(replace(accidental, note_head=None), "accepted", tie_to_nearest=True)], "Anna")

@@ -15,8 +15,9 @@ from sqlalchemy import event
 
 from staffroom import StaffroomError, UnusableFileError, Workspace
 from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
+from staffroom.core.accidentals.finder.model import KIND, Networks
 from staffroom.core.annotation.edits import Edit
-from staffroom.core.runtime.model_files import load_model, save_model
+from staffroom.core.runtime.model_files import load_model
 from staffroom.core.workspace.finders.retraining import retrain_workspace
 from staffroom.core.workspace.job import Job
 from staffroom.core.workspace.storage.backup import back_up
@@ -100,7 +101,7 @@ def test_a_full_disk_is_named_and_leaves_no_part_of_a_file_or_an_edit(workspace,
     "damage", [lambda content: content[:-999], lambda content: content[:-999] + bytes(999)], ids=["cut", "zeroed"]
 )
 def test_a_damaged_model_is_named_and_the_shipped_one_still_serves(workspace, page, tmp_path, damage):
-    save_model(tmp_path / "own", "accidentals", load_model(SHIPPED_WEIGHTS, "accidentals").tensors, {"own": True})
+    Networks.of(load_model(SHIPPED_WEIGHTS, KIND)).save(tmp_path / "own")
     name = workspace.models.add(tmp_path / "own").name
     (workspace.folder / "models" / "current").write_text(name)
     file = workspace.models.current_file()

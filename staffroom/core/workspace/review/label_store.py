@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import select
 
 from staffroom.core.accidentals.detection import Detection, symbols_frame
-from staffroom.core.annotation.agreement import UNTOUCHED, Agreement, outcomes_of
+from staffroom.core.annotation.agreement import Agreement, Settlement, outcomes_of
 from staffroom.core.annotation.edits import Edit, Mark
 from staffroom.core.annotation.labels import ACCEPTED, PROPOSED, Decision, Label, standing_labels
 from staffroom.core.annotation.pairing import Pair
 from staffroom.core.errors import StaffroomError
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.text import clean_name
 from staffroom.core.workspace.library import Library, StoredPage
 from staffroom.core.workspace.review.comparing import compare, put_up, remember
@@ -37,13 +37,14 @@ class Review:
 class Labels:
     """Where a method takes `blind`, that is the name of a second reviewer, whose decisions are kept apart."""
 
-    def __init__(self, database: Database, library: Library) -> None:
+    def __init__(self, database: Database, library: Library, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
         self._database = database
         self._library = library
 
     def last_run(self, page: StoredPage) -> ModelRun | None:
         with self._database.reading() as connection:
-            return PageLog(connection, page.id).last_run()
+            return PageLog(connection, page.id, self.vocabulary).last_run()
 
     def propose(self, page: StoredPage, detection: Detection) -> ModelRun:
         """Store a model's symbols for the page. No decision changes, and no rejected symbol comes back."""
@@ -58,7 +59,7 @@ class Labels:
         }
         suspected = {symbol.id for symbol in detection.suspected}
         with self._database.writing() as connection:
-            log = PageLog(connection, page.id)
+            log = PageLog(connection, page.id, self.vocabulary)
             run, _ = log.add_run(about, detection.symbols + detection.suspected, detection.doubts, suspected)
             log.refresh_index()
         return run
@@ -67,25 +68,25 @@ class Labels:
         """Append the edits to the log: all of them, or none if one is invalid."""
         author = clean_name(author)
         with self._database.writing() as connection:
-            record(PageLog(connection, page.id, author if blind else MAIN), page, edits, author)
+            record(PageLog(connection, page.id, self.vocabulary, author if blind else MAIN), page, edits, author)
 
-    def complete(self, page: StoredPage, author: str, kinds: Sequence[str] = STANDARD.kinds) -> None:
+    def complete(self, page: StoredPage, author: str, kinds: Sequence[str] | None = None) -> None:
         """Accept what is still proposed of these kinds, and say that the page has no other symbol of them."""
+        kinds = self.vocabulary.kinds if kinds is None else kinds
         with self._database.writing() as connection:
-            log = PageLog(connection, page.id)
+            log = PageLog(connection, page.id, self.vocabulary)
             left, run = [label.symbol for label in log.labels().values() if label.state == PROPOSED], log.last_run()
             if not run and not log.labels():
                 raise StaffroomError(
                     f"No model has seen {page.title}, so it would count as empty. Call find_symbols first."
                 )
             edits = [Edit(symbol, ACCEPTED) for symbol in left if symbol.kind in kinds]
-            record(
-                log, page, [*edits, *(Mark(kind, True, run.id if run else None) for kind in kinds)], clean_name(author)
-            )
+            marks = [Mark(kind, True, run.id if run else None) for kind in kinds]
+            record(log, page, [*edits, *marks], clean_name(author))
 
     def review(self, page: StoredPage, blind: str = MAIN) -> Review:
         with self._database.reading() as connection:
-            log = PageLog(connection, page.id, blind)
+            log = PageLog(connection, page.id, self.vocabulary, blind)
             labels = list(log.labels().values())
             return Review(labels, log.complete(labels))
 
@@ -96,12 +97,12 @@ class Labels:
     def history(self, page: StoredPage) -> dict[int, list[Decision]]:
         """Every decision on each symbol, oldest first."""
         with self._database.reading() as connection:
-            return dict(PageLog(connection, page.id).history())
+            return dict(PageLog(connection, page.id, self.vocabulary).history())
 
     def changes(self, page: StoredPage, since: Sequence[int] | None, blind: str = MAIN) -> dict[str, Any]:
         """What an editor lacks that holds the page as of the `cursor` of an earlier answer."""
         with self._database.reading() as connection:
-            log = PageLog(connection, page.id, blind)
+            log = PageLog(connection, page.id, self.vocabulary, blind)
             run = log.last_run()
             cursor, touched = list(log.moment()), None
             if since and list(since[:2]) == cursor[:2]:
@@ -138,11 +139,12 @@ class Labels:
         with self._database.reading() as connection:
             query = select(events.c.page).where(events.c.review == reviewer).distinct()
             seen = set(connection.execute(query).scalars())
-        pairs, outcomes, moments = list[Pair](), dict[Pair, str](), {}
+        pairs, outcomes, moments = list[Pair](), dict[Pair, Settlement](), {}
         for page in (page.id for page in self._library.pages() if page.id in seen):
             with self._database.reading() as connection:
-                of_page, moment = compare(connection, page, reviewer)
-                outcomes |= outcomes_of(of_page, PageLog(connection, page).labels())
+                main = PageLog(connection, page, self.vocabulary)
+                of_page, moment = compare(main, reviewer)
+                outcomes |= outcomes_of(of_page, main.labels())
             pairs += of_page
             if moment:
                 moments[page] = moment
@@ -150,12 +152,11 @@ class Labels:
             with self._database.writing() as connection:
                 for page, moment in moments.items():
                     remember(connection, page, reviewer, moment)
-        return Agreement(tuple(pairs), outcomes)
+        return Agreement(self.vocabulary, tuple(pairs), outcomes)
 
     def dispute_differences(self, reviewer: str) -> None:
         """Put each of a blind review's differing decisions beside the main one, unless that has been settled."""
-        untouched = [pair for pair, outcome in self.agreement(reviewer).outcomes.items() if outcome == UNTOUCHED]
-        for number, differences in groupby(untouched, lambda pair: pair.page):
+        for number, differences in groupby(self.agreement(reviewer).untouched, lambda pair: pair.page):
             if page := self._library.find(number):
                 with self._database.writing() as connection:
-                    put_up(PageLog(connection, number), page, list(differences), reviewer)
+                    put_up(PageLog(connection, number, self.vocabulary), page, list(differences), reviewer)

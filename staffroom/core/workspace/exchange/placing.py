@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from staffroom.core.annotation.formats.document import SHARES, Draft, same_shape
+from staffroom.core.annotation.formats.known import LabelFormat
 from staffroom.core.annotation.images.folders import subsets, top_folder
 from staffroom.core.annotation.images.image_names import ImageName, NameIndex, folded
-from staffroom.core.annotation.images.image_search import Images, stated_folders, subset_of
 from staffroom.core.annotation.labels import PROPOSED, Label
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.io.reader import read_page
 from staffroom.core.scores.symbols import Box, Symbol, match_boxes
 from staffroom.core.text import counted
-from staffroom.core.workspace.exchange.manifest import Entry, read_manifest
+from staffroom.core.workspace.exchange.image_search import ImageSearch, stated_folders, subset_of
+from staffroom.core.workspace.exchange.manifest import ExportedImage, read_manifest
 from staffroom.core.workspace.library import Arrival, Library, StoredPage
 
 _UNMOVED = 0.8
@@ -26,7 +26,7 @@ _UNMOVED = 0.8
 
 
 @dataclass(frozen=True)
-class Target:
+class PlacedLabels:
     """A page, and what one label file says about it."""
 
     arrival: Arrival
@@ -39,22 +39,22 @@ class Target:
     """The kinds that the labels are known to list in full."""
 
 
-class Targets:
+class Placer:
     """Finds the page for each of an import's drafts: by a manifest, by its image, or else by its name."""
 
-    def __init__(self, library: Library, images: Images, drafts: Sequence[Draft]) -> None:
+    def __init__(self, library: Library, images: ImageSearch, drafts: Sequence[Draft]) -> None:
         self._library, self._images = library, images
         self._files: dict[str, list[StoredPage]] = defaultdict(list)
-        for page in (pages := library.pages(removed=None)):
+        for page in (pages := library.all_pages()):
             self._files[page.file].append(page)
         self._by_name = NameIndex((ImageName.from_path(own[0].name), own[0]) for own in self._files.values())
         self._by_export = NameIndex((ImageName.from_stem(page.export_stem), page) for page in pages)
         self._examine = cache(library.examine)
         self._manifest = cache(_manifest_in)
-        self._claims: dict[tuple[str, Path | str], Draft] = {}
+        self._claims: dict[tuple[LabelFormat, Path | str], Draft] = {}
         self._with_own_images = {_data_set(draft) for draft in drafts if images.is_in_folder_of_images(draft)}
 
-    def of(self, draft: Draft) -> Target:
+    def place(self, draft: Draft) -> PlacedLabels:
         assert draft.image
         entry = self._entry(draft.file, draft.image)
         if entry and 0 < entry.page <= len(self._files[entry.file]):
@@ -70,11 +70,11 @@ class Targets:
         sizes += [(page.width, page.height) for page in self._files[arrival.hash][number - 1 : number]]
         labels = _placed(draft, sizes[0], arrival.name)
         if entry is None:
-            return Target(arrival, number, draft.file.name, labels, draft.complete)
-        complete = [kind for kind in STANDARD.kinds if kind in entry.complete]
-        return Target(arrival, number, draft.file.name, _still_unchecked(labels, entry), complete)
+            return PlacedLabels(arrival, number, draft.file.name, labels, draft.complete)
+        complete = [kind for kind in draft.vocabulary.kinds if kind in entry.complete]
+        return PlacedLabels(arrival, number, draft.file.name, _still_unchecked(labels, entry), complete)
 
-    def _entry(self, file: Path, name: ImageName) -> Entry | None:
+    def _entry(self, file: Path, name: ImageName) -> ExportedImage | None:
         """The manifest lies at the top of an export, which may since have been split into subsets."""
         top = top_folder(file)
         folders = [file.parent, top, *([top.parent] if subsets([top.name]) else [])]
@@ -93,7 +93,7 @@ class Targets:
     def _by_its_name(self, draft: Draft, name: ImageName) -> tuple[Arrival, int]:
         files = self._by_name.get(name)
         named = files or ([] if draft.page else self._by_export.get(name))
-        named = [page for page in named if not page.removed] or named
+        named = [page for page in named if page.in_review] or named
         if len(named) != 1:
             raise _missing(draft, "is the name of several pages here" if named else "was not found")
         self._claim(draft, named[0].file if files else f"page {named[0].id}")
@@ -122,11 +122,11 @@ class Targets:
         return Arrival(self._library.path_of(page.file), page.name, page.file, []), page.number
 
 
-def _manifest_in(folder: Path) -> NameIndex[Entry]:
+def _manifest_in(folder: Path) -> NameIndex[ExportedImage]:
     return NameIndex((ImageName.from_path(name), entry) for name, entry in read_manifest(folder).items())
 
 
-def _data_set(draft: Draft) -> tuple[str, Path]:
+def _data_set(draft: Draft) -> tuple[LabelFormat, Path]:
     return draft.format, top_folder(draft.file)
 
 
@@ -173,7 +173,7 @@ def _placed(draft: Draft, size: tuple[int, int], name: str) -> list[Label]:
     return list(placed.values())
 
 
-def _still_unchecked(labels: list[Label], entry: Entry) -> list[Label]:
+def _still_unchecked(labels: list[Label], entry: ExportedImage) -> list[Label]:
     """Boxes that left as a model's are so still, unless someone has changed them."""
     proposals = [Symbol(0, each.label, Box(*each.box), each.score) for each in entry.proposals]
     marked = list(labels)

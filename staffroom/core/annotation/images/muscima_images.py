@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.io.mung import read_masks
 from staffroom.core.scores.io.reader import read_page
@@ -39,12 +39,12 @@ def in_layout(page: MuscimaPage, namesakes: Sequence[Path]) -> list[Path]:
     return []
 
 
-def by_ink(labels: Path, page: MuscimaPage, namesakes: Sequence[Path]) -> list[Path]:
+def by_ink(labels: Path, page: MuscimaPage, namesakes: Sequence[Path], vocabulary: Vocabulary) -> list[Path]:
     """Of images that were taken out of that layout, those that show the symbols where the file has their pixels."""
     possible = [file for file in namesakes if _writer(file) in (None, page.writer)]
     # A box without a mask cannot be checked.
     nodes = read_masks(labels) if possible else []
-    masks = [(top, left, mask) for name, top, left, mask in nodes if STANDARD.recognise(name) and not mask.all()]
+    masks = [(top, left, mask) for name, top, left, mask in nodes if vocabulary.recognise(name) and not mask.all()]
     if not masks:
         return possible
     fitting = []

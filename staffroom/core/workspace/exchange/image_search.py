@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from staffroom.core.annotation.formats.archives import CODE_PAGE, OTHER_CODE_PAGES
 from staffroom.core.annotation.formats.document import Draft
-from staffroom.core.annotation.images import muscima
+from staffroom.core.annotation.images import muscima_images
 from staffroom.core.annotation.images.folders import (
     LABEL_FOLDERS,
     agree,
@@ -23,6 +22,7 @@ from staffroom.core.annotation.images.image_names import ImageName, NameIndex, f
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under, subfolders
 from staffroom.core.scores.io.reader import SCORE_SUFFIXES
+from staffroom.core.workspace.exchange.archives import CODE_PAGE, OTHER_CODE_PAGES
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class _Image:
     """The user named that folder as the one with the images."""
 
 
-class Images:
+class ImageSearch:
     """The images near the labels or in a `chosen` folder. A label file cannot open a path outside these folders."""
 
     def __init__(self, drafts: Sequence[Draft], sources: Sequence[Path], chosen: Path | None = None) -> None:
@@ -64,7 +64,7 @@ class Images:
         folder = draft.file.parent
         mirrored = [labels.parent / "images" / folder.relative_to(labels)] if (labels := label_folder(folder)) else []
         for name in (reading for each in _names(draft) for reading in each.readings()):
-            for start in (*mirrored, folder) if _is_for_one_image(draft) else (folder,):
+            for start in (*mirrored, folder) if draft.format.file_per_image else (folder,):
                 place = folded(os.path.normpath("/".join([str(start), *name.folders])))
                 files = self._in_folder.get((place, folded(name.stem)), [])
                 if files := [file for file in files if name.suffix.lower() in ("", file.suffix.lower())]:
@@ -80,7 +80,7 @@ class Images:
         if files := self.at_own_place(draft):
             return _the_one(draft, files)
         namesakes = self._index.get(_names(draft)[0])
-        if not namesakes and (page := muscima.muscima_page(draft.file.stem)):
+        if not namesakes and (page := muscima_images.muscima_page(draft.file.stem)):
             return self._muscima_image(draft, page)
         if not namesakes and not draft.title:
             namesakes = [image for name in draft.other_names for image in self._index.get(name)]
@@ -94,10 +94,12 @@ class Images:
             )
         return None
 
-    def _muscima_image(self, draft: Draft, page: muscima.MuscimaPage) -> Path | None:
+    def _muscima_image(self, draft: Draft, page: muscima_images.MuscimaPage) -> Path | None:
         namesakes = list(dict.fromkeys(image.file for image in self._index.get(ImageName.from_stem(page.stem))))
         beside = [file for file in namesakes if file.parent == draft.file.parent]
-        files = muscima.in_layout(page, namesakes) or muscima.by_ink(draft.file, page, beside or namesakes)
+        files = muscima_images.in_layout(page, namesakes) or muscima_images.by_ink(
+            draft.file, page, beside or namesakes, draft.vocabulary
+        )
         return _the_one(draft, files) if files else None
 
     def _belongs_elsewhere(self, draft: Draft, image: _Image) -> bool:
@@ -142,11 +144,7 @@ def stated_folders(draft: Draft) -> list[str]:
 
 def subset_of(draft: Draft) -> list[str]:
     """The part of a data set that the label file's name stands for, if any."""
-    return [] if _is_for_one_image(draft) else subset_named_by(draft.file)
-
-
-def _is_for_one_image(draft: Draft) -> bool:
-    return draft.format in ("YOLO", "MuNG")
+    return [] if draft.format.file_per_image else subset_named_by(draft.file)
 
 
 def _names(draft: Draft) -> list[ImageName]:
