@@ -20,11 +20,11 @@ _TUNE = (
     ("half note", -1),
     _BAR,
 )
-"""Each with its steps above the middle line."""
+"""Each sign with its steps above the middle line."""
 
 
 def sample_strokes() -> list[Stroke]:
-    """In staff spaces, on the sheet's first staff."""
+    """The tune's pen strokes in staff spaces, on the first staff of the writing page."""
     scribe, strokes = Scribe(np.random.default_rng(0), tidy=True), []
     for place, (name, step) in enumerate(_TUNE):
         origin = np.array([3.5 + 3.6 * place, MIDDLE_LINES[0] - step / 2], np.float32)
@@ -33,4 +33,5 @@ def sample_strokes() -> list[Stroke]:
 
 
 def sample_paper() -> list[dict[str, object]]:
+    """The tune as the writing page stores it."""
     return [{"points": points} for points in strokes_to_json(sample_strokes())]

@@ -1,4 +1,4 @@
-"""Music symbols as pen strokes, in staff spaces around the point that sits on the staff."""
+"""A few music symbols as pen strokes, for the samples and the tests."""
 
 import numpy as np
 
@@ -12,11 +12,12 @@ _SHAPES = {"half note": (".6,-.2 .1,-.55 -.7,0 -.5,.55 .3,.4 .6,-.2 | .6,-.2 .6,
 
 
 def draw_symbol(name: str, random: np.random.Generator) -> list[Stroke]:
+    """One of `NAMES` in a slightly unsteady hand, in staff spaces around the point that sits on the staff."""
     return trace(_SHAPES[name][0], random)
 
 
 def on_canvas(name: str, random: np.random.Generator) -> list[Stroke]:
-    """The symbol in the middle of a canvas of 300 pixels."""
+    """One of `NAMES`, drawn large in the middle of a canvas of 300 pixels."""
     strokes = draw_symbol(name, random)
     points = np.concatenate(strokes)
     middle, extent = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0).max()
@@ -24,4 +25,5 @@ def on_canvas(name: str, random: np.random.Generator) -> list[Stroke]:
 
 
 def sample_query() -> list[Stroke]:
+    """The flat that the teaching page names while its canvas is empty."""
     return on_canvas("flat", np.random.default_rng(99))

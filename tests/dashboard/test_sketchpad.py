@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from staffroom import StaffroomError
 from staffroom.dashboard.widgets.classroom.sketchpad import to_stroke
 
 LINE = {"path": [["M", 0, 0], ["L", 40, 0]], "originX": "center", "originY": "center", "left": 20, "top": 0}
@@ -19,3 +20,9 @@ LINE = {"path": [["M", 0, 0], ["L", 40, 0]], "originX": "center", "originY": "ce
 )
 def test_a_stroke_lies_where_the_canvas_shows_it(changes, points):
     np.testing.assert_allclose(to_stroke(LINE | changes), points, atol=1e-4)
+
+
+@pytest.mark.parametrize("changes", [{"left": None}, {"originX": "middle"}, {"path": [["M", 0]]}, {"path": [["Z"]]}])
+def test_a_malformed_stroke_is_refused_in_plain_words(changes):
+    with pytest.raises(StaffroomError, match="Reload the page"):
+        to_stroke(LINE | changes)

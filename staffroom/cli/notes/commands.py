@@ -42,7 +42,8 @@ def classify(
                 print_json({"file": file, **answer.to_json()})
             else:
                 best = [f"{label} ({probability:.0%})" for label, probability in answer.ranking[:3]]
-                rows.append([file, answer.reason or best.pop(0), ", ".join(best)])
+                verdict, *runners_up = [answer.reason, *best] if answer.reason else best
+                rows.append([file, verdict, ", ".join(runners_up)])
         print_table(["file", "answer", "runners-up"], rows)
 
 
@@ -69,11 +70,10 @@ def read(
         write_atomically(musicxml, melody.to_musicxml().encode())
     if midi:
         write_atomically(midi, melody.to_midi())
+    reading = melody.to_json()
     if as_json:
-        return print_json({"file": str(file), **melody.to_json()})
-    rows = [
-        [sign["staff"] + 1, sign["name"], sign["pitch"], f"{sign['confidence']:.0%}"]
-        for sign in melody.to_json()["signs"]
-    ]
+        print_json({"file": str(file), **reading})
+        return
+    rows = [[sign["staff"] + 1, sign["name"], sign["pitch"], f"{sign['confidence']:.0%}"] for sign in reading["signs"]]
     print_table(["staff", "sign", "pitch", "confidence"], rows)
-    return print_lines(melody.to_json()["remarks"])
+    print_lines(reading["remarks"])

@@ -1,30 +1,19 @@
 """`staffroom train notes` and `staffroom evaluate notes`."""
 
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from staffroom.cli import options
 from staffroom.cli.output import print_figures, print_rows
-
-if TYPE_CHECKING:
-    from staffroom.core.notes.models.dgpmn import Design
-    from staffroom.core.notes.models.recogniser import Recogniser
+from staffroom.core.notes.evaluation.choices import NotesExperiment, NotesSetup
 
 Omniglot = Annotated[Path | None, options.data_folder("Omniglot: holds images_background and images_evaluation.")]
 Homus = Annotated[Path | None, options.data_folder("HOMUS: stroke files in a folder per writer.")]
 Classes = Annotated[Path | None, options.data_folder("A folder of class folders, with images or stroke files.")]
 Photos = Annotated[bool, typer.Option(help="Take the pictures of --classes whole and in colour, as in miniImageNet.")]
-Backbone = Annotated[Literal["residual", "compact", "paper"], typer.Option(help="The CNN.")]
-Experiment = Literal[
-    "episodes", "table", "alphabets", "refusal", "fine-tuning", "curves", "latent", "lines", "pitch", "strokes"
-]
-
-_GENERATED_HANDS = 600
-_GENERATED_WRITERS = 100
+BackboneName = Annotated[Literal["residual", "compact", "paper"], typer.Option(help="The CNN.")]
 
 
 def train(
@@ -38,7 +27,7 @@ def train(
         Literal["default", "episodic", "siamese"],
         typer.Option(help="episodic trains the DGPMN the paper's way, and siamese its baseline."),
     ] = "default",
-    backbone: Backbone = "residual",
+    backbone: BackboneName = "residual",
     flows: Annotated[int, typer.Option(min=0, help="Planar flows in each variational distribution.")] = 4,
     start_from: Annotated[Path | None, typer.Option(dir_okay=False, help="A model whose CNN trains on.")] = None,
     steps: options.Steps = 8_000,
@@ -47,29 +36,28 @@ def train(
     device: options.Device = None,
 ) -> None:
     """Train the DGPMN on Omniglot's background set, HOMUS's writers 1-60, your own classes, or several of them."""
-    from staffroom.core.notes.datasets import drawing_sets as datasets
-    from staffroom.core.notes.models.baselines import train_siamese
+    from staffroom.core.notes.models.dgpmn import Design
     from staffroom.core.notes.training.dgpmn_training import Recipe, train_dgpmn
+    from staffroom.core.notes.training.mix import load_mix
+    from staffroom.core.notes.training.siamese_training import train_siamese
     from staffroom.core.training.loop import Run
 
     options.require_any(omniglot=omniglot, homus=homus, classes=classes)
     if photos and (omniglot or homus or generated):
         raise typer.BadParameter("photographs cannot be mixed with drawings")
-    run, design = Run(out, steps, minutes, seed, device), _design(backbone, photos, flows)
-    written = datasets.read_homus(homus, datasets.HOMUS_WRITERS["train"]) if homus else []
-    sets = [datasets.load_omniglot(omniglot, "background")] if omniglot else []
-    sets += [datasets.load_classes(classes, photos=photos)] if classes else []
-    sets += [datasets.drawing_set(written)] if homus else []
-    if generated:
-        sets.append(datasets.drawing_set(datasets.generated_symbols(_GENERATED_HANDS), weight=0.4 if homus else 0.8))
-        written += datasets.generated_symbols(_GENERATED_WRITERS) if homus else ()
+    run = Run(out, steps, minutes, seed, device).begin()
+    design = Design.for_photos(backbone, flows) if photos else Design(backbone, flows=flows)
+    mix = load_mix(omniglot, homus, classes, photos=photos, generated=generated)
     if method == "siamese":
-        return train_siamese(sets, design, run)
-    return train_dgpmn(sets, Recipe(design, method == "episodic", start_from), run, written)
+        train_siamese(mix.sets, design, run)
+    else:
+        train_dgpmn(mix.sets, Recipe(design, end_to_end=method == "episodic", start=start_from), run, mix.written)
 
 
 def evaluate(
-    experiment: Annotated[Experiment, typer.Option(help="docs/figures.md describes each.")] = "episodes",
+    experiment: Annotated[
+        NotesExperiment, typer.Option(help="docs/figures.md describes each.")
+    ] = NotesExperiment.EPISODES,
     omniglot: Omniglot = None,
     homus: Homus = None,
     classes: Classes = None,
@@ -78,7 +66,7 @@ def evaluate(
     shots: Annotated[int, typer.Option(min=1, help="Examples of each class.")] = 1,
     episodes: Annotated[int, typer.Option(min=1)] = 2000,
     steps: Annotated[int, typer.Option(min=8, help="Of each training for the curves.")] = 1200,
-    backbone: Backbone = "residual",
+    backbone: BackboneName = "residual",
     heads: Annotated[Path | None, typer.Option(dir_okay=False, help="For pitch: a CSV of file and y.")] = None,
     figure: Annotated[Path | None, typer.Option(dir_okay=False, help="Where curves and latent draw, as HTML.")] = None,
     seed: options.Seed = 0,
@@ -88,70 +76,31 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Measure on Omniglot's evaluation alphabets, HOMUS's held-out writers, or classes that the model never saw."""
-    from staffroom.core.notes.datasets import drawing_sets as datasets
-    from staffroom.core.notes.evaluation import few_shot as evaluation
-    from staffroom.core.notes.evaluation import paper_figures as experiments
-    from staffroom.core.notes.evaluation.contest import Contest
-    from staffroom.core.notes.models import baselines
+    from staffroom.core.notes.evaluation.experiments import run_experiment
     from staffroom.core.notes.models.recogniser import SHIPPED_WEIGHTS, Recogniser
-    from staffroom.core.training.loop import Run
 
     options.require_any(omniglot=omniglot, homus=homus, classes=classes)
-    recogniser = Recogniser(model or SHIPPED_WEIGHTS, device)
-    if experiment in ("lines", "pitch", "strokes"):
-        options.require_any(homus=homus)
-        return print_rows(list(_measure_reading(experiment, homus or Path(), split, heads, recogniser, seed)), as_json)
-    photos = recogniser.network.design.channels == 3
-    sets = {"omniglot": datasets.load_omniglot(omniglot, "evaluation")} if omniglot else {}
-    sets |= {"homus": datasets.drawing_set(datasets.read_homus(homus, datasets.HOMUS_WRITERS[split]))} if homus else {}
-    sets |= {"classes": datasets.load_classes(classes, photos=photos)} if classes else {}
-    if experiment == "curves":
-        options.require_any(omniglot=omniglot)
-        trained_on = datasets.load_omniglot(omniglot or Path(), "background")
-        with tempfile.TemporaryDirectory() as folder:
-            run = Run(Path(folder, "dgpmn"), steps, seed=seed, device=device)
-            rows, drawn = experiments.learning_curves(
-                trained_on, sets["omniglot"], _design(backbone), run, ways, episodes
-            )
-        drawn.write_html(figure or "curves.html")
-        return print_rows(rows, as_json)
-    rivals: dict[str, baselines.Baseline] = {"pixels": baselines.Pixels()}
-    rivals |= {"siamese": baselines.load_siamese(siamese or baselines.SHIPPED_SIAMESE)} if siamese or not photos else {}
-    for name, drawings in sets.items():
-        contest, named = Contest(recogniser, drawings, rivals), {"data": name, "model": recogniser.name}
-        if experiment == "table":
-            print_rows([named | row for row in evaluation.paper_table(contest, episodes, seed)], as_json)
-            continue
-        if experiment == "latent":
-            row, drawn = experiments.latent_space(contest, seed)
-            drawn.write_html(figure or f"latent-{name}.html")
-        elif experiment in ("episodes", "alphabets"):
-            row = evaluation.episodes_row(contest, ways, shots, episodes, seed, within_groups=experiment == "alphabets")
+    setup = NotesSetup(
+        omniglot=omniglot,
+        homus=homus,
+        classes=classes,
+        split=split,
+        heads=heads,
+        siamese=siamese,
+        ways=ways,
+        shots=shots,
+        episodes=episodes,
+        seed=seed,
+        steps=steps,
+        backbone=backbone,
+        device=device,
+    )
+    for name in experiment.needs:
+        options.require_any(**{name: getattr(setup, name)})
+    for result in run_experiment(experiment, Recogniser(model or SHIPPED_WEIGHTS, device), setup):
+        if result.chart:
+            result.chart.write_html(figure or f"{result.chart_name}.html")
+        if isinstance(result.figures, list):
+            print_rows(result.figures, as_json)
         else:
-            measure = evaluation.refusal_row if experiment == "refusal" else evaluation.fine_tuning_row
-            row = measure(contest, ways, shots, episodes, seed)
-        print_figures(named | row, as_json)
-    return None
-
-
-def _measure_reading(
-    experiment: str, homus: Path, split: str, heads: Path | None, recogniser: Recogniser, seed: int
-) -> Iterator[dict[str, Any]]:
-    from staffroom.core.notes.datasets.drawing_sets import HOMUS_WRITERS, read_homus
-    from staffroom.core.notes.evaluation.reading_evaluation import lines_row, pitch_row, stroke_rows
-    from staffroom.core.notes.melody.melody_reader import MelodyReader
-
-    symbols = read_homus(homus, HOMUS_WRITERS[split])
-    if experiment == "strokes":
-        yield from stroke_rows(read_homus(homus, HOMUS_WRITERS["train"]), symbols)
-    elif experiment == "lines":
-        yield lines_row(MelodyReader(recogniser=recogniser), symbols, seed)
-    else:
-        options.require_any(heads=heads)
-        yield pitch_row(MelodyReader(recogniser=recogniser), symbols, heads or Path())
-
-
-def _design(backbone: str, photos: bool = False, flows: int = 4) -> Design:
-    from staffroom.core.notes.models.dgpmn import Design
-
-    return Design(backbone, channels=3, views=1, flows=flows) if photos else Design(backbone, flows=flows)
+            print_figures(result.figures, as_json)

@@ -1,1 +1,4 @@
-"""Few-shot recognition of drawn symbols."""
+"""Naming drawn symbols from a few examples, and reading drawn melodies.
+
+Each folder uses only those after it: lessons, evaluation, training, melody, models, datasets, ink.
+"""

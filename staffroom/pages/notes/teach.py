@@ -7,17 +7,18 @@ import streamlit as st
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.ink.drawing import Drawing
-from staffroom.core.workspace.classroom.sketchbook import Examples, StoredDrawing
-from staffroom.dashboard.widgets.classroom.common import change, class_cards, lesson_of, open_classroom, picture_url
+from staffroom.core.workspace.classroom.sketchbook import DrawingsByClass, StoredDrawing
+from staffroom.dashboard.widgets.classroom.events import CardRequest, mount_asking
 from staffroom.dashboard.widgets.classroom.lesson_bar import lesson_bar
-from staffroom.dashboard.widgets.classroom.sketchpad import SIDE, sketchpad
+from staffroom.dashboard.widgets.classroom.pictures import class_cards, picture_url
+from staffroom.dashboard.widgets.classroom.session import lesson_editor, lesson_of, open_classroom
+from staffroom.dashboard.widgets.classroom.sketchpad import PAD_SIDE, sketchpad
 from staffroom.dashboard.widgets.common import PLAIN_CHART, showing_samples
-from staffroom.dashboard.widgets.scripts import mount
 from staffroom.dashboard.widgets.text import notice
 from staffroom.sample_data.symbols import sample_query
 
 ANSWER_FIRST_SECONDS = 0.05
-"""What arrives together is painted together, and the map is slow to paint."""
+"""A pause between the answer and the map. Sent together, the answer would wait for the map to be painted."""
 
 _, sketchbook = open_classroom("notes")
 lesson_bar(sketchbook)
@@ -26,12 +27,14 @@ lesson = lesson_of(entries) if entries else None
 
 
 def clear() -> None:
+    """Give the next run a fresh canvas."""
     st.session_state["canvas round"] = st.session_state.get("canvas round", 0) + 1
 
 
-def changed(add: Examples, remove: Sequence[StoredDrawing] = ()) -> bool:
+def changed(add: DrawingsByClass, remove: Sequence[StoredDrawing] = ()) -> bool:
+    """Change the lesson and return True, or show why that failed and return False."""
     try:
-        change(sketchbook.lesson, add, remove)
+        lesson_editor(sketchbook).change(add, remove)
     except StaffroomError as error:
         notice(str(error), "error")
         return False
@@ -39,6 +42,7 @@ def changed(add: Examples, remove: Sequence[StoredDrawing] = ()) -> bool:
 
 
 def teach(label: str, drawing: Drawing) -> None:
+    """Add a drawing to a class, and start afresh with an empty canvas."""
     if changed({label: [drawing]}):
         clear()
         st.rerun()
@@ -46,8 +50,9 @@ def teach(label: str, drawing: Drawing) -> None:
 
 @st.fragment
 def board() -> None:
+    """The canvas, the answer, the map and the classes' cards. After a stroke, only this part runs again."""
     row = st.container(horizontal=True, gap="medium")
-    with row.container(width=SIDE, key="pad"):
+    with row.container(width=PAD_SIDE, key="pad"):
         strokes = sketchpad(f"pad{showing_samples()}{st.session_state.get('canvas round')}")
         drawing = Drawing.from_strokes(strokes)
         with st.form("teach", border=False), st.container(horizontal=True):
@@ -55,7 +60,7 @@ def board() -> None:
                 "Class name",
                 placeholder="Name it, for example: sharp",
                 label_visibility="collapsed",
-                width=SIDE,
+                width=PAD_SIDE,
                 autocomplete="off",
             )
             adding = st.form_submit_button("Add as an example", type="primary", width="stretch")
@@ -73,7 +78,7 @@ def board() -> None:
                 "baselines": lesson.baseline_answers(asked),
                 "sample": picture_url(asked) if on_sample else None,
             }
-            if name := mount("answer", shown, key="verdict", event="teach"):
+            if name := mount_asking("answer", shown, key="verdict", event="teach", kind=str):
                 teach(name, asked)
         elif lesson:
             notice("Draw one of your symbols. The answer follows each stroke.")
@@ -86,11 +91,11 @@ def board() -> None:
         st.plotly_chart(lesson.map(answer), config=PLAIN_CHART, key="drawing map")
         st.caption("Your examples as the network sees them: alike is near. The star is the drawing.")
     cards = {"classes": class_cards(entries, answer.attention if answer else ()), "canTeach": bool(strokes)}
-    if wish := mount("classes", cards, key="classes", event="wish"):
-        if "teach" in wish:
-            teach(wish["teach"], drawing)
-        gone = [each for each in entries if each.id in wish.get("remove", ())]
-        renamed = {wish["name"]: [each.drawing for each in gone]} if "name" in wish else {}
+    if request := mount_asking("classes", cards, key="classes", event="wish", kind=CardRequest):
+        if request.teach is not None:
+            teach(request.teach, drawing)
+        gone = [each for each in entries if each.id in request.remove]
+        renamed = {} if request.name is None else {request.name: [each.drawing for each in gone]}
         if changed(renamed, gone):
             st.rerun()
 

@@ -1,75 +1,83 @@
 """An N-way K-shot game against the DGPMN and its baselines."""
 
-from typing import cast
+from enum import StrEnum
 
 import streamlit as st
 
 from staffroom.core.notes.evaluation.contest import TITLES
-from staffroom.core.notes.lessons.built_in import BUILT_IN, built_in_examples
-from staffroom.core.notes.lessons.trial import PLAYER, Trial
+from staffroom.core.notes.lessons.built_in import all_built_in_examples
+from staffroom.core.notes.lessons.trial import PLAYER, Game, Trial
 from staffroom.core.text import counted
 from staffroom.core.workspace.classroom.sketchbook import by_class, handed_in
 from staffroom.dashboard.server.access import is_student
-from staffroom.dashboard.widgets.classroom.common import open_classroom, picture_url
+from staffroom.dashboard.widgets.classroom.events import mount_asking
 from staffroom.dashboard.widgets.classroom.handing_in import discard_button, discarded_work
+from staffroom.dashboard.widgets.classroom.pictures import picture_url
+from staffroom.dashboard.widgets.classroom.session import open_classroom
 from staffroom.dashboard.widgets.common import PLAIN_CHART
-from staffroom.dashboard.widgets.scripts import mount
 from staffroom.dashboard.widgets.text import name_line, notice
 
-SAMPLES, OWN, HANDED_IN = "Samples", "My drawings", "Handed in"
 PLAYERS = {PLAYER: "You"} | {method: TITLES[method] for method in ("dgpmn", "siamese", "pixels")}
 MOST_WAYS = 20
+FIRST_WAYS, FIRST_SHOTS = 5, 1
+SAMPLES_A_CLASS = 8
+MACHINE_ROUNDS = 20
+
+
+class TrialDrawings(StrEnum):
+    """Whose drawings a trial is played with."""
+
+    SAMPLES = "Samples"
+    OWN = "My drawings"
+    HANDED_IN = "Handed in"
+
 
 workspace, sketchbook = open_classroom("trial")
 bar = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-sources = [SAMPLES, OWN] if is_student(st.context.cookies) else [SAMPLES, OWN, HANDED_IN]
+sources = list(TrialDrawings)
+if is_student(st.context.cookies):
+    sources.remove(TrialDrawings.HANDED_IN)
 source = bar.segmented_control(
-    "Drawings", sources, default=SAMPLES, required=True, key="trial drawings", persist_state="session"
+    "Drawings", sources, default=TrialDrawings.SAMPLES, required=True, key="trial drawings", persist_state="session"
 )
-students, entries = handed_in(workspace.database) if source == HANDED_IN else ([], sketchbook.lesson.entries())
-if source == HANDED_IN:
+if source == TrialDrawings.HANDED_IN:
+    students, entries = handed_in(workspace.database)
     discarded_work(workspace.database)
-if students:
+    if not students:
+        notice("No drawings are handed in. Students do that under Teach, with “Hand in”.")
+        st.stop()
     name_line(f"From {counted(len(students), 'student')}", ", ".join(students))
     with bar:
         discard_button(workspace.database)
-elif source == HANDED_IN:
-    notice("No drawings are handed in. Students do that under Teach, with “Hand in”.")
-    st.stop()
+else:
+    entries = sketchbook.lesson.entries() if source == TrialDrawings.OWN else []
 
-state = st.session_state
-settings, material = bar.container(horizontal=True, width="content"), None if source == SAMPLES else entries
-new_game, changed = bar.button("New game"), state.get("trial of") != material
-# A game under way keeps its drawings.
-if state.get("trial source") != (source, workspace.folder) or (changed and (new_game or not state["trial"].played)):
+state, on_samples = st.session_state, source == TrialDrawings.SAMPLES
+settings = bar.container(horizontal=True, width="content")
+new_game = bar.button("New game")
+# A game under way keeps its drawings, unless another source is chosen.
+other_source = state.get("trial source") != (source, workspace.folder)
+if other_source or (state["trial of"] != entries and (new_game or not state["trial"].played)):
     with st.spinner("Looking at the drawings…"):
-        samples = {
-            name: own for lesson in BUILT_IN if source == SAMPLES for name, own in built_in_examples(lesson, 8).items()
-        }
-        state["trial"] = Trial(samples or by_class(entries))
-        state["trial source"], state["trial of"], state["game"] = (source, workspace.folder), material, None
-news, trial = st.container(), cast(Trial, state["trial"])
-if state["trial of"] != material:
+        state["trial"] = Trial(all_built_in_examples(SAMPLES_A_CLASS) if on_samples else by_class(entries))
+        state["trial source"], state["trial of"], state["game"] = (source, workspace.folder), entries, None
+trial: Trial = state["trial"]
+game: Game | None = state["game"]
+news = st.container()
+if state["trial of"] != entries:
     news.caption("The drawings have changed. New ones join with the next new game.")
-most_ways, (ways, shots) = min(MOST_WAYS, trial.most_ways), state["game"] or (5, 1)
+
+ways, shots = (game.ways, game.shots) if game else (FIRST_WAYS, FIRST_SHOTS)
+most_ways = min(MOST_WAYS, trial.most_ways)
 ways = settings.number_input("Classes (ways)", 2, most_ways, min(ways, most_ways), key="ways", width=170)
 most_shots = trial.most_shots(ways)
 shots = settings.number_input("Examples of each (shots)", 1, most_shots, min(shots, most_shots), key="shots", width=190)
-if new_game or state["game"] != (ways, shots):
-    trial.played.clear()
-    state["game"], state["dealt"], state["curve"] = (ways, shots), trial.deal(ways, shots), None
-if bar.button("Let the machines play 20"):
-    for _ in range(20):
-        trial.play(trial.deal(ways, shots))
+if new_game or not game or (game.ways, game.shots) != (ways, shots):
+    game = state["game"] = Game(trial, ways, shots)
+if bar.button(f"Let the machines play {MACHINE_ROUNDS}"):
+    game.let_machines_play(MACHINE_ROUNDS)
 
-
-def guess(name: str) -> None:
-    if name in state["dealt"].support:
-        trial.play(state["dealt"], name)
-        state["dealt"] = trial.deal(ways, shots)
-
-
-dealt, last = state["dealt"], next((each for each in reversed(trial.played) if PLAYER in each.answers), None)
+dealt, last = game.dealt, game.last_guessed
 table = {
     "query": picture_url(dealt.query),
     "classes": [{"name": name, "pictures": list(map(picture_url, own))} for name, own in dealt.support.items()],
@@ -79,8 +87,8 @@ table = {
         for method, title in PLAYERS.items()
     ],
 }
-if name := mount("trial", table, key="table", event="guess"):
-    guess(name)
+if name := mount_asking("trial", table, key="table", event="guess", kind=str):
+    game.guess(name)
     st.rerun()
 
 confusions, curves = st.columns(2, gap="large")
@@ -100,7 +108,6 @@ with confusions:
         notice("This fills in as rounds are played.")
 with curves:
     st.subheader("Do more examples help?", anchor=False)
-    state["curve"] = state["curve"] or trial.accuracy_against_shots(ways)
-    st.plotly_chart(state["curve"], config=PLAIN_CHART)
-    known = " The networks trained on generated symbols like these samples." * (source == SAMPLES)
+    st.plotly_chart(game.accuracy_against_shots, config=PLAIN_CHART)
+    known = " The networks trained on generated symbols like these samples." if on_samples else ""
     st.caption(f"Random {ways}-way rounds on these drawings, with 95% intervals.{known}")

@@ -19,22 +19,33 @@ from staffroom.core.notes.ink.drawing import DRAWING_SUFFIXES, Drawing, read_dra
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE, Stroke, read_strokes
 
 HOMUS_WRITERS = {"train": range(1, 61), "validation": range(61, 71), "test": range(71, 101)}
+"""The writers of HOMUS that each split takes."""
 
 Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
 class DrawingSet:
+    """Many labelled drawings in one tensor, from which training and evaluation draw episodes.
+
+    An episode is a small task of naming: a few classes (ways), a few examples of each (shots), and drawings to name
+    (queries).
+    """
+
     inks: Tensor
     """`(n, channels, SIDE, SIDE)` bytes."""
     members: dict[str, Indices]
     """For each class, the indices of its drawings."""
     writers: Indices
+    """`(n,)`: who drew each. Where that is not known, each drawing has a number of its own."""
     weight: float = 1.0
-    """Of the set in training."""
+    """How much the set counts beside others when a CNN trains on several."""
 
     def episode(self, random: np.random.Generator, ways: int, shots: int) -> tuple[Indices, Indices]:
-        """Indices of `(ways, shots)` examples and `(ways,)` queries. No example is by the queries' writer."""
+        """Draw an episode, as indices of `(ways, shots)` examples and of `(ways,)` queries, one for each class.
+
+        The queries are by one writer and the examples by others, as far as the set allows.
+        """
         support, queries, classes = [], [], list(self.members.values())
         writer = random.choice(self.writers)
         for chosen in random.choice(len(classes), ways, replace=False):
@@ -47,19 +58,19 @@ class DrawingSet:
         return np.array(support), np.array(queries)
 
     def enough_for(self, ways: int, shots: int) -> DrawingSet | None:
-        """The classes that have a query beside so many examples, if there are so many. The indices stay as they are."""
+        """The classes with more than `shots` drawings, or None if they are fewer than `ways`. Indices stay valid."""
         members = {name: members for name, members in self.members.items() if len(members) > shots}
         return replace(self, members=members) if len(members) >= ways else None
 
     def select(self, wanted: Callable[[int], bool]) -> DrawingSet:
-        """The classes whose number is `wanted`."""
+        """A smaller set, of the classes whose position in `members` is `wanted`. Its drawings are numbered afresh."""
         chosen = {name: members for number, (name, members) in enumerate(self.members.items()) if wanted(number)}
         kept = np.sort(np.concatenate([np.zeros(0, np.int64), *chosen.values()]))
         members = {name: np.searchsorted(kept, members) for name, members in chosen.items()}
         return replace(self, inks=self.inks[kept], members=members, writers=self.writers[kept])
 
     def within_groups(self) -> list[DrawingSet]:
-        """The classes of each parent folder, which in Omniglot is an alphabet. The indices stay as they are."""
+        """A set for the classes of each parent folder, which in Omniglot is an alphabet. Indices stay valid."""
         groups: dict[Path, dict[str, Indices]] = defaultdict(dict)
         for name, members in self.members.items():
             groups[Path(name).parent][name] = members
@@ -67,22 +78,24 @@ class DrawingSet:
 
 
 class PenSymbol(NamedTuple):
+    """One music symbol as someone wrote it, in the pixels of HOMUS's staff."""
+
     name: str
     writer: int
     strokes: tuple[Stroke, ...]
     file: str = ""
-    """The stem."""
+    """The name of its stroke file without the suffix, if it came from one."""
 
 
 def load_omniglot(folder: Path, part: str) -> DrawingSet:
-    """`part` is "background" or "evaluation"."""
+    """Read Omniglot's "background" or "evaluation" `part` from the folder that holds both."""
     if not (folder / f"images_{part}").is_dir():
         raise UnusableFileError(folder, f"no drawings under images_{part}/")
     return load_classes(folder / f"images_{part}")
 
 
 def load_classes(folder: Path, *, photos: bool = False) -> DrawingSet:
-    """Each folder that holds drawings is a class, at any depth. `photos` are taken whole and in colour."""
+    """Read a set in which each folder of drawings, at any depth, is a class. `photos` are taken whole, in colour."""
     files = [Path(file) for file in files_under(folder, DRAWING_SUFFIXES)]
     sizes = Counter(file.parent for file in files)
     if lonely := [name for name, size in sizes.items() if size < 2]:
@@ -94,7 +107,7 @@ def load_classes(folder: Path, *, photos: bool = False) -> DrawingSet:
 
 
 def read_homus(folder: Path, writers: Container[int]) -> list[PenSymbol]:
-    """Files are named `{writer}-{number}.txt`."""
+    """Read the symbols of some writers from HOMUS, whose files are named `{writer}-{number}.txt`."""
     symbols = []
     for file in map(Path, files_under(folder, {".txt"})):
         writer = file.stem.partition("-")[0]
@@ -107,7 +120,7 @@ def read_homus(folder: Path, writers: Container[int]) -> list[PenSymbol]:
 
 
 def generated_symbols(each: int, seed: int = 0) -> Iterator[PenSymbol]:
-    """Music symbols and scribbles in made-up hands, at the size of HOMUS's."""
+    """`each` generated drawings of every music symbol and of a scribble, at the size of HOMUS's."""
     random = np.random.default_rng(seed)
     scribe = Scribe(random)
     for number in range(each):
@@ -117,12 +130,13 @@ def generated_symbols(each: int, seed: int = 0) -> Iterator[PenSymbol]:
 
 
 def drawing_set(symbols: Iterable[PenSymbol], weight: float = 1.0) -> DrawingSet:
+    """Turn written symbols into a set of drawings, with their names as its classes."""
     collected = collect((symbol.name, symbol.writer, Drawing.from_strokes(symbol.strokes)) for symbol in symbols)
     return replace(collected, weight=weight)
 
 
 def collect(drawings: Iterable[tuple[str, int, Drawing]]) -> DrawingSet:
-    """From each drawing's class, writer and itself."""
+    """Make a set from the class, the writer's number and the drawing of each member."""
     members, writers, inks = defaultdict(list), [], []
     for index, (label, writer, drawing) in enumerate(drawings):
         members[label].append(index)

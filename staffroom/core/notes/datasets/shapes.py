@@ -104,10 +104,11 @@ DIGITS = {
 }
 
 FLAGS = ("0,0 1.2,.5", "0,0 .9,.4 1.2,1.2", "0,0 .3,.6 1.2,1 .9,1.9", "0,0 1.2,-.1", "0,0 .7,-.1 1.3,.6", "0,0 .9,1")
+"""A note's flags, from the tip of a stem that points up."""
 OUTER_FLAGS = ("0,0 1.3,.2 1.7,1.4 1,2.5", "0,0 1.4,.7 1.4,.7 1.2,2", "0,0 .5,-.4 1.6,.2 1.5,1.5", "0,0 1.6,1.5")
-"""From the tip of a stem that points up."""
+"""Larger flags, which only the one at the stem's tip may be."""
 HOOKS = ("-1.1,-.3 -.9,.4 0,0", "-1.1,.1 0,0", "-.8,-.2 -1.2,-.1 -.9,.4 0,0", "-.9,-.6 -.6,0 0,0")
-"""Of a rest, ending on its stem."""
+"""The hooks of a rest, each ending on its stem."""
 
 PRIMITIVES = {
     "dot": ("0,0 .03,.03",),

@@ -1,11 +1,12 @@
 """The music symbols that Staffroom knows untaught, which are HOMUS's 32."""
 
 FLAGGED = ("eighth", "16th", "32nd", "64th")
+"""The note values that have one to four flags or beams."""
 NOTE_VALUES = ("whole", "half", "quarter", *FLAGGED)
-"""By MusicXML's names."""
+"""All note values from the longest, by MusicXML's names."""
 METRES = ("2/2", "2/4", "3/4", "4/4", "3/8", "6/8", "9/8", "12/8")
 BLOCK_REST = "whole or half rest"
-"""Only its place on the staff tells which."""
+"""The two rests have one shape. Only its place on the staff tells which it is."""
 
 CLEFS = ("treble clef", "bass clef", "C clef")
 ACCIDENTALS = ("sharp", "flat", "natural", "double sharp")

@@ -13,10 +13,14 @@ from staffroom.core.notes.models.baselines import Baseline
 from staffroom.core.notes.models.recogniser import Recogniser
 
 TITLES = {"dgpmn": "DGPMN", "cnn_alone": "Its CNN alone", "siamese": "Siamese CNN", "pixels": "Pixels"}
+"""What charts and pages call each method."""
 
 
 class Contest:
-    """Each drawing is described once, so that an episode costs next to nothing."""
+    """Lets the DGPMN, its CNN alone and the baselines answer the same episodes from one set of drawings.
+
+    Each drawing goes through the networks once, at the start, so an episode costs next to nothing.
+    """
 
     def __init__(self, recogniser: Recogniser, drawings: DrawingSet, baselines: Mapping[str, Baseline]) -> None:
         self.recogniser, self.drawings = recogniser, drawings
@@ -26,7 +30,7 @@ class Contest:
         self._baselines = {name: (baseline, baseline.describe(drawings.inks)) for name, baseline in baselines.items()}
 
     def answers(self, support: Indices, queries: Indices) -> dict[str, Tensor]:
-        """By method, the row of the `(ways, shots)` support that each query is given to."""
+        """Each method's answers to `(n,)` queries, as row numbers of the `(ways, shots)` support."""
         classes, shown = torch.arange(len(support)).repeat_interleave(support.shape[1]), support.ravel().tolist()
         network = self.recogniser.network
         cosines = {
@@ -39,7 +43,7 @@ class Contest:
         }
 
     def pools(self, ways: int, shots: int, *, within_groups: bool = False) -> list[DrawingSet]:
-        """What such episodes can be drawn from."""
+        """The sets that episodes of this size can be drawn from: one, or one for each group that is large enough."""
         groups = self.drawings.within_groups() if within_groups else [self.drawings]
         if not (pools := [pool for group in groups if (pool := group.enough_for(ways, shots))]):
             raise StaffroomError(f"This needs {ways} classes, each with {shots + 1} drawings.")
@@ -48,7 +52,7 @@ class Contest:
     def accuracies(
         self, ways: int, shots: int, episodes: int, seed: int = 0, *, within_groups: bool = False
     ) -> dict[str, tuple[float, float]]:
-        """By method, the accuracy and the half-width of its 95% interval."""
+        """Each method's accuracy over random episodes, with the half-width of its 95% interval."""
         pools = self.pools(ways, shots, within_groups=within_groups)
         random, truth = np.random.default_rng(seed), torch.arange(ways)
         played = [self.answers(*pools[number % len(pools)].episode(random, ways, shots)) for number in range(episodes)]
@@ -58,4 +62,5 @@ class Contest:
 
 
 def with_interval(values: list[float]) -> tuple[float, float]:
+    """The mean of some values, and the half-width of its 95% interval."""
     return float(np.mean(values)), float(1.96 * np.std(values) / len(values) ** 0.5)

@@ -11,17 +11,21 @@ from staffroom.core.notes.datasets.drawing_sets import Indices
 from staffroom.core.notes.evaluation.contest import Contest, with_interval
 from staffroom.core.notes.models.backbones import unit_length
 from staffroom.core.notes.models.refusal import margins
+from staffroom.core.notes.training.episodes import HARD_DISTORTION
 
 Row = dict[str, Any]
 
 _PAPER_CELLS = [(ways, shots) for ways in (5, 15, 20) for shots in (1, 5)]
-_TUNING_STEPS = 10
 _ANSWERED = 0.95
+"""Refusal is compared at the threshold that answers this share of the drawings of taught classes."""
+_TUNING_STEPS, _TUNING_RATE = 10, 0.02
+"""The paper does not describe its fine-tuning, so these are judgements, not measurements."""
 
 
 def episodes_row(
     contest: Contest, ways: int, shots: int, episodes: int, seed: int, *, within_groups: bool = False
 ) -> Row:
+    """The DGPMN's `accuracy` on random episodes, and that of each other method under its name."""
     accuracies = contest.accuracies(ways, shots, episodes, seed, within_groups=within_groups)
     row: Row = {"ways": ways, "shots": shots}
     row["accuracy"], row["interval"] = accuracies.pop("dgpmn")
@@ -31,14 +35,17 @@ def episodes_row(
 
 
 def paper_table(contest: Contest, episodes: int, seed: int) -> Iterator[Row]:
-    """The paper's table 3, as far as the set has classes."""
+    """An `episodes_row` for each cell of the paper's table 3 that the set is large enough for."""
     for ways, shots in _PAPER_CELLS:
         if contest.drawings.enough_for(ways, shots):
             yield episodes_row(contest, ways, shots, episodes, seed)
 
 
 def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: int) -> Row:
-    """Each episode has as many strangers, from classes outside it, as queries."""
+    """How often drawings of untaught classes are refused, and those of taught ones answered.
+
+    Each episode asks about as many untaught classes as taught ones.
+    """
     [pool] = contest.pools(2 * ways, shots)
     random, classes = np.random.default_rng(seed), torch.arange(ways).repeat_interleave(shots)
     thresholds = torch.full((ways,), contest.recogniser.threshold(shots))
@@ -67,10 +74,11 @@ def refusal_row(contest: Contest, ways: int, shots: int, episodes: int, seed: in
 
 
 def fine_tuning_row(contest: Contest, ways: int, shots: int, episodes: int, seed: int) -> Row:
-    """The GPs are tuned in each episode to match distorted copies of its examples."""
+    """Accuracy without and with tuning the GPs in each episode, on distorted copies of its examples."""
     random, truth = np.random.default_rng(seed), torch.arange(ways)
     torch.manual_seed(seed)
-    [pool], plain, tuned = contest.pools(ways, shots), [], []
+    [pool] = contest.pools(ways, shots)
+    plain, tuned = [], []
     for _ in range(episodes):
         support, queries = pool.episode(random, ways, shots)
         plain.append(float((contest.answers(support, queries)["dgpmn"] == truth).float().mean()))
@@ -83,13 +91,15 @@ def fine_tuning_row(contest: Contest, ways: int, shots: int, episodes: int, seed
 
 def _tuned_answers(contest: Contest, support: Indices, queries: Indices) -> torch.Tensor:
     trained = contest.recogniser.network
+    # Only the GPs change, so the copy shares the CNN.
     network = copy.deepcopy(trained, {id(trained.backbone): trained.backbone})
     gps = torch.nn.ModuleList([network.query_gp, network.support_gp]).requires_grad_().train()
     answers, shown = torch.arange(len(support)), contest.features[support.ravel().tolist()]
     classes = answers.repeat_interleave(support.shape[1])
-    optimiser = torch.optim.Adam(gps.parameters(), 0.02)
+    optimiser = torch.optim.Adam(gps.parameters(), _TUNING_RATE)
     for step in range(_TUNING_STEPS if network.design.layers else 0):
-        copies = network.backbone.describe(contest.drawings.inks[support[:, step % support.shape[1]]], distortion=1.3)
+        one_of_each_class = contest.drawings.inks[support[:, step % support.shape[1]]]
+        copies = network.backbone.describe(one_of_each_class, distortion=HARD_DISTORTION)
         optimiser.zero_grad()
         (-network.bound(copies, answers, shown[:, :1], classes, len(contest.features))).backward()
         optimiser.step()

@@ -9,8 +9,8 @@ import torch
 
 from staffroom.core.notes.datasets.drawing_sets import DrawingSet
 from staffroom.core.notes.evaluation.contest import Contest, with_interval
+from staffroom.core.notes.evaluation.drawing_map import drawing_map
 from staffroom.core.notes.evaluation.few_shot import Row
-from staffroom.core.notes.lessons.trial_figures import drawing_map
 from staffroom.core.notes.models.dgpmn import DGPMN, Design, embedded
 from staffroom.core.notes.training.episodes import train_end_to_end
 from staffroom.core.plotting import palette
@@ -20,17 +20,27 @@ from staffroom.core.training.checkpoints import History
 from staffroom.core.training.loop import Run
 
 _POINTS = 8
+"""Points on each learning curve."""
 _TESTED_CLASSES = 100
+"""About so many classes give the test error. All would take longer than the training."""
+_TRAINING_SAMPLE = 8
+"""One in so many classes gives the training error, if that leaves enough for an episode."""
 _MAPPED_CLASSES, _MAPPED_DRAWINGS = 20, 20
 
 
 def learning_curves(
     trained_on: DrawingSet, tested_on: DrawingSet, design: Design, run: Run, ways: int, episodes: int
 ) -> tuple[list[Row], go.Figure]:
-    """Three networks from the same start, on the same episodes, trained the paper's way. Their 1-shot errors."""
+    """Train the DGPMN the paper's way with flows, without flows and without GPs, and chart each one's 1-shot error.
+
+    All three start from the same seed and see the same episodes. The rows give the test error at the end.
+    """
     every = max(1, len(tested_on.members) // _TESTED_CLASSES)
-    sets = {"training": trained_on.select(lambda number: number % 8 == 0 or len(trained_on.members) < 8 * ways)}
-    sets["test"] = tested_on.select(lambda number: number % every == 0)
+    every_trained = _TRAINING_SAMPLE if len(trained_on.members) >= _TRAINING_SAMPLE * ways else 1
+    sets = {
+        "training": trained_on.select(lambda number: number % every_trained == 0),
+        "test": tested_on.select(lambda number: number % every == 0),
+    }
     designs = {
         "with flows": design,
         "without flows": replace(design, flows=0),
@@ -51,6 +61,7 @@ def learning_curves(
 def _curve(
     design: Design, trained_on: DrawingSet, sets: Sequence[DrawingSet], run: Run, ways: int, episodes: int
 ) -> dict[int, list[tuple[float, float]]]:
+    """Train one network. At each measured step, its error and interval on each of the `sets`."""
     torch.manual_seed(run.seed)
     network, curve = DGPMN(design), dict[int, list[tuple[float, float]]]()
 
@@ -74,7 +85,7 @@ def _error(network: DGPMN, drawings: DrawingSet, ways: int, episodes: int) -> tu
 
 
 def latent_space(contest: Contest, seed: int) -> tuple[Row, go.Figure]:
-    """Some classes after the support's deep GP, by t-SNE."""
+    """A t-SNE map of some classes after the support's deep GP, and how many classes and drawings it shows."""
     random, members = np.random.default_rng(seed), contest.drawings.members
     names = random.permutation(list(members))[:_MAPPED_CLASSES].tolist()
     chosen = [(name, index) for name in names for index in random.permutation(members[name])[:_MAPPED_DRAWINGS]]

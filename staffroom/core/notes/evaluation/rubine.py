@@ -1,4 +1,4 @@
-"""Rubine's single-stroke classifier (1991), the peer of the stroke recogniser."""
+"""Rubine's single-stroke classifier (1991), against which the stroke recogniser is measured."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ _JITTER = 3 / CANVAS_SPACE
 
 
 def rubine_features(stroke: Stroke) -> NDArray[np.float64]:
-    """His first eleven. The other two need times, which HOMUS lacks."""
+    """The first eleven of Rubine's features of a stroke. The other two need times, which HOMUS lacks."""
     kept = [stroke[0]]
     for point in stroke[1:]:
         if np.hypot(*(point - kept[-1])) > _JITTER:
@@ -38,7 +38,7 @@ def rubine_features(stroke: Stroke) -> NDArray[np.float64]:
 
 
 class Rubine:
-    """A linear discriminant with one covariance and equal priors."""
+    """Names a stroke from named examples, by a linear discriminant with one covariance and equal priors."""
 
     def __init__(self, examples: Iterable[tuple[str, Stroke]]) -> None:
         names, strokes = zip(*examples, strict=True)
@@ -46,4 +46,5 @@ class Rubine:
         self._fit = LinearDiscriminantAnalysis(priors=priors).fit([rubine_features(each) for each in strokes], names)
 
     def name(self, stroke: Stroke) -> str:
+        """The likeliest class of a stroke in staff spaces."""
         return str(self._fit.predict([rubine_features(stroke)])[0])

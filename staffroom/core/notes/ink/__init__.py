@@ -1,1 +1,1 @@
-"""Pen strokes and drawings, and recognising a single stroke."""
+"""Pen strokes and drawings: reading, measuring and grouping them."""

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+import skimage
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from staffroom.core.errors import StaffroomError
@@ -19,40 +20,54 @@ from staffroom.core.scores.io.images import IMAGE_SUFFIXES, Grey, ImageFile, rea
 
 DRAWING_SUFFIXES = IMAGE_SUFFIXES | {".txt"}
 SIDE = 80
-"""Pixels of a drawing's square."""
+"""The side of the square, in pixels, in which every drawing is kept."""
 
+# These numbers are judgements, not measurements. The shipped models trained on drawings that were made with them.
 _SPAN = 66
+"""Pixels that the symbol's longer side takes within the square."""
 _PEN = 4
+"""The width in pixels with which every drawing is redrawn."""
 _TAP = 10
 """Strokes that stay within this many of their own pixels are a dot, and are not enlarged."""
 _MIN_CONTRAST = 24
+"""A picture is blank if nothing in it is this many grey levels darker than the paper."""
 _LARGEST_IMAGE = 800
+"""A picture with a longer side is shrunk to this many pixels first."""
+_TIGHT_CROP = 0.02
+"""A picture is a tight crop if ink comes within this share of its longer side of an edge."""
+_SPECK = 0.005
+"""A patch with less than this share of all the ink is dust."""
+_FILLED_BEYOND_PEN, _LEAST_FILLED_DEPTH = 1.5, 3
+"""Ink is a filled area where it lies so many pixels deeper than the pen reaches, and at least so deep."""
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
+    """One drawn symbol, centred in a small square and redrawn with a standard pen, ready to be compared."""
+
     ink: Grey
     """`(SIDE, SIDE)`, 255 where the pen was; or `(SIDE, SIDE, 3)` for a photograph."""
     strokes: tuple[Stroke, ...] = ()
-    """Where it was made from any."""
+    """The pen strokes that it was made from. A drawing from a picture has none."""
 
     @property
     def is_blank(self) -> bool:
+        """Whether nothing was drawn."""
         return not self.ink.any()
 
     @property
     def size(self) -> float:
-        """The longer side of its strokes. A picture's size says more about the camera, so it is not a number."""
+        """The longer side of its strokes as they were drawn. NaN for a picture, whose size depends on the camera."""
         return 1 + float(np.ptp(np.concatenate(self.strokes), axis=0).max()) if self.strokes else float("nan")
 
     @property
     def picture(self) -> Grey:
-        """Black on white, to show."""
+        """The drawing in black on white, for showing."""
         return 255 - self.ink if self.ink.ndim == 2 else self.ink
 
     @cached_property
     def png(self) -> bytes:
-        """Of the picture."""
+        """The `picture` as a PNG file's content."""
         file = io.BytesIO()
         Image.fromarray(self.picture).save(file, "PNG")
         return file.getvalue()
@@ -62,7 +77,7 @@ class Drawing:
 
     @classmethod
     def from_png(cls, png: bytes) -> Drawing:
-        """The drawing whose `png` this is."""
+        """Restore a drawing from its own `png`. For any other picture, use `from_image`."""
         try:
             with Image.open(io.BytesIO(png), formats=["PNG"]) as image:
                 if image.size != (SIDE, SIDE) or image.mode not in ("L", "RGB"):
@@ -73,7 +88,7 @@ class Drawing:
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Drawing:
-        """From strokes that are each a sequence of (x, y) points."""
+        """Make a drawing from pen strokes, each a sequence of (x, y) points."""
         lines = [line for stroke in strokes if len(line := np.asarray(stroke, np.float32).reshape(-1, 2))]
         ink = np.zeros((2 * SIDE, 2 * SIDE), np.uint8)
         if lines:
@@ -88,12 +103,13 @@ class Drawing:
 
     @classmethod
     def from_image(cls, grey: Grey) -> Drawing:
-        """From a grey picture of one symbol, dark on light or light on dark."""
+        """Make a drawing from a grey picture of one symbol, dark on light or light on dark."""
         mask = _ink_mask(grey)
         x, y, width, height = cv2.boundingRect(mask)
         if not width:
             return cls(np.zeros((SIDE, SIDE), np.uint8))
         mask = np.pad(mask[y : y + height, x : x + width], 1)
+        # The pen's width is twice the usual depth of the ink along the middle of the strokes.
         depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
         pen = 2 * float(np.median(depth[(depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3))))]))
         scale = min(_SPAN / max(max(width, height) - pen, 2 * pen), (SIDE - 2) / max(mask.shape))
@@ -101,25 +117,26 @@ class Drawing:
         scaled = cv2.resize(mask, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
         ink = np.zeros((SIDE, SIDE), np.uint8)
         left, top = ((SIDE - side) // 2 for side in size)
+        # A pen that has shrunk below two pixels leaves only grey, which must still count as ink.
         ink[top : top + size[1], left : left + size[0]] = scaled > 127 * min(1.0, pen * scale / 2)
         return cls(_with_standard_pen(ink, pen * scale))
 
 
 def read_drawing(path: FilePath) -> Drawing:
-    """An image file, or a HOMUS stroke file (`.txt`)."""
+    """Read a drawing from an image file, or from a HOMUS stroke file (`.txt`)."""
     if Path(path).suffix.lower() == ".txt":
         return Drawing.from_strokes(read_strokes(path).strokes)
     return Drawing.from_image(read_image(path))
 
 
 def read_photo(path: FilePath) -> Drawing:
-    """The whole picture in colour, for a model that was trained on photographs."""
+    """Read a whole picture in colour, for a model that was trained on photographs."""
     with ImageFile(path) as file:
         return Drawing(np.asarray(cv2.resize(file.colours(), (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8))
 
 
 def stack_inks(inks: Sequence[Grey]) -> Grey:
-    """`(n, channels, SIDE, SIDE)`."""
+    """Stack the inks of drawings into one batch, `(n, channels, SIDE, SIDE)`."""
     return np.stack(inks).reshape(len(inks), SIDE, SIDE, -1).transpose(0, 3, 1, 2)
 
 
@@ -128,14 +145,14 @@ def _ink_mask(grey: Grey) -> Grey:
     # Continued outward, a frame, a table or a shadow at the edge is too wide to be a stroke.
     mask = _strokes_of(grey, cv2.BORDER_REPLICATE)
     x, y, width, height = cv2.boundingRect(mask)
-    if width and min(x, y, grey.shape[1] - x - width, grey.shape[0] - y - height) > 0.02 * max(grey.shape):
+    if width and min(x, y, grey.shape[1] - x - width, grey.shape[0] - y - height) > _TIGHT_CROP * max(grey.shape):
         return mask
     # In a tight crop, what lies along the edge is the symbol itself.
     return _strokes_of(grey, cv2.BORDER_CONSTANT)
 
 
 def _strokes_of(grey: Grey, border: int) -> Grey:
-    """What is darker than the paper around it."""
+    """A mask of what is darker than the paper around it. `border` says how the picture goes on beyond its edge."""
     reach = max(grey.shape) // 2 + 1
     padded = cv2.copyMakeBorder(grey, reach, reach, reach, reach, border, value=int(grey.max()))
     darkness = cv2.morphologyEx(padded, cv2.MORPH_BLACKHAT, np.ones((reach | 1,) * 2))[reach:-reach, reach:-reach]
@@ -145,38 +162,23 @@ def _strokes_of(grey: Grey, border: int) -> Grey:
     # A speck of dust far from the symbol would shift and shrink it.
     _, parts, stats, _ = cv2.connectedComponentsWithStats(mask)
     areas = stats[:, cv2.CC_STAT_AREA]
-    keep = (areas >= 0.005 * areas[1:].sum()).astype(np.uint8) * 255
+    keep = (areas >= _SPECK * areas[1:].sum()).astype(np.uint8) * 255
     keep[0] = 0
     return np.asarray(keep[np.asarray(parts, np.int32)], np.uint8)
 
 
 def _with_standard_pen(mask: Grey, pen: float) -> Grey:
     """Redraw the centre lines with the standard pen. What is wider than the pen, like a filled head, stays filled."""
-    filled = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > max(pen / 2 + 1.5, 3)
-    centre = _thin(mask) | filled
+    filled = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > max(pen / 2 + _FILLED_BEYOND_PEN, _LEAST_FILLED_DEPTH)
+    centre = _centre_lines(mask) | filled
     if not centre.any():
         centre = mask > 0
     distance = cv2.distanceTransform((~centre).astype(np.uint8), cv2.DIST_L2, 3)
     return np.asarray((_PEN / 2 + 0.5 - distance).clip(0, 1) * 255, np.uint8)
 
 
-def _removable(second_pass: bool) -> Grey:
-    """Guo and Hall's thinning rule for each of the 256 neighbourhoods."""
-    n, ne, e, se, s, sw, w, nw = ((np.arange(256) >> bit) & 1 for bit in range(8))
-    crossings = ((1 - n) & (ne | e)) + ((1 - e) & (se | s)) + ((1 - s) & (sw | w)) + ((1 - w) & (nw | n))
-    pairs = np.minimum((nw | n) + (ne | e) + (se | s) + (sw | w), (n | ne) + (e | se) + (s | sw) + (w | nw))
-    side = (n | ne | (1 - se)) & e if second_pass else (s | sw | (1 - nw)) & w
-    return np.asarray((crossings == 1) & (pairs >= 2) & (pairs <= 3) & (side == 0), np.uint8)
-
-
-_NEIGHBOUR_BITS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
-_KEEP = (1 - _removable(False), 1 - _removable(True))
-
-
-def _thin(mask: Grey) -> np.typing.NDArray[np.bool_]:
-    before = None
-    while (count := cv2.countNonZero(mask)) != before:
-        before = count
-        for keep in _KEEP:
-            mask = mask & np.asarray(cv2.LUT(cv2.filter2D(mask, -1, _NEIGHBOUR_BITS), keep), np.uint8)
-    return mask > 0
+def _centre_lines(mask: Grey) -> NDArray[np.bool_]:
+    """Thin strokes to a width of one pixel, by Guo and Hall's method."""
+    # Of a stroke's two middle pixels, thinning keeps one. The half turn keeps the one that the shipped models saw.
+    thinned: NDArray[np.bool_] = skimage.morphology.thin(mask[::-1, ::-1])
+    return thinned[::-1, ::-1]

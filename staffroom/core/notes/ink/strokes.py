@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,13 @@ from staffroom.core.scores.io.images import file_start
 Stroke = NDArray[np.float32]
 """`(n_points, 2)`: x to the right, y downward."""
 
+Points = list[tuple[float, float]]
+"""A stroke as JSON holds it."""
+
 CANVAS_SPACE = 14
+"""Pixels from one line to the next of the staff on which HOMUS was written."""
 MIDDLE_LINE = 150
-"""The staff on which HOMUS was written, in pixels."""
+"""The y of that staff's middle line."""
 MAX_FILE_BYTES = 5_000_000
 
 _FARTHEST = 1e9
@@ -28,6 +31,8 @@ _POINT = re.compile(f"{_NUMBER},{_NUMBER}")
 
 @dataclass(frozen=True)
 class StrokeFile:
+    """What a stroke file holds: the class that it names, if any, and its strokes."""
+
     label: str | None
     strokes: tuple[Stroke, ...]
 
@@ -49,11 +54,12 @@ def read_strokes(path: FilePath) -> StrokeFile:
 
 
 def strokes_to_json(strokes: Iterable[Stroke]) -> list[list[list[float]]]:
+    """Strokes as lists of [x, y], rounded to two decimals."""
     return [stroke.astype(float).round(2).tolist() for stroke in strokes]
 
 
-def strokes_from_json(stored: Any) -> list[Stroke]:
-    """Raises ValueError or TypeError for what is no list of lists of points."""
+def strokes_from_json(stored: Iterable[Points]) -> list[Stroke]:
+    """Strokes from their lists of points. Empty strokes, and points that are NaN or absurdly far off, are refused."""
     strokes = [np.array(points, float).reshape(len(points), 2) for points in stored]
     if not all(len(stroke) and (np.abs(stroke) < _FARTHEST).all() for stroke in strokes):
         raise StaffroomError("a stroke is empty, or has a point that is no number")

@@ -12,12 +12,14 @@ BUILT_IN = {
     "Notes and rests": (*NOTES[:5], *RESTS[:4]),
     "Time signatures": TIMES,
 }
+"""The classes of each built-in lesson."""
 
 _PIXELS_A_SPACE = 30
+"""The size at which the examples are drawn, in pixels a staff space."""
 
 
 def built_in_examples(lesson: str, each: int = 3) -> dict[str, list[Drawing]]:
-    """The first example of a class is tidy, and the others are in hurried hands."""
+    """`each` drawings of every class of a built-in lesson. The first is tidy, and the others are in hurried hands."""
     if lesson not in BUILT_IN:
         raise StaffroomError(f"There is no lesson '{lesson}'. Choose from: {', '.join(BUILT_IN)}.")
     random = np.random.default_rng(1)
@@ -29,3 +31,8 @@ def built_in_examples(lesson: str, each: int = 3) -> dict[str, list[Drawing]]:
         ]
         for name in BUILT_IN[lesson]
     }
+
+
+def all_built_in_examples(each: int) -> dict[str, list[Drawing]]:
+    """The classes of all built-in lessons together, with `each` drawings of each."""
+    return {name: own for lesson in BUILT_IN for name, own in built_in_examples(lesson, each).items()}

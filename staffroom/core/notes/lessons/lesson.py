@@ -28,15 +28,19 @@ from staffroom.core.text import clean_name
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+# These numbers are judgements, not measurements.
 _SAME_SHAPE = 0.8
+"""Two classes have the same shape if one's examples have this mean cosine to the other."""
 _OTHER_SIZE = np.log(2.5)
+"""Two classes differ in size if one is drawn 2.5 times as large as the other."""
 _WRONG_SIZE = 0.12
-"""Taken off the cosine: enough to settle a close call, and no more."""
+"""Taken off the cosine to a class of the wrong size: enough to settle a close call, and no more."""
 _DRAWS = 12
+"""Samples from the deep GP behind an answer's uncertainty."""
 
 
 class Lesson(Pictured):
-    """Classes, each taught by one or more drawings."""
+    """A recogniser of your own symbols, which one or more drawings of each class teach at once, without training."""
 
     def __init__(self, examples: Mapping[str, Sequence[Drawing]], recogniser: Recogniser | None = None) -> None:
         for label, drawings in examples.items():
@@ -57,7 +61,10 @@ class Lesson(Pictured):
     def from_folder(
         cls, folder: FilePath, recogniser: Recogniser | None = None, on_error: OnError = raise_error
     ) -> Lesson:
-        """A subfolder per class, holding images or HOMUS stroke files. `on_error` hears of each unusable one."""
+        """Teach from a folder with a subfolder of images or HOMUS stroke files for each class.
+
+        `on_error` is called for each file that cannot be used. By default the first one raises.
+        """
         recogniser = recogniser or shipped_recogniser()
         examples: dict[str, list[Drawing]] = {}
         for subfolder in subfolders(folder):
@@ -75,16 +82,20 @@ class Lesson(Pictured):
 
     @classmethod
     def load(cls, file: FilePath, recogniser: Recogniser | None = None) -> Lesson:
+        """Teach from a lesson file that `save` or the dashboard wrote."""
         return cls(read_lesson(file), recogniser)
 
     @classmethod
     def built_in(cls, name: str) -> Lesson:
+        """One of the lessons that come with Staffroom, such as "Clefs and accidentals"."""
         return cls(built_in_examples(name))
 
     def save(self, file: FilePath) -> None:
+        """Write the examples to one JSON file, which the dashboard and the command line read too."""
         write_atomically(Path(file), lesson_bytes(self.examples))
 
     def classify(self, drawing: Drawing) -> Answer:
+        """Name a drawing as one of the classes, or as none of them."""
         recogniser = self._recogniser
         if drawing.is_blank:
             return Answer((), recogniser.name, BLANK)
@@ -104,7 +115,7 @@ class Lesson(Pictured):
         return dict(zip(self.labels, zip(low.tolist(), high.tolist(), strict=True), strict=True))
 
     def baseline_answers(self, drawing: Drawing) -> dict[str, str]:
-        """The class of the nearest example by "pixels", and by the "siamese" network."""
+        """What the simpler methods take the drawing for: its nearest example's class by "pixels" and by "siamese"."""
         ink, answers = torch.from_numpy(stack_inks([drawing.ink])), {}
         for name, baseline in shipped_baselines().items():
             nearest = baseline.similarities(baseline.describe(ink), self._for_baselines[name]).argmax()
@@ -112,8 +123,8 @@ class Lesson(Pictured):
         return answers
 
     def map(self, answer: Answer | None = None) -> Figure:
-        """The examples as the network sees them, and an answered drawing among those that it attends to."""
-        from staffroom.core.notes.lessons.trial_figures import drawing_map
+        """A chart in which alike examples lie near each other. With an `answer`, a star marks its drawing."""
+        from staffroom.core.notes.evaluation.drawing_map import drawing_map
 
         query = np.array(answer.attention) @ self._places if answer and answer.label else None
         return drawing_map(self._places, [self.labels[number] for number in self._classes.tolist()], query)
@@ -129,6 +140,7 @@ class Lesson(Pictured):
 
     @cached_property
     def _told_by_size(self) -> NDArray[np.bool_]:
+        """`(n_classes, n_classes)`: which pairs of classes have the same shape and clearly different sizes."""
         each = closeness(self._support, self._support, self._classes)
         alike = class_probabilities(each.T, self._classes) / torch.bincount(self._classes) >= _SAME_SHAPE
         return np.asarray(alike.numpy() & (np.abs(self._sizes[:, None] - self._sizes) > _OTHER_SIZE))

@@ -13,25 +13,36 @@ _SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 _ALTERATIONS = {"sharp": 1, "flat": -1, "natural": 0, "double sharp": 2}
 _ORDER_OF_SHARPS = "FCGDAEB"
 _CLEF_PITCHES = {"G": 32, "F": 24, "C": 28}
+"""The pitch of each clef's line, in white keys above C0."""
 _SYMBOLIC_TIMES = {"common": "4/4", "cut": "2/2"}
-_BEFORE_ITS_NOTE = 1.5
-_DOT_REACH = 2.5
-_SLIP = 2
-"""Steps by which an accidental may miss its note."""
 _MOST_DOTS = 2
 _HIGHEST = 62
+"""B8, in white keys above C0."""
+
+# These numbers are judgements, not measurements. Lengths are in staff spaces.
+_BEFORE_ITS_NOTE = 1.5
+"""An accidental after a clef belongs to the key, unless it stands less than this before a note."""
+_DOT_REACH = 2.5
+"""How far to the right of its note or rest a dot may stand."""
+_DOT_OFF_A_NOTE, _DOT_OFF_A_REST = 1.5, 2.5
+"""How far above or below it may stand."""
+_SLIP = 2
+"""Steps by which an accidental may miss its note."""
 
 
 @dataclass(frozen=True)
 class Sign:
-    """Lengths are in staff spaces, and heights count down from the middle line."""
+    """One music symbol that was read on a staff: its name, the indices of its strokes, and where it stands.
+
+    Lengths are in staff spaces, and heights count down from the middle line.
+    """
 
     name: str
     strokes: tuple[int, ...]
     left: float
     right: float
     height: float
-    """Of a note's head, or else of the sign."""
+    """That of a note's head, or else of the sign."""
     confidence: float = 1.0
     beam: int | None = None
     """The same number for the notes under one beam."""
@@ -44,16 +55,22 @@ class Sign:
 
 
 class Clef(NamedTuple):
+    """A clef, as its letter and the staff line that it marks, counted from the bottom. The default is treble."""
+
     letter: str = "G"
     line: int = 2
 
     def pitch(self, step: int) -> int:
+        """The pitch, in white keys above C0, of a head so many lines and spaces above the middle line."""
         return min(_HIGHEST, max(0, _CLEF_PITCHES[self.letter] + step + 2 * (3 - self.line)))
 
 
 @dataclass
 class Event:
+    """A note or a rest in a bar."""
+
     sign: int
+    """Its index among the melody's signs."""
     value: str
     pitch: int | None = None
     """White keys above C0. A rest has none."""
@@ -62,49 +79,65 @@ class Event:
     dots: int = 0
     beam: int | None = None
     whole_bar: Fraction | None = None
-    """A whole rest fills its bar, however long that is."""
+    """For a whole rest that fills its bar, the bar's length in quarter notes."""
 
     @property
     def quarters(self) -> Fraction:
-        return self.whole_bar or Fraction(4, 2 ** NOTE_VALUES.index(self.value)) * (2 - Fraction(1, 2**self.dots))
+        """How long it lasts with its dots, in quarter notes."""
+        plain = Fraction(4, 2 ** NOTE_VALUES.index(self.value))
+        return self.whole_bar or plain * (2 - Fraction(1, 2**self.dots))
 
     @property
     def pitch_name(self) -> str:
+        """A note's pitch as musicians write it, such as "F♯4"."""
         octave, letter = divmod(self.pitch or 0, 7)
         return f"{LETTERS[letter]}{'♯' * self.alteration}{'♭' * -self.alteration}{octave}"
 
 
 @dataclass
 class Bar:
+    """One bar's notes and rests, with the clef, key and time that hold in it."""
+
     clef: Clef = field(default_factory=Clef)
     fifths: int = 0
+    """The key signature's sharps, or its flats as a negative number."""
     time: str | None = None
     """As "3/4", "common" or "cut"."""
     events: list[Event] = field(default_factory=list)
     altered: dict[int, int] = field(default_factory=dict)
-    """An accidental holds for its pitch to the end of the bar."""
+    """The semitones by which accidentals in this bar have so far moved each pitch."""
     strays: list[Sign] = field(default_factory=list)
     """Accidentals that belong to no note and no key."""
 
     @property
     def quarters(self) -> Fraction:
+        """How long its notes and rests last together, in quarter notes."""
         return sum((event.quarters for event in self.events), Fraction(0))
 
     @property
     def metre(self) -> tuple[int, int] | None:
+        """The upper and the lower number of its time signature, if it has one."""
         beats, _, unit = _SYMBOLIC_TIMES.get(self.time or "", self.time or "").partition("/")
         return (int(beats), int(unit)) if unit else None
 
     @property
     def capacity(self) -> Fraction | None:
+        """How many quarter notes fill it, if it has a time signature."""
         return 4 * Fraction(*self.metre) if self.metre else None
 
     def alteration(self, pitch: int) -> int:
-        order = _ORDER_OF_SHARPS[:: 1 if self.fifths > 0 else -1][: abs(self.fifths)]
-        return self.altered.get(pitch, (LETTERS[pitch % 7] in order) * (1 if self.fifths > 0 else -1))
+        """The semitones by which a white key is raised here: by an earlier accidental in the bar, or by the key."""
+        if pitch in self.altered:
+            return self.altered[pitch]
+        # Flats come in the reverse order of sharps.
+        direction = 1 if self.fifths > 0 else -1
+        in_key = _ORDER_OF_SHARPS[::direction][: abs(self.fifths)]
+        return direction if LETTERS[pitch % 7] in in_key else 0
 
 
 class Sound(NamedTuple):
+    """One note to play: its sign's index, its MIDI key, and its start and length in quarter notes."""
+
     sign: int
     midi: int
     start: float
@@ -112,10 +145,11 @@ class Sound(NamedTuple):
 
 
 def to_bars(signs: Sequence[Sign]) -> list[Bar]:
-    """A bar ends at a bar line, when it is full, and before a change of clef or time."""
+    """Interpret signs in reading order as bars. A bar ends at a bar line, when full, and before a new clef or time."""
     bars, pending, after_clef = [Bar()], list[Sign](), False
 
     def fresh() -> Bar:
+        """The last bar if it is still empty, or else a new one."""
         if (last := bars[-1]).events:
             bars.append(Bar(last.clef, last.fifths, last.time))
         return bars[-1]
@@ -148,6 +182,7 @@ def to_bars(signs: Sequence[Sign]) -> list[Bar]:
 
 
 def sounds(bars: Sequence[Bar]) -> Iterator[Sound]:
+    """The notes of the bars as they are played, one after the other."""
     start = Fraction(0)
     for event in (event for bar in bars for event in bar.events):
         if event.pitch is not None:
@@ -157,7 +192,7 @@ def sounds(bars: Sequence[Bar]) -> Iterator[Sound]:
 
 
 def remarks(bars: Sequence[Bar]) -> Iterator[str]:
-    """What a teacher would mark. The first bar may be an upbeat, and the last unfinished."""
+    """Sentences on what a teacher would mark. The first bar may be an upbeat, and the last unfinished."""
     for number, bar in enumerate(bars, 1):
         for stray in bar.strays:
             yield f"Bar {number}: the {stray.name} is left out, since no note follows at its height."
@@ -178,7 +213,10 @@ def _clef(sign: Sign) -> Clef:
 
 
 def _key_signature(accidentals: list[Sign], following: Sign, bar: Bar, after_clef: bool) -> list[Sign]:
-    """Of those that open a bar. Without a clef before them, they must stand where a key has them."""
+    """Those of the accidentals at the start of a bar that are its key signature.
+
+    Without a clef before them, they must stand where a key has them. The last may belong to the note that follows.
+    """
     in_place = [
         sign.name in ("sharp", "flat")
         and LETTERS[bar.clef.pitch(sign.step) % 7] == _ORDER_OF_SHARPS[:: _ALTERATIONS[sign.name]][number % 7]
@@ -190,7 +228,7 @@ def _key_signature(accidentals: list[Sign], following: Sign, bar: Bar, after_cle
         near = not after_clef or following.left - last.right < _BEFORE_ITS_NOTE
         slip = 0 if in_place[-1] and (after_clef or count > 1) else 1
         if near and abs(following.step - last.step) <= slip:
-            count -= 1 + _is_double_flat(accidentals)
+            count -= 2 if _is_double_flat(accidentals) else 1
     return accidentals[:count] if after_clef or all(in_place[:count]) else []
 
 
@@ -200,9 +238,11 @@ def _is_double_flat(accidentals: Sequence[Sign]) -> bool:
 
 
 def _lengthens(dot: Sign, event: Event, signs: Sequence[Sign]) -> bool:
+    """Whether a dot stands where it belongs to this note or rest."""
     sign = signs[event.sign]
     beside = dot.staff == sign.staff and dot.left - sign.right < _DOT_REACH * (1 + event.dots)
-    return beside and abs(dot.height - sign.height) < (2.5 if event.pitch is None else 1.5) and not event.whole_bar
+    level = abs(dot.height - sign.height) < (_DOT_OFF_A_REST if event.pitch is None else _DOT_OFF_A_NOTE)
+    return beside and level and not event.whole_bar
 
 
 def _fifths(key: Sequence[Sign]) -> int:

@@ -13,7 +13,7 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.notes.datasets.signs import FLAGGED, NOTES, SIGN_NAMES
 from staffroom.core.notes.ink.drawing import Drawing
 from staffroom.core.notes.ink.geometry import bounds, centre
-from staffroom.core.notes.ink.stroke_groups import Group, best_cover, candidates
+from staffroom.core.notes.ink.stroke_groups import Group, best_cover, stroke_runs
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE, MIDDLE_LINE, Stroke
 from staffroom.core.notes.melody.bars import Sign
 from staffroom.core.notes.melody.beams import Primitive, beamed_notes, ledger_lines
@@ -25,19 +25,32 @@ from staffroom.core.notes.models.recogniser import Recogniser, shipped_recognise
 from staffroom.core.notes.models.sign_reader import NO_SIGN, READER_VIEWS
 
 Fixes = Mapping[Group, tuple[str | None, int | None]]
+"""A user's corrections: for a group of strokes, its sign's name, its step above the middle line, or both."""
 
 MAX_STROKES = 2_000
 
 _REMEMBERED = 4_000
+
+# These numbers are judgements, not measurements. Lengths are in staff spaces.
 _LEAST_LIKENESS = 0.5
+"""A user's own drawing of a sign counts only for strokes with at least this cosine to it."""
+_PROBABLY_A_SIGN, _NEARLY_THE_SAME = 0.5, 0.97
+"""It also needs the strokes to have this probability of being any sign, or else this cosine."""
 _PLAUSIBLE = 0.2
+"""Strokes with this probability of being any sign lose no confidence for perhaps being none."""
 _SLUR_WIDTH = 3.5
+"""A wider arc is a slur, and is passed over."""
 _HALF_HEAD = 0.7
+"""Half the width of a beamed note."""
 _HALF_BOWL = 0.6
+"""A flat's pitch is this far above its bottom."""
 
 
 class MelodyReader:
-    """`taught` are a user's own drawings of signs, which win wherever they are nearer than the built-in ones."""
+    """Reads pen strokes on staves as a melody, and can be taught a user's own way of writing signs.
+
+    `taught` are the user's drawings of each sign. They win wherever they are nearer than the built-in ones.
+    """
 
     def __init__(
         self, taught: Mapping[str, Sequence[Drawing]] | None = None, recogniser: Recogniser | None = None
@@ -59,7 +72,10 @@ class MelodyReader:
         staff_space: float = CANVAS_SPACE,
         fixed: Fixes | None = None,
     ) -> Melody:
-        """`middle_lines` are the staves' heights. `fixed` gives groups of strokes a name, a step or both."""
+        """Read strokes of (x, y) points on staves whose middle lines are at these heights.
+
+        `staff_space` is the distance between two lines, in the same unit. `fixed` holds corrections.
+        """
         lines = [np.asarray(stroke, np.float32).reshape(-1, 2) / np.float32(staff_space) for stroke in strokes]
         if len(lines) > MAX_STROKES:
             raise StaffroomError(f"A melody can have at most {MAX_STROKES:,} strokes.")
@@ -92,7 +108,8 @@ class MelodyReader:
                 yield replace(_sign(name, {rest[at]: strokes[rest[at]] for at in group}), confidence=confidence)
 
     def _name_groups(self, strokes: Sequence[Stroke]) -> Iterator[tuple[Group, str, float]]:
-        found = candidates(strokes)
+        """Divide strokes into signs, and give each one's strokes, name and confidence."""
+        found = stroke_runs(strokes)
         features = torch.cat(
             [
                 self._describe(Drawing.from_strokes(strokes[index] * CANVAS_SPACE for index in each.group))
@@ -101,16 +118,18 @@ class MelodyReader:
         )
         chances = self._reader(features, torch.tensor([each.measures for each in found])).softmax(1)
         confidences, numbers = chances[:, :NO_SIGN].max(1)
-        names, whole = [SIGN_NAMES[number] for number in numbers], chances[:, :NO_SIGN].sum(1)
+        names, any_sign = [SIGN_NAMES[number] for number in numbers], chances[:, :NO_SIGN].sum(1)
         # A bar line could always be a stem, which is no reason to doubt it once nothing else claims it.
-        confidences = confidences / whole.clamp_min(_PLAUSIBLE)
+        confidences = confidences / any_sign.clamp_min(_PLAUSIBLE)
         if len(self._taught):
             likeness, nearest = (features @ self._taught.T).max(1)
             wins = likeness > (features @ self._reader.centres.T).amax(1).clamp_min(_LEAST_LIKENESS)
             # A stem is like a taught bar line, and still no sign.
-            for index in torch.nonzero(wins & ((whole > 0.5) | (likeness > 0.97)))[:, 0].tolist():
+            for index in torch.nonzero(wins & ((any_sign > _PROBABLY_A_SIGN) | (likeness > _NEARLY_THE_SAME)))[
+                :, 0
+            ].tolist():
                 names[index], confidences[index] = self._taught_names[nearest[index]], likeness[index]
-        for index in best_cover(found, whole.clamp_min(1e-6).log().tolist()):
+        for index in best_cover(found, any_sign.clamp_min(1e-6).log().tolist()):
             yield found[index].group, names[index], round(float(confidences[index]), 3)
 
     def _describe(self, drawing: Drawing) -> Tensor:
@@ -120,14 +139,19 @@ class MelodyReader:
 def read_melody(
     strokes: Iterable[ArrayLike], middle_lines: Sequence[float] = (MIDDLE_LINE,), staff_space: float = CANVAS_SPACE
 ) -> Melody:
-    """Strokes of (x, y) points on staves with these middle lines. The defaults are HOMUS's staff."""
+    """Read strokes of (x, y) points as a melody, on staves with these middle lines. The defaults are HOMUS's staff."""
     return MelodyReader().read(strokes, middle_lines, staff_space)
 
 
 def _sign(name: str, strokes: Mapping[int, Stroke]) -> Sign:
     own = list(strokes.values())
     left, _, right, bottom = bounds(own).tolist()
-    height = head_of(own)[1] if name in NOTES[1:] else bottom - _HALF_BOWL if name == "flat" else centre(own)[1]
+    if name in NOTES and name != "whole note":
+        height = head_of(own)[1]
+    elif name == "flat":
+        height = bottom - _HALF_BOWL
+    else:
+        height = centre(own)[1]
     return Sign(name, tuple(sorted(strokes)), left, right, float(height))
 
 

@@ -9,7 +9,7 @@ from staffroom.core.notes.datasets.signs import FLAGGED
 from staffroom.core.notes.melody.bars import LETTERS, Bar, Event
 
 _DIVISIONS = 64
-"""Of a quarter note: enough for a 64th with two dots."""
+"""Durations count in so many parts of a quarter note: enough for a 64th with two dots."""
 _ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _DOCTYPE = (
     '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" '
@@ -18,6 +18,7 @@ _DOCTYPE = (
 
 
 def to_musicxml(bars: Sequence[Bar], tempo: int | None = None) -> str:
+    """The text of a MusicXML file with these bars as its one part. `tempo` is in quarter notes a minute."""
     measures = [
         E.measure(*_attributes(bar, bars[number - 1] if number else None), *_notes(bar.events), number=str(number + 1))
         for number, bar in enumerate(bars)
@@ -31,6 +32,7 @@ def to_musicxml(bars: Sequence[Bar], tempo: int | None = None) -> str:
 
 
 def _attributes(bar: Bar, before: Bar | None) -> list[etree._Element]:
+    """The key, time and clef, as far as they differ from the bar before."""
     changes = [] if before else [E.divisions(str(_DIVISIONS))]
     if not before or bar.fifths != before.fifths:
         changes.append(E.key(E.fifths(str(bar.fifths))))

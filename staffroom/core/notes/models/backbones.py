@@ -11,16 +11,21 @@ from staffroom.core.runtime.devices import device_of, mixed_precision, taking_tu
 from staffroom.core.runtime.layers import ConvBlock, resample
 
 TURNS = 8
-"""Four quarter turns, each also mirrored."""
+"""The views of a drawing: four quarter turns, each also mirrored."""
 
+# These numbers are judgements, not measurements. The shipped models trained with them.
 _MOST_STRETCH = 1.7
+"""A narrow drawing is widened at most so many times."""
 _SPREAD = ((0.09, 0.11, 0.04), (0.09, 0.09, 0.04))
-"""Of the affine map that distorts a training drawing."""
+"""The standard deviation of each entry of the affine map that distorts a training drawing."""
 _WOBBLE = 0.03
+"""How far a training drawing is bent on top of that."""
+
+_IMAGES_AT_ONCE = 256
 
 
 class Backbone(nn.Sequential):
-    """`(n, channels, side, side)` to `(n, features)`."""
+    """A CNN that turns pictures `(n, channels, side, side)` into features `(n, features)`."""
 
     side: int
     features: int
@@ -28,7 +33,10 @@ class Backbone(nn.Sequential):
     """Whether a narrow drawing is widened part of the way to a square, which gives its details more pixels."""
 
     def prepare(self, inks: Tensor, distortion: float = 0.0) -> Tensor:
-        """Stacked drawings at the network's size; with `distortion`, as another hand might have made them."""
+        """Turn stacked inks `(n, channels, SIDE, SIDE)` into the network's input `(n, channels, side, side)`.
+
+        With `distortion`, each is changed at random, as another hand might have drawn it. 1 is the amount for training.
+        """
         inks = inks.to(device_of(self))
         theta = torch.eye(2, 3, device=inks.device).repeat(len(inks), 1, 1)
         if distortion:
@@ -42,9 +50,9 @@ class Backbone(nn.Sequential):
     @taking_turns()
     @torch.no_grad()
     def describe(self, inks: Tensor, views: int = 1, distortion: float = 0.0) -> Tensor:
-        """`(n, views, features)`, on the CPU. Each view is the drawing turned or mirrored another way."""
+        """The features `(n, views, features)` of stacked inks, each in its first `views` turns, on the CPU."""
         batches = []
-        for batch in inks.split(max(1, 256 // views)):
+        for batch in inks.split(max(1, _IMAGES_AT_ONCE // views)):
             pixels = self.prepare(batch, distortion)
             seen = torch.stack([turned(pixels, turn) for turn in range(views)], 1).flatten(0, 1)
             with mixed_precision(pixels.device):
@@ -53,11 +61,13 @@ class Backbone(nn.Sequential):
 
 
 def turned(images: Tensor, turn: int) -> Tensor:
+    """Images `(n, channels, side, side)` in one of the `TURNS` views. View 0 is the images as they are."""
     images = images.rot90(turn, (2, 3))
     return images.flip(3) if turn >= TURNS // 2 else images
 
 
 def _span(profile: Tensor) -> Tensor:
+    """The pixels from the first ink to the last, in each row of `(n, SIDE)`."""
     inked = (profile > 0).byte()
     return SIDE - inked.argmax(1) - inked.flip(1).argmax(1)
 
@@ -72,6 +82,8 @@ class _Residual(nn.ModuleList):
 
 
 class ResidualBackbone(Backbone):
+    """The default CNN: 48×48 pixels to 192 features, with two residual blocks."""
+
     side, features, stretches = 48, 192, True
 
     def __init__(self, channels: int = 1) -> None:
@@ -89,6 +101,8 @@ class ResidualBackbone(Backbone):
 
 
 class CompactBackbone(Backbone):
+    """A plain CNN without residual blocks, as in the shipped Siamese baseline: 40×40 pixels to 128 features."""
+
     side, features = 40, 128
 
     def __init__(self, channels: int = 1) -> None:
@@ -107,7 +121,7 @@ class CompactBackbone(Backbone):
 
 
 class PaperBackbone(Backbone):
-    """Wang's 105×105 to 4,096, with the filters of Koch's Siamese network, whose sizes it shares."""
+    """The CNN of Wang's paper: 105×105 pixels to 4,096 features, with the filters of Koch's Siamese network."""
 
     side, features = 105, 4096
 
@@ -127,5 +141,5 @@ BACKBONES = {"residual": ResidualBackbone, "compact": CompactBackbone, "paper": 
 
 
 def unit_length(views: Tensor) -> Tensor:
-    """`(n, views, features)` as one vector each, in which every view counts alike."""
+    """Join `(n, views, features)` into unit vectors `(n, views * features)`, in which every view counts alike."""
     return functional.normalize(views, dim=-1).flatten(-2).div(math.sqrt(views.shape[-2]))

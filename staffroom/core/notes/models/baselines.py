@@ -1,6 +1,5 @@
 """The paper's two baselines: matching pixels, and a Siamese CNN. Each answers with the nearest example."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -9,35 +8,42 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from staffroom.core.files import FilePath
-from staffroom.core.notes.datasets.drawing_sets import DrawingSet
-from staffroom.core.notes.models.backbones import BACKBONES, turned
-from staffroom.core.notes.models.dgpmn import Design
+from staffroom.core.notes.ink.drawing import SIDE
+from staffroom.core.notes.models.backbones import BACKBONES
 from staffroom.core.runtime.caching import once
-from staffroom.core.runtime.model_files import load_model, save_model
-from staffroom.core.training.loop import Run, Step, train
+from staffroom.core.runtime.model_files import ModelKind, load_model
 
-KIND = "siamese"
+KIND = ModelKind("siamese", "siamese", {"drawing_side": SIDE}, classes=())
 SHIPPED_SIAMESE = Path(__file__).parents[1] / "weights" / "siamese.safetensors"
 
-_PAIRS = 48
+_ODDS_SCALE, _FIRST_BOUNDARY = 12, 0.8
+"""The Siamese log-odds for each unit of mean distance, and the distance of even odds before training.
+
+Both are judgements, not measurements.
+"""
 
 
 class Baseline(Protocol):
-    def describe(self, inks: Tensor) -> Tensor: ...
+    """A simpler way of comparing drawings, against which the DGPMN is measured."""
+
+    def describe(self, inks: Tensor) -> Tensor:
+        """A vector for each of the stacked inks `(n, channels, SIDE, SIDE)`."""
 
     def similarities(self, queries: Tensor, support: Tensor) -> Tensor:
-        """`(n_query, n_support)`."""
+        """How alike each query is to each example, `(n_query, n_support)`, from vectors that `describe` made."""
 
 
 class Pixels:
-    """The cosine between the pictures, at a quarter of their side."""
+    """The baseline that learns nothing: it compares the pictures themselves, shrunk to a quarter of their side."""
 
     def describe(self, inks: Tensor) -> Tensor:
+        """The shrunk picture of each of the stacked inks, as a unit vector."""
         return torch.cat(
             [functional.normalize(functional.avg_pool2d(part / 255, 4).flatten(1)) for part in inks.split(512)]
         )
 
     def similarities(self, queries: Tensor, support: Tensor) -> Tensor:
+        """The cosines `(n_query, n_support)` between shrunk pictures."""
         return queries @ support.T
 
 
@@ -51,40 +57,22 @@ class Siamese(nn.Module):
         self.bias = nn.Parameter(torch.tensor(1.0))
 
     def describe(self, inks: Tensor) -> Tensor:
+        """The CNN's features `(n, features)` of stacked inks, in one view."""
         return self.backbone.describe(inks)[:, 0]
 
     def similarities(self, queries: Tensor, support: Tensor) -> Tensor:
+        """The log-odds `(n_query, n_support)` that a query and an example are of one class."""
         distances = torch.cdist(queries * self.weights, support * self.weights, p=1)
-        return 12 * (0.8 * self.bias - distances / self.backbone.features)
+        return _ODDS_SCALE * (_FIRST_BOUNDARY * self.bias - distances / self.backbone.features)
 
 
 def load_siamese(path: FilePath) -> Siamese:
+    """Read a Siamese network from its model file, ready for use."""
     file = load_model(path, KIND)
     return file.fill(Siamese(**file.settings)).requires_grad_(False)
 
 
 @once
 def shipped_baselines() -> dict[str, Baseline]:
+    """The two baselines that come with Staffroom, by name, loaded once."""
     return {"pixels": Pixels(), "siamese": load_siamese(SHIPPED_SIAMESE)}
-
-
-def train_siamese(sets: Sequence[DrawingSet], design: Design, run: Run) -> None:
-    """On all pairs of an episode, with those of one class weighing as much as the rest."""
-    torch.manual_seed(run.seed)
-    network = Siamese(design.backbone, design.channels)
-
-    def loss_at(step: Step) -> Tensor:
-        losses = []
-        episodes = [each.episode(step.random, min(_PAIRS, len(each.members)), 1) for each in sets]
-        inks = [each.inks[[*asked, *shown[:, 0]]] for each, (shown, asked) in zip(sets, episodes, strict=True)]
-        pixels = turned(network.backbone.prepare(torch.cat(inks), 1), int(step.random.integers(design.views)))
-        features = network.backbone(pixels.contiguous(memory_format=torch.channels_last)).float()
-        for own in features.split([len(part) for part in inks]):
-            logits = network.similarities(*own.chunk(2))
-            same = torch.eye(len(logits), dtype=torch.bool, device=logits.device)
-            losses.append(functional.softplus(-logits[same]).mean() + functional.softplus(logits[~same]).mean())
-        return torch.stack(losses).mean()
-
-    train(network, loss_at, run.given(drawings=sets, design=design), learning_rate=3e-3, muon=True)
-    save_model(run.out, KIND, network.state_dict(), {"backbone": design.backbone, "channels": design.channels})
-    run.finish()

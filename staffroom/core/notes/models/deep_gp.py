@@ -8,6 +8,9 @@ from torch.nn import functional
 
 from staffroom.core.notes.models.flows import FlowPosterior
 
+_FIRST_OUTPUT_SCALE = 0.02
+"""A layer's variance before training: small, so that it first changes the features little. A judgement."""
+
 
 class _Layer(DeepGPLayer):  # type: ignore[misc]
     """One sparse variational GP per feature. They share their kernel and their inducing inputs."""
@@ -18,7 +21,7 @@ class _Layer(DeepGPLayer):  # type: ignore[misc]
         super().__init__(gpytorch.variational.VariationalStrategy(self, points, posterior), features + noise, features)
         self.mean = gpytorch.means.ZeroMean()
         self.kernel = gpytorch.kernels.ScaleKernel(gpytorch.kernels.RBFKernel())
-        self.kernel.outputscale = 0.02
+        self.kernel.outputscale = _FIRST_OUTPUT_SCALE
         self.kernel.base_kernel.lengthscale = features**0.5
         self.noise = FlowPosterior((noise,), flows) if noise else None
 
@@ -26,7 +29,7 @@ class _Layer(DeepGPLayer):  # type: ignore[misc]
         return gpytorch.distributions.MultivariateNormal(self.mean(inputs), self.kernel(inputs))
 
     def change(self, features: Tensor) -> gpytorch.distributions.MultivariateNormal:
-        """Over `(features, n)`."""
+        """The distribution of what this layer adds to `(n, features)`, with its axes as `(features, n)`."""
         if self.noise is not None:
             noise = self.noise.draw(len(features)) if self.training else self.noise.moments()[0]
             features = torch.cat([features, noise.expand(len(features), -1)], 1)
@@ -48,33 +51,41 @@ class DeepGaussianProcess(DeepGP):  # type: ignore[misc]
 
     @torch.no_grad()
     def place_inducing_points(self, points: Tensor) -> None:
+        """Move each layer's inducing inputs to `(inducing_points, features)`, with their noise at zero."""
         for layer in self._each():
             inducing = layer.variational_strategy.inducing_points
             inducing.copy_(functional.pad(points, (0, inducing.shape[1] - points.shape[1])))
 
     def divergences(self) -> tuple[Tensor, Tensor]:
-        """From the priors, in the last training pass: of all inducing values, and of one input's noise."""
+        """The KL divergences from the priors in the last training pass: of all inducing values, and of one input's
+        noise.
+        """
         values = (layer.variational_strategy._variational_distribution.divergence for layer in self._each())
         noise = (layer.noise.divergence for layer in self._each() if layer.noise is not None)
         return sum(values, torch.zeros(())), sum(noise, torch.zeros(()))
 
     def forward(self, features: Tensor) -> Tensor:
-        """`(..., features)` to the same shape."""
-        rows = features.flatten(0, -2)
-        for layer in self._each():
-            change = layer.change(rows)
-            rows = rows + change.mean.T
-            if self.training:
-                rows = rows + change.variance.sqrt().T * torch.randn(rows.shape).to(rows)
-        return rows.view_as(features)
+        """Map `(..., features)` to the same shape: a sample in training, and the mean in use."""
+        return self._through_layers(features, sample=self.training)[0]
 
     def moments(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """The output, and its variance: that of each layer at the mean of the one before, summed."""
+        """The mean and the variance of the output, each of the shape of `features`.
+
+        The variance is that of each layer at the mean of the one before, summed.
+        """
+        return self._through_layers(features, sample=False, with_variance=True)
+
+    def _through_layers(self, features: Tensor, *, sample: bool, with_variance: bool = False) -> tuple[Tensor, Tensor]:
+        """The output and its variance. The variance is costly, and stays zero unless it is asked for."""
         rows = features.flatten(0, -2)
         variance = torch.zeros_like(rows)
         for layer in self._each():
             change = layer.change(rows)
-            rows, variance = rows + change.mean.T, variance + change.variance.T
+            rows = rows + change.mean.T
+            if sample:
+                rows = rows + change.variance.sqrt().T * torch.randn(rows.shape).to(rows)
+            if with_variance:
+                variance = variance + change.variance.T
         return rows.view_as(features), variance.view_as(features)
 
     def _each(self) -> list[_Layer]:

@@ -7,28 +7,47 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from staffroom.core.notes.ink.drawing import SIDE
 from staffroom.core.notes.models.backbones import BACKBONES, TURNS, unit_length
 from staffroom.core.notes.models.deep_gp import DeepGaussianProcess
+from staffroom.core.runtime.model_files import ModelKind
 
-KIND = "notes"
+KIND = ModelKind("notes", "dgpmn", {"drawing_side": SIDE})
 INDUCING_POINTS = 32
+"""How many points summarise each GP layer. The paper gives no size, so this is a judgement, not a measurement."""
+
+_FIRST_SHARPNESS = 16.0
+"""The factor on the cosines at the start of training: a judgement. Calibration fits the one that is used."""
+_ROWS_AT_ONCE = 256
+"""A deep GP's cost grows with the square of the rows that it gets at once."""
 
 
 @dataclass(frozen=True)
 class Design:
+    """The sizes and switches of a DGPMN. Its model file states them."""
+
     backbone: str = "residual"
+    """The name of the CNN, among `BACKBONES`."""
     channels: int = 1
-    """3 for photographs."""
+    """1 for drawings, 3 for photographs."""
     views: int = TURNS
     """A drawing is compared in this many turns and mirrorings at once."""
     layers: int = 2
-    """Of each deep GP. With none, the CNN is alone."""
+    """Layers of each deep GP. With none, the CNN is alone."""
     flows: int = 4
+    """Planar flows in each variational distribution."""
     noise: int = 4
+    """Hidden noise variables that are joined to the input of each GP layer."""
 
+    @classmethod
+    def for_photos(cls, backbone: str, flows: int) -> Design:
+        """A design for photographs, which are in colour and are compared only upright."""
+        return cls(backbone, channels=3, views=1, flows=flows)
 
-UNSTATED_DESIGN = Design("compact", views=1, flows=0, noise=0)
-"""That of a model file which names none."""
+    @property
+    def takes_photos(self) -> bool:
+        """Whether the network is for photographs rather than drawings."""
+        return self.channels == 3
 
 
 class DGPMN(nn.Module):
@@ -49,14 +68,17 @@ class DGPMN(nn.Module):
             DeepGaussianProcess(self.backbone.features, INDUCING_POINTS, design.layers, design.flows, design.noise)
             for _ in range(2)
         )
-        self.log_sharpness = nn.Parameter(torch.tensor(math.log(16.0)))
+        self.log_sharpness = nn.Parameter(torch.tensor(math.log(_FIRST_SHARPNESS)))
 
     def attention(self, cosines: Tensor, classes: Tensor) -> Tensor:
-        """`(n_query, n_support)`, from cosines of that shape and the support's class numbers."""
+        """How much each query attends to each example, as `(n_query, n_support)` with rows that sum to 1.
+
+        `cosines` has that shape too, and `classes` holds each example's class number.
+        """
         return (self.log_sharpness.exp() * cosines - torch.bincount(classes)[classes].log()).softmax(-1)
 
     def probabilities(self, cosines: Tensor, classes: Tensor) -> Tensor:
-        """`(n_query, n_classes)`."""
+        """Each query's probability of each class, `(n_query, n_classes)`, from the arguments of `attention`."""
         return class_probabilities(self.attention(cosines, classes), classes)
 
     def bound(self, queries: Tensor, answers: Tensor, support: Tensor, classes: Tensor, data_size: int) -> Tensor:
@@ -77,10 +99,10 @@ class DGPMN(nn.Module):
 
 
 def embedded(gp: DeepGaussianProcess, features: Tensor) -> Tensor:
-    """`(n, views, features)` through a deep GP, to unit vectors. Its cost grows with the square of a batch."""
-    return torch.cat([unit_length(gp(batch)) for batch in features.split(256 // features.shape[1])])
+    """Send `(n, views, features)` through a deep GP, and join each drawing's views into one unit vector."""
+    return torch.cat([unit_length(gp(batch)) for batch in features.split(_ROWS_AT_ONCE // features.shape[1])])
 
 
 def class_probabilities(attention: Tensor, classes: Tensor) -> Tensor:
-    """`(n_query, n_classes)`."""
+    """Sum `(n_query, n_support)` attention over the examples of each class, to `(n_query, n_classes)`."""
     return attention.new_zeros(*attention.shape[:-1], int(classes.max()) + 1).index_add(-1, classes, attention)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _MOMENT_SAMPLES = 128
+"""Pairs of opposite samples from which a bent distribution's moments are estimated. A judgement."""
 
 
 class PlanarFlows(nn.ModuleList):
@@ -21,7 +22,7 @@ class PlanarFlows(nn.ModuleList):
         super().__init__(_Planar(shape) for _ in range(length))
 
     def forward(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """The moved points, and the log-determinant at each."""
+        """Send points `(..., *shape)` through the flows. Returns the moved points and the log-determinant at each."""
         total = points.new_zeros(points.shape[:-1])
         for flow in self:
             points, log_determinant = flow(points)
@@ -58,6 +59,7 @@ class FlowPosterior(gpytorch.variational.MeanFieldVariationalDistribution):  # t
         """The estimate from the last `draw`."""
 
     def draw(self, count: int) -> Tensor:
+        """`count` samples, `(count, *shape)`. It also sets `divergence` to their estimate of the KL divergence."""
         mean, spread = self.variational_mean, self.variational_stddev
         base = mean + spread * torch.randn(count, *mean.shape).to(mean)
         points, log_determinants = self.flows(base)
@@ -67,7 +69,7 @@ class FlowPosterior(gpytorch.variational.MeanFieldVariationalDistribution):  # t
         return torch.as_tensor(points)
 
     def moments(self) -> tuple[Tensor, Tensor]:
-        """The mean and the variance, the same each time."""
+        """The distribution's mean and variance, each of its `shape`, and the same each time."""
         if not self.flows:
             return self.variational_mean, self.variational_stddev.square()
         normal = torch.randn(_MOMENT_SAMPLES, *self.variational_mean.shape, generator=torch.Generator().manual_seed(0))
@@ -76,7 +78,7 @@ class FlowPosterior(gpytorch.variational.MeanFieldVariationalDistribution):  # t
         return points.mean(0), points.var(0)
 
     def forward(self) -> gpytorch.distributions.Distribution:
-        """One draw in training. In use, the Gaussian with the same moments."""
+        """The distribution as GPyTorch uses it: one sample in training, and in use a Gaussian with the same moments."""
         if self.training:
             return gpytorch.distributions.Delta(self.draw(1)[0])
         mean, variance = self.moments()

@@ -1,9 +1,9 @@
-"""A trained DGPMN, and its file."""
+"""A trained DGPMN that is ready for use, and reading and writing its model file."""
 
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -16,10 +16,11 @@ from torch.nn import functional
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
 from staffroom.core.notes.datasets.scribe import Scribe
+from staffroom.core.notes.datasets.signs import SIGN_NAMES
 from staffroom.core.notes.ink.drawing import Drawing, read_drawing, read_photo, stack_inks
 from staffroom.core.notes.ink.strokes import CANVAS_SPACE
 from staffroom.core.notes.models.backbones import unit_length
-from staffroom.core.notes.models.dgpmn import DGPMN, KIND, UNSTATED_DESIGN, Design, embedded
+from staffroom.core.notes.models.dgpmn import DGPMN, KIND, Design, embedded
 from staffroom.core.notes.models.sign_reader import READER_VIEWS, SignReader
 from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready
@@ -28,13 +29,19 @@ from staffroom.core.runtime.model_files import load_model, save_model
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "dgpmn.safetensors"
 
 _READER = "reader."
+_QUERIES_REMEMBERED = 64
+"""An answer and its uncertainty need the same query, and a whole class may be drawing at once."""
 _SCRIBBLES = 16
+"""Generated scribbles of each kind, whose mean stands for that kind. A judgement, not a measurement."""
 _SHARE_OF_A_KNOWN_SIGN = 0.45
-"""Two drawings of a sign that the model knows share at least this much of their likeness to it."""
+"""A drawing's cosine to a class must reach this share of its cosine to the nearest built-in music symbol.
+
+Chosen on HOMUS's writers 61 to 70.
+"""
 
 
-class Query(NamedTuple):
-    """The CNN's features, and the query's deep GP on them. Each is `(1, views, features)`."""
+class EmbeddedQuery(NamedTuple):
+    """A drawing's CNN features, and what the query's deep GP makes of them. Each is `(1, views, features)`."""
 
     features: Tensor
     mean: Tensor
@@ -42,7 +49,10 @@ class Query(NamedTuple):
 
 
 class Recogniser:
-    """It holds no examples, so lessons and users can share it."""
+    """A trained DGPMN, which turns drawings into vectors that lie close together if the drawings are alike.
+
+    It is taught no classes, so lessons and users can share it.
+    """
 
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
         self.name, self.network, self.thresholds, self.reader = load_dgpmn(model)
@@ -50,41 +60,47 @@ class Recogniser:
         self.network.requires_grad_(False)
         # GPyTorch caches its factorisations on the module.
         self._lock = threading.Lock()
+        # `functools` remembers call by call, but new examples must go through the network together to be fast.
         self._supports = WeakKeyDictionary[Drawing, Tensor]()
-        self._queries = WeakKeyDictionary[Drawing, Query]()
+        self._embedded_query = lru_cache(_QUERIES_REMEMBERED)(self._embed_query)
 
     def read(self, path: FilePath) -> Drawing:
-        """A file as this model's training read its own: as a drawing, or as a photograph."""
-        return read_photo(path) if self.network.design.channels == 3 else read_drawing(path)
+        """Read a file as this model's training read its own: as a drawing, or as a photograph."""
+        return read_photo(path) if self.network.design.takes_photos else read_drawing(path)
 
     def describe(self, drawings: Sequence[Drawing] | Tensor, views: int | None = None) -> Tensor:
-        """The CNN's `(n, views, features)`."""
+        """The CNN's `(n, views, features)` of drawings, or of their stacked inks `(n, channels, SIDE, SIDE)`."""
         inks = drawings if isinstance(drawings, Tensor) else torch.from_numpy(stack_inks([one.ink for one in drawings]))
         if inks.shape[1] != self.network.design.channels:
             raise StaffroomError("A model of drawings cannot compare photographs, nor a model of photographs drawings.")
         return self.network.backbone.describe(inks, views or self.network.design.views)
 
     def embed(self, features: Tensor, *, as_query: bool) -> Tensor:
-        """Through the query's or the support's deep GP, to unit vectors."""
+        """Send `(n, views, features)` through the query's or the support's deep GP, to `n` unit vectors."""
         gp = self.network.query_gp if as_query else self.network.support_gp
         with self._lock:
             return embedded(gp, features)
 
-    def query(self, drawing: Drawing) -> Query:
-        if drawing not in self._queries:
-            features = self.describe([drawing])
-            with self._lock:
-                self._queries[drawing] = Query(features, *self.network.query_gp.moments(features))
-        return self._queries[drawing]
+    def query(self, drawing: Drawing) -> EmbeddedQuery:
+        """A drawing as the network sees it when asked to name it. The latest few are remembered."""
+        return self._embedded_query(drawing)
+
+    def _embed_query(self, drawing: Drawing) -> EmbeddedQuery:
+        features = self.describe([drawing])
+        with self._lock:
+            return EmbeddedQuery(features, *self.network.query_gp.moments(features))
 
     def draws(self, drawing: Drawing, count: int) -> Tensor:
-        """What the query's deep GP might make of a drawing, as unit vectors. They are the same each time."""
+        """`count` samples of what the query's deep GP makes of a drawing, as unit vectors, the same each time."""
         _, mean, variance = self.query(drawing)
         chance = torch.randn(count, *mean.shape[1:], generator=torch.Generator().manual_seed(0))
         return unit_length(mean + variance.sqrt() * chance)
 
     def support(self, drawings: Sequence[Drawing]) -> Tensor:
-        """Embedded as examples. Each is remembered while it lives, so a lesson grows at the cost of what is new."""
+        """Drawings as examples of a lesson: `(n, views * features)` unit vectors.
+
+        Each is remembered as long as its drawing exists, so adding to a lesson costs only what is new.
+        """
         if new := [drawing for drawing in drawings if drawing not in self._supports]:
             vectors = self.embed(self.describe(new), as_query=False)
             self._supports.update((drawing, vector.clone()) for drawing, vector in zip(new, vectors, strict=True))
@@ -92,8 +108,8 @@ class Recogniser:
 
     @cached_property
     def scribbles(self) -> Tensor | None:
-        """What tangles and aimless wandering look like as examples, to a model that can refuse drawings."""
-        if not self.thresholds or self.network.design.channels != 1:
+        """Unit vectors of two kinds of scribble, a tangle and aimless wandering. None if the model never refuses."""
+        if not self.thresholds or self.network.design.takes_photos:
             return None
         random = np.random.default_rng(0)
         tangles = [CANVAS_SPACE * Scribe(random).write("scribble")[0] for _ in range(_SCRIBBLES)]
@@ -102,7 +118,10 @@ class Recogniser:
         return functional.normalize(vectors.view(2, _SCRIBBLES, -1).sum(1))
 
     def rivals(self, features: Tensor, queries: Tensor) -> Tensor:
-        """How close each query must be to a class, so as not to be a scribble or another music symbol."""
+        """For each query, the cosine to a class below which it is more likely a scribble or an untaught music symbol.
+
+        `features` are the CNN's `(n, views, features)`, and `queries` the same drawings embedded. The result is `(n,)`.
+        """
         if self.scribbles is None:
             return queries.new_full((len(queries),), -1)
         least = (queries @ self.scribbles.T).amax(1)
@@ -118,22 +137,26 @@ class Recogniser:
 
 @once
 def shipped_recogniser() -> Recogniser:
+    """The recogniser that comes with Staffroom, loaded once."""
     return Recogniser()
 
 
 def load_dgpmn(path: FilePath) -> tuple[str, DGPMN, list[float], SignReader | None]:
-    """The model's name, its network, its thresholds, and its reader of music if it has one."""
+    """Read a model file: its name, its network, its thresholds, and its reader of melodies if it has one."""
     file = load_model(path, KIND)
-    network = DGPMN(Design(**file.settings["design"]) if "design" in file.settings else UNSTATED_DESIGN)
+    network = DGPMN(Design(**file.settings["design"]))
     own = {
         name.removeprefix(_READER): file.tensors.pop(name) for name in list(file.tensors) if name.startswith(_READER)
     }
-    reader = SignReader(network.backbone.features).eval().requires_grad_(False) if own else None
+    reader = SignReader(network.backbone.features).eval().requires_grad_(False) if file.classes else None
     if reader:
+        file.require_classes(SIGN_NAMES)
         reader.load_state_dict(own)
-    return file.name, file.fill(network), file.settings.get("thresholds", []), reader
+    return file.name, file.fill(network), file.settings["thresholds"], reader
 
 
 def save_dgpmn(path: Path, network: DGPMN, thresholds: list[float], reader: SignReader | None) -> None:
+    """Write the model file that `load_dgpmn` reads."""
     tensors = network.state_dict() | (reader.state_dict(prefix=_READER) if reader else {})
-    save_model(path, KIND, tensors, {"design": asdict(network.design), "thresholds": thresholds})
+    settings = {"design": asdict(network.design), "thresholds": thresholds}
+    save_model(path, KIND, tensors, settings, classes=SIGN_NAMES if reader else ())

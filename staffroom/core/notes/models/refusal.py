@@ -8,23 +8,31 @@ from torch.nn import functional
 from staffroom.core.notes.datasets.drawing_sets import DrawingSet
 from staffroom.core.notes.models.dgpmn import DGPMN, embedded
 
+# These numbers are judgements, not measurements. The thresholds themselves are measured by `calibrate`.
 _WRONGLY_REFUSED = (0.005, 0.005, 0.006, 0.008, 0.01)
-"""By shots. One example says little about how a class varies, so it gets the benefit of the doubt."""
+"""The share of true drawings that the thresholds may refuse, for one to five examples of a class.
+
+One example says little about how a class varies, so its threshold is the most lenient.
+"""
 _TWIN = 0.75
-_EPISODES = 400
-_WAYS = 20
+"""A query with at least this cosine to a single example nearly repeats it."""
+_EPISODES, _WAYS = 400, 20
+"""How many episodes calibrate each threshold, and their most classes."""
+_SHARPNESSES = (4, 40, 37)
+"""The least and the most sharpness of the attention that is tried, and in how many steps."""
 
 
 def closeness(queries: Tensor, support: Tensor, classes: Tensor) -> Tensor:
-    """`(n_query, n_classes)`: the cosine to each class's mean, from unit vectors."""
+    """The cosine of each query to the mean example of each class, `(n_query, n_classes)`, from unit vectors."""
     sums = support.new_zeros(int(classes.max()) + 1, support.shape[1]).index_add(0, classes, support)
     return queries @ functional.normalize(sums).T
 
 
 def margins(queries: Tensor, support: Tensor, classes: Tensor, thresholds: Tensor, rivals: Tensor) -> Tensor:
-    """For each query, by how much it passes the threshold of some class. Below 0 it is none of them.
+    """By how much each query passes the threshold of its best class, `(n_query,)`. Below 0 it is "none of these".
 
-    A query must also be closer to the class than its entry in `rivals`.
+    `classes` holds each example's class number, and `thresholds` has one entry a class. A query must also be closer to
+    the class than its own entry in `rivals`.
     """
     # A class may be written in several ways, and then its mean is like none of them.
     twins = (queries @ support.T).amax(1) - thresholds.max().clamp_min(_TWIN)
@@ -52,6 +60,7 @@ def calibrate(network: DGPMN, drawings: DrawingSet, seed: int) -> list[float]:
 
 
 def _fit_sharpness(network: DGPMN, cosines: Tensor) -> None:
+    """Set the sharpness under which the true classes of 1-shot episodes are likeliest."""
     classes = torch.arange(cosines.shape[1])
 
     def surprise(log_sharpness: Tensor) -> float:
@@ -59,4 +68,4 @@ def _fit_sharpness(network: DGPMN, cosines: Tensor) -> None:
         probabilities = network.probabilities(cosines, classes)
         return float(functional.nll_loss(probabilities.log(), classes.repeat(len(cosines) // len(classes))))
 
-    network.log_sharpness.copy_(min(torch.linspace(4, 40, 37).log(), key=surprise))
+    network.log_sharpness.copy_(min(torch.linspace(*_SHARPNESSES).log(), key=surprise))

@@ -7,6 +7,7 @@ from staffroom.core.notes.datasets.signs import SIGN_NAMES
 from staffroom.core.notes.ink.stroke_groups import MEASURES
 
 READER_VIEWS = 4
+"""The reader sees a drawing in its four quarter turns, and not mirrored."""
 NO_SIGN = len(SIGN_NAMES)
 """The class of a fragment, of parts of two symbols, and of a scribble."""
 
@@ -14,7 +15,7 @@ _HIDDEN = 256
 
 
 class SignReader(nn.Module):
-    """From a group of strokes, as its unit features and its measures, to the logits of each sign and of none."""
+    """A small network that names a run of strokes as a music symbol, or as no sign."""
 
     centres: Tensor
     """Each sign's mean features, against which a user's own examples compete."""
@@ -27,5 +28,6 @@ class SignReader(nn.Module):
         self.register_buffer("centres", torch.zeros(NO_SIGN, READER_VIEWS * features))
 
     def forward(self, features: Tensor, measures: Tensor) -> Tensor:
+        """The logits `(n, NO_SIGN + 1)`, from unit features `(n, READER_VIEWS * features)` and `(n, MEASURES)`."""
         logits: Tensor = self.decide(self.shape(features * features.shape[1] ** 0.5 / 2) + self.measures(measures))
         return logits

@@ -16,15 +16,19 @@ from staffroom.core.notes.training.pretraining import train_backbone
 from staffroom.core.notes.training.reader_training import train_reader
 from staffroom.core.training.loop import Run
 
-_GP_SHARE = 0.1
-_READER_SHARE = 0.3
+# These numbers are judgements, not measurements. The shipped model trained with them.
+_GP_SHARE, _READER_SHARE = 0.1, 0.3
+"""The steps of the GPs and of the reader, as shares of the CNN's."""
 _MANY_CLASSES = 100
+"""A set with fewer classes has none to spare for the thresholds."""
 _KEPT_BACK = 12
 """Of a set with many classes, one in so many sets the thresholds and trains nothing."""
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """Which DGPMN to train, in which way, and from what start."""
+
     design: Design
     end_to_end: bool = False
     """The paper's training, on episodes alone."""
@@ -33,7 +37,10 @@ class Recipe:
 
 
 def split_for_calibration(sets: Sequence[DrawingSet]) -> tuple[list[DrawingSet], DrawingSet]:
-    """What trains, and what calibrates. With few classes that has to be the same."""
+    """The sets to train on, and the classes of the largest that are kept back to set the thresholds.
+
+    If the largest set has few classes, it serves for both.
+    """
     largest = max(sets, key=lambda each: len(each.members))
     if len(largest.members) < _MANY_CLASSES:
         return list(sets), largest
@@ -43,7 +50,10 @@ def split_for_calibration(sets: Sequence[DrawingSet]) -> tuple[list[DrawingSet],
 
 
 def train_dgpmn(sets: Sequence[DrawingSet], recipe: Recipe, run: Run, written: Sequence[PenSymbol] = ()) -> None:
-    """With `written` music symbols, the model also learns to read lines of them. The steps are the CNN's."""
+    """Train a DGPMN on the sets, stage by stage, and write its model file.
+
+    With `written` music symbols, it also learns to read lines of them. The run's steps are those of the CNN.
+    """
     torch.manual_seed(run.seed)
     network = DGPMN(recipe.design)
     if recipe.start:
@@ -53,17 +63,18 @@ def train_dgpmn(sets: Sequence[DrawingSet], recipe: Recipe, run: Run, written: S
         network.backbone = earlier.backbone
     run = run.given(drawings=sets, recipe=recipe, written_symbols=written)
     sets, kept_back = split_for_calibration(sets)
-    run = replace(run, minutes=run.minutes and run.minutes / (1 + _GP_SHARE + _READER_SHARE * bool(written)))
-    stages = [run.part("cnn"), run.part("gp", _GP_SHARE), replace(run.part("reader", _READER_SHARE), device="cpu")]
+    run = replace(run, minutes=run.minutes and run.minutes / (1 + _GP_SHARE + (_READER_SHARE if written else 0)))
+    cnn_run, gp_run = run.part("cnn"), run.part("gp", _GP_SHARE)
+    reader_run = replace(run.part("reader", _READER_SHARE), device="cpu")
     if recipe.end_to_end:
-        train_end_to_end(network, sets, stages[0])
+        train_end_to_end(network, sets, cnn_run)
     else:
-        train_backbone(network.backbone, sets, recipe.design.views, stages[0])
-        train_gps(network, sets, stages[1])
+        train_backbone(network.backbone, sets, recipe.design.views, cnn_run)
+        train_gps(network, sets, gp_run)
     thresholds = calibrate(network.cpu(), kept_back, run.seed)
     # Thresholds from classes that the network knows by heart would refuse every new one.
     thresholds = [] if any(each is kept_back for each in sets) else thresholds
-    reader = train_reader(network.backbone, written, stages[2]) if written else None
+    reader = train_reader(network.backbone, written, reader_run) if written else None
     save_dgpmn(run.out, network, thresholds, reader)
-    for stage in stages:
+    for stage in (cnn_run, gp_run, reader_run):
         stage.finish()

@@ -15,29 +15,42 @@ from staffroom.core.runtime.devices import pick_device
 from staffroom.core.training.checkpoints import History
 from staffroom.core.training.loop import Run, Step, train
 
+# These numbers are judgements, not measurements. The shipped model trained with them.
+HARD_DISTORTION = 1.3
+"""The CNN knows its training drawings by heart. This much distortion makes them about as hard as new ones."""
 _WAYS = 20
+"""The most classes in an episode."""
 _SHOTS = (1, 1, 5)
+"""Each episode draws its number of examples from these."""
 _CLUSTERED = 4000
-_HARDER = 1.3
-"""The CNN knows its training drawings by heart. This much distortion makes them as hard as new ones."""
+"""Feature vectors that k-means places the inducing points among."""
+_CLUSTER_JITTER = 1e-3
+"""Noise on those vectors, so that a small set still has enough distinct ones."""
+_FIRST_SAMPLE = 256
+"""Drawings of each set whose features place the inducing points before the CNN has trained."""
+_GP_LEARNING_RATE = 3e-3
+_END_TO_END_LEARNING_RATE = 2e-3
 
 
 def train_gps(network: DGPMN, sets: Sequence[DrawingSet], run: Run) -> History:
-    """With the CNN fixed."""
+    """Train the two deep GPs in place on episodes from the sets, with the CNN fixed."""
     torch.manual_seed(run.seed)
     network.backbone.eval().requires_grad_(False)
-    features = [network.backbone.describe(_each_class_turned(each, network.design.views), 1, _HARDER) for each in sets]
+    inks = (_each_class_turned(each, network.design.views) for each in sets)
+    features = [network.backbone.describe(own, distortion=HARD_DISTORTION) for own in inks]
     _place_inducing_points(network, torch.cat(features), run.seed)
     loss_at = _episode_loss(network, sets, lambda number, chosen, _: features[number][chosen])
     # The GPs are tiny, and factorise their kernels in float64, which MPS lacks.
-    return train(network, loss_at, replace(run, device="cpu"), learning_rate=3e-3, weight_decay=0, bfloat16=False)
+    return train(
+        network, loss_at, replace(run, device="cpu"), learning_rate=_GP_LEARNING_RATE, weight_decay=0, bfloat16=False
+    )
 
 
 def train_end_to_end(network: DGPMN, sets: Sequence[DrawingSet], run: Run) -> History:
-    """The paper's way: the CNN and the GPs together."""
+    """Train the CNN and the deep GPs together, in place, on episodes from the sets. This is the paper's way."""
     torch.manual_seed(run.seed)
     backbone = network.backbone
-    sample = torch.cat([each.inks[torch.randint(len(each.inks), (256,))] for each in sets])
+    sample = torch.cat([each.inks[torch.randint(len(each.inks), (_FIRST_SAMPLE,))] for each in sets])
     with torch.no_grad():
         _place_inducing_points(network, backbone.train()(backbone.prepare(sample)).cpu(), run.seed)
 
@@ -47,11 +60,11 @@ def train_end_to_end(network: DGPMN, sets: Sequence[DrawingSet], run: Run) -> Hi
         return features.float()[:, None]
 
     run = replace(run, device="cpu") if pick_device(run.device).type == "mps" else run
-    return train(network, _episode_loss(network, sets, describe), run, learning_rate=2e-3)
+    return train(network, _episode_loss(network, sets, describe), run, learning_rate=_END_TO_END_LEARNING_RATE)
 
 
 def _each_class_turned(drawings: DrawingSet, views: int) -> Tensor:
-    """The GPs serve every view, and this shows them all at the cost of one."""
+    """The inks with each class in another view, so that the GPs meet all views at the cost of one."""
     inks = drawings.inks.clone()
     for number, members in enumerate(drawings.members.values()):
         inks[members] = turned(inks[members], number % views)
@@ -59,10 +72,11 @@ def _each_class_turned(drawings: DrawingSet, views: int) -> Tensor:
 
 
 def _place_inducing_points(network: DGPMN, features: Tensor, seed: int) -> None:
-    """k-means, started as Arthur and Vassilvitskii do, for the paper's "optimal k-means"."""
+    """Put the inducing points at the features' k-means++ centres, which stand for the paper's "optimal k-means"."""
     rows = features.flatten(0, -2)
     sample = rows[torch.randint(len(rows), (_CLUSTERED,))]
-    centres = KMeans(INDUCING_POINTS, random_state=seed).fit((sample + 1e-3 * torch.randn_like(sample)).numpy())
+    jittered = sample + _CLUSTER_JITTER * torch.randn_like(sample)
+    centres = KMeans(INDUCING_POINTS, random_state=seed).fit(jittered.numpy())
     for gp in (network.query_gp, network.support_gp):
         gp.place_inducing_points(torch.from_numpy(centres.cluster_centers_))
 
@@ -70,6 +84,7 @@ def _place_inducing_points(network: DGPMN, features: Tensor, seed: int) -> None:
 def _episode_loss(
     network: DGPMN, sets: Sequence[DrawingSet], describe: Callable[[int, Indices, np.random.Generator], Tensor]
 ) -> Callable[[Step], Tensor]:
+    """The loss of a random episode. `describe` gives the features of chosen drawings from the set of that number."""
     data_size = sum(len(each.inks) for each in sets)
 
     def loss_at(step: Step) -> Tensor:

@@ -12,21 +12,31 @@ from staffroom.core.runtime.devices import pick_device
 from staffroom.core.runtime.layers import CosineClassifier
 from staffroom.core.training.loop import Run, Step, train
 
+# These numbers are judgements, not measurements. The shipped model trained with them.
 _BATCH = 256
+_CLASSES_EXPONENT = 0.25
+"""A set's share of a batch grows with this power of its number of classes."""
 _EXAMPLES_OF_A_CENTRE = 4
+"""Where a trained CNN trains on, the mean of so many drawings starts each class's centre."""
+_COSINE_SCALE, _COSINE_MARGIN = 24, 0.15
+"""The classifier's factor on its cosines, and the lead that it demands of the true class."""
+_LEARNING_RATE, _WEIGHT_DECAY = 1.5e-2, 0.04
 
 
 def train_backbone(backbone: Backbone, sets: Sequence[DrawingSet], turns: int, run: Run) -> None:
-    """Each of a class's `turns` counts as a class of its own. Classes of one name are one class, in whatever set."""
+    """Train a CNN in place to tell all classes of the sets apart.
+
+    A class counts as another one in each of its `turns`. Classes of the same name in different sets are one class.
+    """
     examples = {name: each.inks[some[:_EXAMPLES_OF_A_CENTRE]] for each in sets for name, some in each.members.items()}
     numbers = {name: number for number, name in enumerate(examples)}
     classes = [torch.empty(len(each.inks), dtype=torch.long) for each in sets]
     for own, each in zip(classes, sets, strict=True):
         for name, members in each.members.items():
             own[members] = numbers[name]
-    weights = [each.weight * len(each.members) ** 0.25 for each in sets]
+    weights = [each.weight * len(each.members) ** _CLASSES_EXPONENT for each in sets]
     counts = [max(1, round(_BATCH * weight / sum(weights))) for weight in weights]
-    classifier = CosineClassifier(backbone.features, len(numbers) * turns, scale=24, margin=0.15)
+    classifier = CosineClassifier(backbone.features, len(numbers) * turns, scale=_COSINE_SCALE, margin=_COSINE_MARGIN)
     if _has_trained(backbone):
         centres = torch.cat([backbone.eval().describe(inks, turns).mean(0) for inks in examples.values()])
         classifier.centres.data = functional.normalize(centres) * classifier.centres.data.norm(dim=1, keepdim=True)
@@ -45,7 +55,14 @@ def train_backbone(backbone: Backbone, sets: Sequence[DrawingSet], turns: int, r
         loss: Tensor = classifier(features, targets.to(step.device))
         return loss
 
-    train(nn.ModuleList([backbone, classifier]), loss_at, run, learning_rate=1.5e-2, weight_decay=0.04, muon=True)
+    train(
+        nn.ModuleList([backbone, classifier]),
+        loss_at,
+        run,
+        learning_rate=_LEARNING_RATE,
+        weight_decay=_WEIGHT_DECAY,
+        muon=True,
+    )
 
 
 def _has_trained(backbone: Backbone) -> bool:

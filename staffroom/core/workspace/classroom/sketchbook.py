@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,21 +21,33 @@ from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import drawings, melodies, students
 
 LESSON, CORRECTIONS, HANDED_IN = "lesson", "corrections", "handed in"
-DISCARDED, REPLACED = "discarded", "replaced"
+"""The names under which a browser's shelves are stored."""
 
-Examples = dict[str, list[Drawing]]
+DrawingsByClass = dict[str, list[Drawing]]
 
 _REMEMBERED = 6_000
+"""Drawings that stay decoded: somewhat more than the largest lesson."""
+
+
+class Fate(StrEnum):
+    """Why handed-in work has left the trial. The value starts the stored name of its shelf."""
+
+    DISCARDED = "discarded"
+    """The teacher discarded it."""
+    REPLACED = "replaced"
+    """A later hand-in under the same name took its place."""
 
 
 class StoredDrawing(NamedTuple):
+    """A drawing in the workspace, with its id and its class."""
+
     id: int
     label: str
     drawing: Drawing
 
 
 class Shelf:
-    """One set of an owner's drawings."""
+    """One set of a browser's labelled drawings in the workspace: its lesson, its corrections or its hand-in."""
 
     def __init__(self, database: Database, owner: str, name: str) -> None:
         self._database = database
@@ -42,15 +55,16 @@ class Shelf:
         self._here = (drawings.c.owner == owner) & (drawings.c.shelf == name)
 
     def entries(self) -> list[StoredDrawing]:
-        """Class by class, in the order in which they were begun."""
+        """All drawings on the shelf, class by class, with the classes in the order in which they were begun."""
         with self._database.reading() as connection:
             return _entries(connection, self._here)
 
-    def examples(self) -> Examples:
+    def examples(self) -> DrawingsByClass:
+        """The drawings of each class, as a `Lesson` takes them."""
         return by_class(self.entries())
 
     def change(self, add: Mapping[str, Sequence[Drawing]] | None = None, remove: Iterable[int] = ()) -> list[int]:
-        """All or nothing. Returns the ids of the added drawings."""
+        """Add drawings to their classes and remove others by id, all or nothing. Returns the ids of the added ones."""
         rows = [self._row(label, drawing) for label, own in (add or {}).items() for drawing in own]
         with self._database.writing() as connection:
             connection.execute(delete(drawings).where(self._here, drawings.c.id.in_(list(remove))))
@@ -61,6 +75,7 @@ class Shelf:
             ]
 
     def replace(self, examples: Mapping[str, Sequence[Drawing]]) -> None:
+        """Put these drawings in the place of all that are on the shelf."""
         self.change(examples, [each.id for each in self.entries()])
 
     def _row(self, label: str, drawing: Drawing) -> dict[str, Any]:
@@ -95,7 +110,7 @@ class Sketchbook:
             if not self._is_last_student(connection, student):
                 set_aside(connection, self._owner, HANDED_IN)
             elif missing_from(lesson, earlier):
-                set_aside(connection, self._owner, pile_shelf(REPLACED))
+                set_aside(connection, self._owner, pile_shelf(Fate.REPLACED))
             else:
                 self._withdraw(connection)
             connection.execute(insert(students).values(owner=self._owner, name=student))
@@ -118,22 +133,25 @@ class Sketchbook:
             self._withdraw(connection)
 
     def leave(self) -> None:
-        """Empty it for the next person at this browser. What was handed in stays with the teacher."""
+        """Empty the sketchbook for the next person at this browser. What was handed in stays with the teacher."""
         with self._database.writing() as connection:
             set_aside(connection, self._owner, HANDED_IN)
             for table in (drawings, melodies):
                 connection.execute(delete(table).where(table.c.owner == self._owner))
 
     def paper(self) -> Any:
-        """The strokes on the writing page, as `keep_sheet` got them."""
+        """The strokes on the writing page, as the JSON that `keep_paper` got."""
         with self._database.reading() as connection:
-            return self._sheet(connection)
+            return self._paper(connection)
 
-    def keep_paper(self, sheet: Any, builds_on: str | None = None) -> bool:
-        """False if the stored sheet is no longer of the revision that this `builds_on`. Then it stays."""
-        row = insert(melodies).values(owner=self._owner, sheet=sheet)
+    def keep_paper(self, paper: Any, builds_on: str | None = None) -> bool:
+        """Store the strokes on the writing page, and return whether they were stored.
+
+        They are not if `builds_on` is given, and the stored paper has changed since it had that `revision`.
+        """
+        row = insert(melodies).values(owner=self._owner, sheet=paper)
         with self._database.writing() as connection:
-            if builds_on and revision(self._sheet(connection)) not in (builds_on, revision(sheet)):
+            if builds_on and revision(self._paper(connection)) not in (builds_on, revision(paper)):
                 return False
             connection.execute(row.on_conflict_do_update(set_={"sheet": row.excluded.sheet}))
         return True
@@ -146,40 +164,40 @@ class Sketchbook:
         connection.execute(delete(drawings).where(drawings.c.owner == self._owner, drawings.c.shelf == HANDED_IN))
         connection.execute(delete(students).where(students.c.owner == self._owner))
 
-    def _sheet(self, connection: Connection) -> Any:
+    def _paper(self, connection: Connection) -> Any:
         return connection.execute(select(melodies.c.sheet).where(melodies.c.owner == self._owner)).scalar() or []
 
 
-def revision(sheet: Any) -> str:
-    return hashlib.sha256(json.dumps(sheet).encode()).hexdigest()
+def revision(paper: object) -> str:
+    """A fingerprint of the strokes on the writing page, by which a change from another tab is noticed."""
+    return hashlib.sha256(json.dumps(paper).encode()).hexdigest()
 
 
 def handed_in(database: Database) -> tuple[list[str], list[StoredDrawing]]:
     """The students who have handed in, and all their drawings. Class names that differ only in case are one."""
-    # For a name at a browser: the name as typed, and the examples. Those that came again in a later hand-in count once.
+    # A person is a name at one browser. An example that the same person has handed in twice counts once.
     people: dict[tuple[str, str], tuple[str, list[StoredDrawing]]] = {}
     with database.reading() as connection:
         for owner, name in connection.execute(select(students.c.owner, students.c.name)).all():
             if given := _entries(connection, (drawings.c.owner == owner) & (drawings.c.shelf == HANDED_IN)):
-                _, known = people.setdefault((owner.partition(" ")[0], _plain(name)), (name, []))
+                _, known = people.setdefault((_browser_of(owner), _plain(name)), (name, []))
                 known += missing_from(known, given)
     spellings: dict[str, str] = {}
     entries = sorted((each for _, own in people.values() for each in own), key=lambda each: each.id)
-    return sorted(name for name, _ in people.values()), [
-        each._replace(label=spellings.setdefault(each.label.casefold(), each.label)) for each in entries
-    ]
+    respelt = [each._replace(label=spellings.setdefault(each.label.casefold(), each.label)) for each in entries]
+    return sorted(name for name, _ in people.values()), respelt
 
 
 def set_aside(connection: Connection, owner: str, shelf: str) -> None:
     """Move a hand-in to a shelf, and out of its browser's reach: its owner becomes the browser and a random word."""
-    nobody = f"{owner.partition(' ')[0]} {uuid.uuid4().hex}"
+    nobody = f"{_browser_of(owner)} {uuid.uuid4().hex}"
     given = (drawings.c.owner == owner) & (drawings.c.shelf == HANDED_IN)
     connection.execute(update(drawings).where(given).values(owner=nobody, shelf=shelf))
     connection.execute(update(students).where(students.c.owner == owner).values(owner=nobody))
 
 
-def pile_shelf(fate: str) -> str:
-    """The shelf for what is `DISCARDED` or `REPLACED` now."""
+def pile_shelf(fate: Fate) -> str:
+    """The name of the shelf for work that leaves the trial at this moment."""
     return f"{fate} {now()}"
 
 
@@ -193,11 +211,17 @@ def missing_from(present: Iterable[StoredDrawing], examples: Iterable[StoredDraw
     return [each for each in examples if content(each) not in known]
 
 
-def by_class(entries: Iterable[StoredDrawing]) -> Examples:
-    examples: Examples = {}
+def by_class(entries: Iterable[StoredDrawing]) -> DrawingsByClass:
+    """The drawings of each class, in the order of the entries."""
+    examples: DrawingsByClass = {}
     for each in entries:
         examples.setdefault(each.label, []).append(each.drawing)
     return examples
+
+
+def _browser_of(owner: str) -> str:
+    """An owner without the random word that `set_aside` adds."""
+    return owner.partition(" ")[0]
 
 
 def _plain(name: str) -> str:
@@ -213,5 +237,5 @@ def _entries(connection: Connection, where: ColumnElement[bool]) -> list[StoredD
 
 @lru_cache(_REMEMBERED)
 def _drawing(strokes: str, picture: bytes | None) -> Drawing:
-    """The same object for the same content, so that what is computed from it can be kept."""
+    """Decode a stored drawing. The same content gives the same object, so what was computed from it is reused."""
     return Drawing.from_png(picture) if picture else Drawing.from_strokes(json.loads(strokes))

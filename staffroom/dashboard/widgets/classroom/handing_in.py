@@ -22,6 +22,7 @@ from staffroom.dashboard.widgets.text import name_line, notice
 
 
 def hand_in_form(sketchbook: Sketchbook, entries: list[StoredDrawing]) -> None:
+    """Let a student hand in the lesson's `entries` under a name, see what the teacher has, and take it back."""
     state = st.session_state
     # Once all that was handed in has left the lesson, someone else may be drawing, and must type a name.
     related = len(missing_from(sketchbook.handed_in.entries(), entries)) < len(entries)
@@ -69,12 +70,14 @@ def clear_for_the_next_student() -> None:
 
 
 def discard_button(database: Database) -> None:
+    """A button with which the teacher takes all handed-in work out of the trial."""
     with st.popover("Discard"):
         st.caption("It leaves the trial, and is kept under “Discarded work”, from where you can bring it back.")
         st.button("Discard all that was handed in", on_click=discard_handed_in, args=(database,))
 
 
 def discarded_work(database: Database) -> None:
+    """List the piles of discarded work, each with buttons to bring it back or delete it."""
     if piles := discarded_piles(database):
         with st.expander("Discarded work"):
             for pile in piles:

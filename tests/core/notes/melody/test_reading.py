@@ -121,6 +121,10 @@ def test_clefs_keys_accidentals_and_dots_mean_what_they_do_in_music(text, midi, 
     assert ([each["midi"] for each in sounds], [each["quarters"] for each in sounds]) == (midi, quarters)
 
 
+def test_the_lowest_note_has_a_pitch_too():
+    assert named(signs("bass clef, half note@-22")) == ["bass clef", "half note C0"]
+
+
 def test_a_block_is_a_whole_or_a_half_rest_by_its_place():
     melody = signs("3/4 time, whole or half rest@1.5, whole or half rest@0.5, quarter note")
     assert melody.to_json()["sounds"][0]["start"] == 3 + 2

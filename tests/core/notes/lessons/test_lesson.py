@@ -5,7 +5,7 @@ import pytest
 from staffroom import Drawing, Lesson, StaffroomError
 from staffroom.core.notes.datasets.scribe import Scribe
 from staffroom.core.notes.lessons.built_in import BUILT_IN, built_in_examples
-from staffroom.core.notes.lessons.trial import PLAYER, Trial
+from staffroom.core.notes.lessons.trial import PLAYER, Game, Trial
 from staffroom.sample_data.symbols import NAMES, on_canvas
 
 
@@ -124,8 +124,21 @@ def test_a_trial_keeps_score_and_never_shows_its_query():
     assert [len(line.x) for line in trial.accuracy_against_shots(5).data] == [3, 3, 3]
 
 
+def test_a_game_starts_a_new_score_and_counts_only_guesses_among_its_classes():
+    trial = Trial(built_in_examples("Clefs and accidentals", 2), seed=0)
+    Game(trial, 2, 1).let_machines_play(5)
+    game = Game(trial, 3, 1)
+    first = game.dealt
+    game.guess("no class")
+    game.guess(first.truth)
+    game.let_machines_play(2)
+    assert (trial.score(PLAYER), trial.score("pixels")[1]) == ((1, 1), 3)
+    assert game.last_guessed.query is first.query
+    assert game.dealt is not first
+
+
 def test_a_music_symbol_that_was_not_taught_is_none_of_the_classes():
-    examples = built_in_examples("Clefs and accidentals", 1)
+    lesson = Lesson(built_in_examples("Clefs and accidentals", 1))
     strangers = [drawing for own in built_in_examples("Notes and rests").values() for drawing in own]
-    named = [Lesson(examples).classify(drawing).label for drawing in strangers]
+    named = [lesson.classify(drawing).label for drawing in strangers]
     assert named.count(None) >= 0.8 * len(named)

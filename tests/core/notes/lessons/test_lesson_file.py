@@ -42,6 +42,10 @@ def test_an_unusable_lesson_is_refused_with_its_cause(content, cause):
         parse_lesson("a.json", content)
 
 
+def test_half_a_surrogate_pair_in_a_name_is_replaced():
+    assert list(parse_lesson("a.json", lesson_bytes({"a\ud800": [FLAT]}))) == ["a?"]
+
+
 @QUICK
 @given(damaged_json(SAVED))
 def test_any_damage_gives_a_lesson_or_a_clear_error(content):
