@@ -8,11 +8,13 @@ from staffroom.core.scores.datasets.generated.glyphs import MUSIC_FONTS
 from staffroom.core.scores.datasets.labelled import LabelledPage
 
 _KEYS = (("f#c#", "#"), ("b-e-a-", "-"), ("f#c#g#", "#"))
+"""Three key signatures in Humdrum's spelling, each with the sign that it uses."""
 _MIDDLE_C = 28
+"""Counted in steps of the scale, from the C four octaves below."""
 
 
 def random_piece(seed: int, bars: int = 24) -> str:
-    """Humdrum for a melody in quavers over chords."""
+    """A random piano piece as Humdrum text: a melody in quavers over chords, with many accidentals."""
     random = np.random.default_rng(seed)
     key, sign = _KEYS[seed % len(_KEYS)]
 
@@ -20,7 +22,7 @@ def random_piece(seed: int, bars: int = 24) -> str:
         name = humdrum_pitch(step)
         in_key = name[0].lower() + sign in key
         if random.random() >= altered:
-            return name + sign * in_key
+            return name + sign if in_key else name
         return name + (str(random.choice(["", sign * 2], p=[0.8, 0.2])) if in_key else str(random.choice(["#", "-"])))
 
     lines = ["**kern\t**kern", "*clefF4\t*clefG2", f"*k[{key}]\t*k[{key}]", "*M3/4\t*M3/4"]
@@ -37,5 +39,6 @@ def random_piece(seed: int, bars: int = 24) -> str:
 
 
 def engraved_page(seed: int, bars: int = 24, *, zoom: float = 1.2, staves: bool = True) -> LabelledPage:
+    """The first page of `random_piece`, engraved, with the true boxes of its symbols."""
     options = {"font": MUSIC_FONTS[seed % len(MUSIC_FONTS)], "adjustPageHeight": True, "staffLineWidth": 0.2}
     return next(engrave(random_piece(seed, bars), options, zoom=zoom, staves=staves))

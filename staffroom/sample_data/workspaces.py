@@ -12,13 +12,14 @@ _MANUSCRIPT = "Synthetic manuscript in two hands"
 
 
 def add_pages(workspace: Workspace) -> None:
+    """Add the annotator's samples: two engraved pages and one in a synthetic hand."""
     for seed in range(2):
         _add(workspace, f"Synthetic engraving {seed + 1}", 255 - engraved_page(seed).ink)
     _add(workspace, "Synthetic manuscript", write_page(next(iter(HANDS.values())), seed=50))
 
 
 def add_hands(workspace: Workspace) -> None:
-    """Each hand is enrolled from two pages, and has a third that is left in doubt."""
+    """Add the musicologist's samples: a manuscript, and for each hand two enrolled pages and one in doubt."""
     for number, (name, hand) in enumerate(HANDS.items()):
         _add(workspace, f"Synthetic page in doubt {number + 1}", write_page(hand, seed=10 * number))
         for copy in (1, 2):
@@ -31,7 +32,7 @@ def add_hands(workspace: Workspace) -> None:
 
 
 def sample_manuscript(workspace: Workspace) -> list[StoredPage]:
-    """Its second hand takes over in the middle of the third page."""
+    """The pages of the sample manuscript, whose second hand takes over in the middle of the third."""
     return [page for page in workspace.library.pages() if page.name == _MANUSCRIPT]
 
 

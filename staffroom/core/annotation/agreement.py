@@ -54,15 +54,20 @@ def _outcome(pair: Pair, now: Label | None) -> Settlement:
 
 @dataclass(frozen=True)
 class Agreement:
-    """Two independent reviews, side by side. Settling a difference changes its outcome, and none of the figures."""
+    """How a blind second review compares with the main one, place by place.
+
+    Settling a difference changes its outcome, and none of the figures.
+    """
 
     vocabulary: Vocabulary = field(repr=False)
     pairs: tuple[Pair, ...]
+    """Every place that both reviews have judged."""
     outcomes: Mapping[Pair, Settlement] = field(default_factory=dict, compare=False)
     """What became of each difference."""
 
     @property
     def differences(self) -> list[Pair]:
+        """The places on which the two reviews differ in presence, class, box or link."""
         return [pair for pair in self.pairs if pair.difference]
 
     @property
@@ -84,12 +89,15 @@ class Agreement:
 
     @property
     def share(self) -> float:
-        """Of places on whose class, box and link the two agree."""
+        """The share of the places on whose class, box and link the two reviews agree."""
         return 1 - len(self.differences) / max(1, len(self.pairs))
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's, over the classes and "no symbol". It has no value where both always gave one and the same answer."""
+        """Cohen's kappa over the classes and "no symbol": 1 for full agreement, 0 for that of chance.
+
+        It is None where both reviews always gave one and the same answer, since it has no value then.
+        """
         from sklearn.metrics import cohen_kappa_score
 
         if len({answer for pair in self.pairs for answer in pair.answers}) < 2:
@@ -98,7 +106,7 @@ class Agreement:
         return float(cohen_kappa_score(first, second))
 
     def to_frame(self) -> pd.DataFrame:
-        """Counts, with the first review's answers as rows and the second's as columns."""
+        """How often each pair of answers was given: the first review's are the rows, the second's the columns."""
         import pandas as pd
 
         answers = (*self.vocabulary.names, NOTHING)

@@ -16,11 +16,13 @@ from staffroom.core.plotting import palette
 from staffroom.core.plotting.charts import ranked_bars
 
 _ZOOM = 2
+"""How many times larger than the detector's input a sample is shown."""
 _DRAWS = 4
+"""How many samples of each example are shown."""
 
 
 def verified_by_class(counts: Mapping[tuple[str, str], int], vocabulary: Vocabulary) -> go.Figure:
-    """`counts` is by label and state."""
+    """A bar chart of the verified boxes of each class. `counts` gives the symbols by class and state."""
     totals = [
         (label.replace("_", " "), sum(counts.get((label, state), 0) for state in VERIFIED))
         for label in vocabulary.names
@@ -29,7 +31,10 @@ def verified_by_class(counts: Mapping[tuple[str, str], int], vocabulary: Vocabul
 
 
 def bootstrapped_pictures(examples: Examples, method: str, vocabulary: Vocabulary, count: int = 3) -> NDArray[np.uint8]:
-    """A row of RGB patches: four samples each of `count` examples, of different classes where there are."""
+    """Show what a method of bootstrapping makes of `count` examples, of different classes if possible.
+
+    The result is an RGB picture `(height, width, 3)`: a row of four samples of each, with box and note head drawn in.
+    """
     firsts = [int(torch.nonzero(examples.classes == number)[0]) for number in examples.classes.unique()]
     chosen = list(dict.fromkeys([*firsts[::-1], *range(len(examples))]))[:count]
     pictures = []

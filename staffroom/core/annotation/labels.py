@@ -37,9 +37,10 @@ ABSENT = frozenset({REJECTED, SUSPECTED})
 FIRST_ADDED_ID = 2**32
 """Proposals are numbered from 0. An added symbol takes a random id from here up, so editors need not agree on one."""
 LAST_ID = 2**53 - 1
+"""The largest whole number that JavaScript holds exactly."""
 MAX_COMMENT_LENGTH = 2000
 PUT_UP = "blind/"
-"""How the key of a decision starts that was copied from a blind review into the main one, for someone to settle."""
+"""The start of the key of a decision that was copied from a blind review into the main one, to be settled there."""
 
 
 class Question(StrEnum):
@@ -50,15 +51,22 @@ class Question(StrEnum):
 
 @dataclass(frozen=True)
 class Proposal:
+    """A symbol as one run of a model proposed it."""
+
     symbol: Symbol
     run: int
     doubt: float
+    """A rough probability that the model is wrong here. It orders the queue."""
     suspected: bool
+    """The model drew no box here, and only offers the place as a possible miss."""
 
 
 @dataclass(frozen=True)
 class Decision:
-    """A symbol as a person left it. The state "proposed" withdraws that person's earlier decision."""
+    """A symbol as a person left it, stored in the log for good.
+
+    A decision with the state "proposed" is an undo: it withdraws the ones that it replaces.
+    """
 
     symbol: Symbol
     state: str
@@ -71,41 +79,46 @@ class Decision:
 
     @property
     def verdict(self) -> object:
-        """What two people must share to agree."""
+        """What two decisions must have in common to agree: the class, box and link, or else the state."""
         return replace(self.symbol, score=1) if self.state in VERIFIED else self.state
 
     @property
     def is_put_up(self) -> bool:
+        """Whether this was copied from a blind review into the main one, for someone to settle."""
         return self.key.startswith(PUT_UP)
 
     def to_json(self) -> dict[str, Any]:
+        """The symbol's keys, with the state, the author, the time and any comment."""
         comment = {"comment": self.comment} if self.comment else {}
         return {**self.symbol.to_json(), "state": self.state, "author": self.author, "time": self.created, **comment}
 
 
 @dataclass(frozen=True)
 class Label:
-    """A symbol with its state of review."""
+    """A symbol with its state of review, as that follows from its proposal and the decisions on it."""
 
     symbol: Symbol
     state: str = PROPOSED
     proposal: Proposal | None = None
     decisions: tuple[Decision, ...] = ()
-    """Those that no later one replaced, oldest first. If they disagree, the symbol is disputed."""
+    """The current decisions, which no later one has replaced, oldest first. If they disagree, it is disputed."""
     question: Question | None = None
-    """Why the symbol is unsure, where that follows from what became of another one."""
+    """Why the symbol is unsure, if that is not a person's decision but follows from another symbol's fate."""
 
     @property
     def doubt(self) -> float:
+        """How much the symbol needs a look, from 0 to 1. Unsure and disputed ones need it most."""
         if self.state in QUESTIONED:
             return 1.0
         return self.proposal.doubt if self.proposal else 0.0
 
     @property
     def standing(self) -> list[Decision]:
+        """The current decisions that say something about the symbol, which an undo does not."""
         return [decision for decision in self.decisions if decision.state != PROPOSED]
 
     def to_json(self) -> dict[str, Any]:
+        """The label as the review receives it. A disputed one carries each of its versions."""
         json = {**(self.standing[-1] if self.standing else self.symbol).to_json(), "state": self.state}
         json["doubt"] = round(self.doubt, 4)
         if self.question:
@@ -120,7 +133,11 @@ class Label:
 
 
 def settle(proposal: Proposal | None, history: Sequence[Decision]) -> Label | None:
-    """A symbol's label. The order in which rival decisions arrived does not matter: none overwrites another."""
+    """Work out a symbol's label from its proposal and all the decisions on it. None if nothing is left of it.
+
+    Each decision names the ones that it replaces, and is current until another replaces it. So rival decisions never
+    overwrite each other, in whatever order they arrive.
+    """
     replaced = {key for decision in history for key in decision.builds_on}
     last = tuple(decision for decision in history if decision.key not in replaced)
     if standing := [decision for decision in last if decision.state != PROPOSED]:
@@ -137,6 +154,7 @@ def verified_state(symbol: Symbol, proposal: Proposal | None) -> str:
 
 
 def check_symbol(symbol: Symbol, page_width: int, page_height: int, vocabulary: Vocabulary) -> None:
+    """Raise `StaffroomError` unless the symbol's class, box, id and link can be stored for a page of that size."""
     x, y, width, height = symbol.box
     if symbol.label not in vocabulary.names:
         raise StaffroomError(f"There is no label '{symbol.label}'. Choose from: {', '.join(vocabulary.names)}.")
@@ -150,7 +168,10 @@ def check_symbol(symbol: Symbol, page_width: int, page_height: int, vocabulary: 
 
 
 def standing_labels(labels: Sequence[Label]) -> list[Label]:
-    """Without what was rejected or is only suspected. A link to what is no longer a note head is dropped."""
+    """The labels of what is on the page: all but the rejected ones and the possible misses.
+
+    A link to anything that is not among their note heads is dropped.
+    """
     kept = [label for label in labels if label.state not in ABSENT]
     heads = {None, *(label.symbol.id for label in kept if not label.symbol.is_accidental)}
     return [

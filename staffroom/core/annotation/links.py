@@ -30,12 +30,15 @@ def held_heads(labels: Iterable[Label]) -> set[int]:
 
 
 def is_standing_head(label: Label | None) -> bool:
-    """Whether an accidental can be tied to this label."""
+    """Whether this is a note head that is on the page, so that an accidental can be tied to it."""
     return label is not None and not label.symbol.is_accidental and label.state not in ABSENT
 
 
 def with_links_checked(labels: Mapping[int, Label]) -> dict[int, Label]:
-    """The labels by id, with what each link means for its two ends."""
+    """The labels by id, after checking that each accidental's note head is still there.
+
+    A verified accidental that has lost its head becomes unsure, and a proposed one only loses its link.
+    """
     checked = dict(labels)
     for number, label in labels.items():
         if (head_id := label.symbol.note_head) is None:

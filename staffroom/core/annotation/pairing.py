@@ -10,8 +10,12 @@ from staffroom.core.annotation.matching import known_ids
 from staffroom.core.scores.symbols import Symbol, match_boxes
 
 NOTHING = "no symbol"
+"""A review's answer for a place where it verified no box."""
 SAME_BOX = 0.5
-"""The least overlap at which two boxes count as the same. Note heads that are one step apart share a third."""
+"""The least intersection over union at which two reviewers' boxes count as the same.
+
+A judgement, not a measurement: note heads that are one step apart reach about a third.
+"""
 
 
 class Disagreement(StrEnum):
@@ -24,9 +28,10 @@ class Disagreement(StrEnum):
 
 
 class Pair(NamedTuple):
-    """One place as both judged it. A side is None where its reviewer completed the page without a box there.
+    """One place on a page, as each of two reviews judged it.
 
-    The second side has the first's ids, for itself and for its note head, wherever the first has a box in their place.
+    A side is None where its reviewer completed the page without a box there. So that the sides can be compared, the
+    second takes the first's ids, for itself and for its note head, wherever the first has a box in their place.
     """
 
     page: int
@@ -35,13 +40,14 @@ class Pair(NamedTuple):
 
     @property
     def symbol(self) -> Symbol:
-        """The first review's, if it has one."""
+        """The symbol at this place: the first review's, if that has one."""
         label = self.first or self.second
         assert label
         return label.symbol
 
     @property
     def answers(self) -> tuple[str, str]:
+        """The class that each review verified here, or `NOTHING`."""
         first, second = (
             side.symbol.label if side and side.state in VERIFIED else NOTHING for side in (self.first, self.second)
         )
@@ -49,6 +55,7 @@ class Pair(NamedTuple):
 
     @property
     def difference(self) -> Disagreement | None:
+        """What the two reviews differ in, or None if they agree."""
         if len(set(self.answers)) > 1:
             return Disagreement.PRESENCE if NOTHING in self.answers else Disagreement.CLASS
         if self.first and self.second and NOTHING not in self.answers:
@@ -63,7 +70,10 @@ class Pair(NamedTuple):
 def pair_up(
     page: int, first: Sequence[Label], second: Sequence[Label], complete: tuple[Collection[str], Collection[str]]
 ) -> list[Pair]:
-    """The places that both have judged. `complete` holds the kinds that each side has completed."""
+    """Pair two reviews' labels of one page, leaving out the places that either has not judged.
+
+    `complete` holds the kinds for which each review has completed the page.
+    """
     ours, theirs = ({label.symbol.id: label for label in side if not _is_taken_back(label)} for side in (first, second))
     partners = _partners(ours, theirs)
     renamed = {number: _under_ids(label, partners) for number, label in theirs.items()}
@@ -83,9 +93,14 @@ def pair_up(
 
 
 def _partners(ours: Mapping[int, Label], theirs: Mapping[int, Label]) -> dict[int, int]:
-    """For the second review's ids, the first's. Verified boxes find each other first, by id and then by place."""
+    """Map the second review's ids to those of the same places in the first.
+
+    Two verified boxes are paired first, then those that one side verified, then the rest; each time by id, and then by
+    overlap.
+    """
     partners: dict[int, int] = {}
-    for stage in ([(True, True)], [(True, False), (False, True)], [(False, False)]):
+    both_verified, one_verified, neither = [(True, True)], [(True, False), (False, True)], [(False, False)]
+    for stage in (both_verified, one_verified, neither):
         for by_id in (True, False):
             for ours_verified, theirs_verified in stage:
                 free = _unpaired(ours, ours_verified, set(partners.values()))

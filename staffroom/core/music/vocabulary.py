@@ -1,7 +1,8 @@
 """The classes of signs that can be boxed on a page, and all that Staffroom knows about each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -11,8 +12,9 @@ from staffroom.core.plotting import palette
 NOTE_HEAD = "note_head"
 """The name of the class that accidentals are tied to."""
 HEAD_KIND = "note_heads"
+"""A kind is a group of classes that a reviewer marks complete together. This one has the note head alone."""
 ACCIDENTAL_KIND = "accidentals"
-"""A kind is a group of classes that a reviewer marks complete together."""
+"""The kind of the five accidentals."""
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,14 @@ class SignClass:
 
     name: str
     kind: str
+    """The group of classes with which it is marked complete."""
     colour: str
     key: str
     """The key that chooses this class in the review."""
     glyph: str
     """What the review writes beside a box."""
     mung_name: str
+    """Its class name in a MuNG file."""
     other_names: str = ""
     """A regular expression for its names in other tools, in lower case and without spaces, hyphens or underscores."""
     links_to: str | None = None
@@ -86,15 +90,10 @@ class Vocabulary:
         """The classes as a model file stores them, and as the browser is sent them."""
         return [asdict(sign) for sign in self.classes]
 
-    @classmethod
-    def from_json(cls, classes: Sequence[Mapping[str, Any]]) -> Vocabulary:
-        """The vocabulary that `to_json` wrote."""
-        return cls(tuple(SignClass(**sign) for sign in classes))
-
 
 def plain_name(name: str) -> str:
-    """A class name without the letter case and spacing in which tools differ."""
-    return re.sub(r"[\s_-]", "", name).casefold()
+    """A class name without the letter case, spacing and width of letters in which tools and keyboards differ."""
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def names_a_key(name: str) -> bool:
@@ -103,7 +102,7 @@ def names_a_key(name: str) -> bool:
 
 
 def _accidental(name: str, colour: str, key: str, glyph: str, typed_as: str) -> SignClass:
-    """With the names that MuNG, SMuFL and DeepScores give it, and the characters that people type for it."""
+    """An accidental's class, known by its names in MuNG, SMuFL and DeepScores and by the characters typed for it."""
     other_names = f"(accidental|key|keysignature)?{plain_name(name)}s?(small)?|[{typed_as}]"
     mung_name = "accidental" + name.title().replace("_", "")
     return SignClass(name, ACCIDENTAL_KIND, colour, key, glyph, mung_name, other_names, links_to=NOTE_HEAD)

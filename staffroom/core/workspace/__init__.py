@@ -1,1 +1,1 @@
-"""One folder that keeps uploads, labels and hands."""
+"""The workspace: one folder that keeps a team's pages, labels, models, hands and lessons."""

@@ -20,9 +20,10 @@ from staffroom.core.workspace.library import Library
 from staffroom.core.workspace.review.label_store import Labels
 
 _IDLE_SECONDS = 5.0
+"""How often an idle worker looks for pages that another process has added."""
 _ATTEMPTS = ".attempts"
 _MOST_ATTEMPTS = 2
-"""One that never ended may be a plain restart."""
+"""How often work is begun that the server never lived to finish. Once may have been a plain restart."""
 
 
 class _UploadNote(BaseModel):
@@ -33,6 +34,8 @@ class _UploadNote(BaseModel):
 
 @dataclass(frozen=True)
 class Backlog:
+    """What the background still has to do: so many files to take in, and so many pages for the model."""
+
     files: int
     pages: int
     notes: list[tuple[str, bool]]
@@ -40,11 +43,15 @@ class Backlog:
 
     @property
     def is_busy(self) -> bool:
+        """Whether any work is left."""
         return bool(self.files or self.pages)
 
 
 class Intake:
-    """Uploads wait on disk, so a restart or a closed tab loses none."""
+    """The background worker that takes in uploads and has the current model look at each page.
+
+    Uploads wait on disk, so a restart or a closed tab loses none.
+    """
 
     def __init__(self, folder: Path, library: Library, labels: Labels, proposer: Proposer) -> None:
         self._folder = folder
@@ -58,18 +65,22 @@ class Intake:
         self._failed: set[int] = set()
 
     def receive(self, name: str, content: bytes) -> None:
+        """Put an upload into the queue, and return without reading it."""
         file = self._folder / f"{time.time_ns():020}-{uuid.uuid4().hex}"
         write_atomically(file, content)
         write_atomically(file.with_suffix(".json"), json.dumps({"name": name}).encode())
         self._wake.set()
 
     def backlog(self) -> Backlog:
+        """What is left to do, and what could not be done."""
         return Backlog(len(self._waiting()), len(set(self._proposer.stale_pages()) - self._failed), list(self._notes))
 
     def forget_notes(self) -> None:
+        """Clear the backlog's messages, once someone has read them."""
         self._notes.clear()
 
     def start(self) -> None:
+        """Start the background thread, or wake it if it is running already."""
         with self._starting:
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, name="staffroom-intake", daemon=True)
@@ -117,7 +128,11 @@ class Intake:
 
     @contextmanager
     def _attempt(self, key: str, name: str, number: int | None = None) -> Iterator[None]:
-        """Work that the system may kill the server for. A tally on disk keeps it from doing so after each restart."""
+        """Guard work that may need so much memory that the system kills the server.
+
+        A file counts the attempts that never ended, a byte for each, so that the same work cannot kill it after every
+        restart.
+        """
         tally = self._folder / f"{key}{_ATTEMPTS}"
         attempts = tally.stat().st_size if tally.exists() else 0
         if attempts >= _MOST_ATTEMPTS:

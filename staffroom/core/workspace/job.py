@@ -1,4 +1,4 @@
-"""The state of a training run in a workspace, shared through files with whoever watches it."""
+"""Starting, watching and cancelling a training run in a workspace. The run reports through files."""
 
 import json
 import os
@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 
 IDLE, STARTING, RUNNING = "idle", "starting", "running"
 SWITCHED, KEPT, UNDECIDED, DONE, CANCELLED, FAILED = "switched", "kept", "undecided", "done", "cancelled", "failed"
+"""The statuses of a run that has ended.
+
+The new model became current (`SWITCHED`, `DONE`), the old one stays (`KEPT`), or it is not clear that the new one is
+any better (`UNDECIDED`).
+"""
 
 RETRAIN_COMMAND = ("accidentals", "retrain")
 """What `Job.start` runs to retrain the finder."""
@@ -31,25 +36,33 @@ RETRAIN_COMMAND = ("accidentals", "retrain")
 _NICENESS = 10
 """The priority of a background training, as the `nice` command sets it by default."""
 _START_SECONDS = 60
+"""A process that has not reported after so long is taken to have crashed. A judgement."""
 _REPORT_SECONDS = 1.0
+"""The least time between two reports of a training's steps."""
 _NETWORKS = {"finder": "finder", "anchored": "anchored detector"}
+"""What the progress bar calls a network, by the last word in the name of the file that it is trained into."""
 _CRASHED = "The training stopped unexpectedly. The current model and all labels are unchanged, and you can start again."
 _BUSY = "This training is already running in this workspace."
 
 
 @dataclass(frozen=True)
 class JobState:
+    """How a training run is going, or how the last one ended."""
+
     status: str = IDLE
     message: str = ""
     progress: float = 0.0
-    """Of the present stage."""
+    """How much of the present stage is done, from 0 to 1."""
     curves: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
     """Each network's loss by step."""
     model: str | None = None
+    """The name of the model that the run made."""
     updated: float = 0.0
+    """When this was written, in seconds since 1970."""
 
     @property
     def is_active(self) -> bool:
+        """Whether the run is starting or running."""
         return self.status in (STARTING, RUNNING)
 
 
@@ -61,7 +74,10 @@ class JobCancelledError(StaffroomError):
 
 
 class Job:
-    """The operating system frees the lock of a process that dies, which is how a crash shows."""
+    """One kind of training in a workspace, of which one run at a time may be under way in any process.
+
+    The run holds a file lock. The operating system frees the lock of a process that dies, which is how a crash shows.
+    """
 
     def __init__(self, workspace_folder: Path, name: str = "retraining") -> None:
         folder = workspace_folder / name
@@ -70,9 +86,12 @@ class Job:
         self._workspace_folder = workspace_folder
 
     def state(self) -> JobState:
+        """How the present run is going, or how the last one ended. A run that died shows as failed."""
         state = self._read()
         late = state.status == STARTING and time.time() - state.updated > _START_SECONDS
-        if late or (state.status == RUNNING and not self._is_locked() and self._read() == state):
+        # The second reading rules out a run that ended well between the first and the look at the lock.
+        died = state.status == RUNNING and not self._is_locked() and self._read() == state
+        if late or died:
             return replace(state, status=FAILED, message=_CRASHED)
         return state
 
@@ -99,29 +118,34 @@ class Job:
             os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
 
     def announce(self) -> None:
-        """Call before starting the process, which takes seconds to speak for itself."""
+        """Show the job as starting, since its process takes seconds to report. Raises if a run is under way."""
         if self.state().is_active:
             raise StaffroomError(_BUSY)
         self._cancel.unlink(missing_ok=True)
         self.write(JobState(STARTING, "Starting"))
 
     def cancel(self) -> None:
+        """Ask the present run to stop, which it does at its next report."""
         if self.state().is_active:
             self._cancel.touch()
 
     @property
     def is_cancelled(self) -> bool:
+        """Whether the present run has been asked to stop."""
         return self._cancel.exists()
 
     def dismiss(self) -> None:
+        """Forget how the last run ended, so that it is no longer shown."""
         if not self.state().is_active:
             self._state.unlink(missing_ok=True)
 
     def write(self, state: JobState) -> None:
+        """Store the state for whoever is watching."""
         write_atomically(self._state, json.dumps(asdict(replace(state, updated=time.time()))).encode())
 
     @contextmanager
     def running(self) -> Iterator[Reporter]:
+        """Do a run inside this block, which holds the lock and reports a cancellation or a failure as such."""
         self._lock.parent.mkdir(exist_ok=True)
         try:
             lock = FileLock(self._lock).acquire(timeout=1)
@@ -132,7 +156,9 @@ class Job:
                 self._cancel.unlink(missing_ok=True)
             reporter = Reporter(self)
             try:
-                reporter.stage("Choosing the pages", 0)
+                # Not through the reporter: a cancellation can only be raised inside the caller's block.
+                with suppress(PermissionError):
+                    self.write(JobState(RUNNING, "Choosing the pages"))
                 yield reporter
             except JobCancelledError, KeyboardInterrupt:
                 reporter.finish(CANCELLED, "The training was cancelled. The current model is unchanged.")
@@ -155,7 +181,7 @@ class Job:
 
 
 class Reporter:
-    """Each report is also a chance to be cancelled."""
+    """What a run tells its watchers through. Each report is also a chance for it to be cancelled."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -163,6 +189,7 @@ class Reporter:
         self._reported = 0.0
 
     def stage(self, message: str, progress: float) -> None:
+        """Report what the run is doing, and how much of that is done, from 0 to 1."""
         if self._job.is_cancelled:
             raise JobCancelledError
         self._state = replace(self._state, message=message, progress=progress)
@@ -171,10 +198,12 @@ class Reporter:
         self._reported = time.monotonic()
 
     def step(self, run: Run, history: History) -> None:
+        """Report a training step with the loss so far. The training loop calls this after each one."""
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
             network = _NETWORKS.get(run.out.stem.rpartition("-")[2], "network")
             self._state.curves[network] = history.curve()
             self.stage(f"Training the {network}", min(1.0, run.progress(history)))
 
     def finish(self, status: str, message: str, model: str | None = None) -> None:
+        """Report how the run ended, and the name of any model that it made."""
         self._job.write(replace(self._state, status=status, message=message, progress=1.0, model=model))

@@ -32,19 +32,25 @@ _MEASURES_REMEMBERED = 1000
 
 @dataclass(frozen=True)
 class StoredPage:
+    """What the workspace knows about one page. `Library.read` gives its pixels."""
+
     id: int
     file: str
     """The hash of the file's content."""
     number: int
+    """Its place in the file, from 1."""
     width: int
     height: int
     dpi: float | None
+    """The resolution at which a PDF's page is read. None for an image."""
     given_staff_space: float | None
+    """In pixels, if someone has overridden the measured one."""
     removed: bool
     """Someone has taken the page out of the review."""
     name: str
+    """The name of its file."""
     has_music: bool = False
-    """A person has said so, against the verdict that the page is empty."""
+    """A person has said that the page has music, against the verdict that it is empty."""
     to_review: bool = True
     """False for a page that was added only under Writers."""
 
@@ -55,16 +61,17 @@ class StoredPage:
 
     @property
     def title(self) -> str:
+        """The file's name, with the page's number for a PDF or any page after the first."""
         return f"{self.name}, page {self.number}" if self.dpi or self.number > 1 else self.name
 
     @property
     def numbered_title(self) -> str:
-        """For lists, since different files may share a name."""
+        """The title after the page's id, for lists in which different files may share a name."""
         return f"{self.id}. {self.title}"
 
     @property
     def export_stem(self) -> str:
-        """What its picture is called in an export."""
+        """What the page's picture is called in an export, without a suffix."""
         name = PureWindowsPath(self.name)
         stem = file_stem(name.stem if name.suffix.lower() in SCORE_SUFFIXES else name.name)
         return f"{stem}-p{self.number:03}" if self.dpi or self.number > 1 else stem
@@ -72,23 +79,25 @@ class StoredPage:
 
 @dataclass(frozen=True)
 class Arrival:
-    """A file that can be read, and is not in the workspace yet or need not be added again."""
+    """A file that has been checked and measured, and is ready to be added to the workspace."""
 
     path: Path
     name: str
     hash: str
     pages: list[dict[str, Any]]
-    """Empty if the workspace has the file."""
+    """The number, width, height and dpi of each page. Empty if the workspace has the file already."""
 
 
 class PageScale(NamedTuple):
-    """What a page shows of its size, whatever staff space was given for it."""
+    """The staff space that a page itself shows, in pixels, and how many staves were found on it."""
 
     staff_space: float | None
     staves: int
 
 
 class Library:
+    """A workspace's files and their pages. Each file is stored once, under the hash of its content."""
+
     def __init__(self, database: Database, folder: Path) -> None:
         self._database = database
         self._folder = folder
@@ -125,6 +134,7 @@ class Library:
         return Arrival(Path(path), (name or Path(path).name).encode(errors="replace").decode(), digest, rows)
 
     def admit(self, arrival: Arrival, to_review: bool = True) -> list[StoredPage]:
+        """Store a file that `examine` has checked, and return its pages. `add` does both steps."""
         self.copy_in(arrival)
         with self._database.writing() as connection:
             admitted = self.register(connection, arrival, to_review)
@@ -136,6 +146,7 @@ class Library:
         return self.pages_of(arrival.hash)
 
     def copy_in(self, arrival: Arrival) -> None:
+        """Copy a file's content into the workspace's folder. It has no pages there until `register` is called."""
         if not self.path_of(arrival.hash).exists():
             write_atomically(self.path_of(arrival.hash), arrival.path.read_bytes())
 
@@ -149,11 +160,12 @@ class Library:
         return _pages(connection, pages.c.file == arrival.hash)
 
     def path_of(self, file_hash: str) -> Path:
+        """Where the workspace keeps its copy of a file."""
         return self._folder / file_hash
 
-    def pages(self, *, removed: bool | None = False) -> list[StoredPage]:
+    def pages(self) -> list[StoredPage]:
         """The pages in the review, in the order in which they were added."""
-        return self._pages(true() if removed is None else IN_REVIEW)
+        return self._pages(IN_REVIEW)
 
     def all_pages(self) -> list[StoredPage]:
         """Every page, whether or not it is in the review, in the order in which they were added."""
@@ -173,9 +185,11 @@ class Library:
         return next(iter(self._pages(pages.c.id == first_id)), None)
 
     def pages_of(self, file_hash: str) -> list[StoredPage]:
+        """All the pages of one file. Empty if the workspace does not have it."""
         return self._pages(pages.c.file == file_hash)
 
     def find(self, page_id: int) -> StoredPage | None:
+        """The page with this id, whether or not it is in the review."""
         return next(iter(self._pages(pages.c.id == page_id)), None)
 
     def remove(self, chosen: Iterable[StoredPage]) -> None:
@@ -191,6 +205,7 @@ class Library:
         self._set_flags(chosen, removed=False, to_review=True)
 
     def read(self, stored: StoredPage) -> Page:
+        """A page's pixels, with the staff space and the overruling that people have set for it."""
         try:
             page = read_page(self.path_of(stored.file), stored.number)
         except UnusableFileError as error:
@@ -210,10 +225,11 @@ class Library:
         )
 
     def recall(self, stored: StoredPage) -> Page:
-        """As `read`, but two calls in a row share one page, and so one analysis of it."""
+        """As `read`, but the last page is remembered, so that two calls in a row share one analysis of it."""
         return self._last_read(stored)
 
     def measure(self, stored: StoredPage) -> PageScale:
+        """The staff space and staves that are found on a page, leaving aside any staff space that was given."""
         return self._measures(replace(stored, given_staff_space=None))
 
     def set_staff_space(self, stored: StoredPage, staff_space: float | None) -> StoredPage:
@@ -225,7 +241,10 @@ class Library:
         return replace(stored, given_staff_space=staff_space)
 
     def store_has_music(self, stored: StoredPage, has_music: bool) -> StoredPage:
-        """For `Workspace.set_has_music`, which keeps a model from looking at the page meanwhile."""
+        """Store a person's word on whether a page has music.
+
+        Call `Workspace.set_has_music` instead, which also keeps a model from looking at the page meanwhile.
+        """
         with self._database.writing() as connection:
             overruling.record_has_music(connection, stored.id, has_music)
             _forget_descriptor(connection, stored)
@@ -246,7 +265,7 @@ class Library:
 
 
 def _forget_descriptor(connection: Connection, stored: StoredPage) -> None:
-    """An enrolled page that is read differently is described again."""
+    """Have an enrolled page's handwriting described again, since the page is now read differently."""
     connection.execute(update(enrolments).where(enrolments.c.page == stored.id).values(model=None))
 
 

@@ -12,22 +12,23 @@ from staffroom.core.files import now
 from staffroom.core.workspace.storage.schema import marks, pages, runs
 
 _REVIEW = " page"
-"""No reviewer's name starts with a space."""
+"""The review under which these marks are stored. No reviewer's name starts with a space."""
 
 
 def record_has_music(connection: Connection, page: int, has_music: bool) -> None:
+    """Store that a page has music, or take that back, together with its last run, which is outdated by this."""
     last_run = select(func.max(runs.c.id)).where(runs.c.page == page).scalar_subquery()
     origin = {"key": uuid.uuid4().hex, "page": page, "review": _REVIEW, "author": "", "created": now()}
     connection.execute(insert(marks).values(kind="has_music", complete=has_music, judged_run=last_run, **origin))
 
 
 def has_music() -> ColumnElement[bool]:
-    """For a query over `pages`."""
+    """A column for a query over `pages`: whether a person's last word is that the page has music."""
     return func.coalesce(_last(marks.c.complete), false())
 
 
 def outdated_run() -> ScalarSelect[int]:
-    """For a query over `pages`: the last run that was made before the person's word, if any."""
+    """A column for a query over `pages`: the id of the last run before a person's last word on it, if any."""
     return _last(marks.c.judged_run)
 
 

@@ -1,4 +1,4 @@
-"""A workspace: one folder that can be copied or moved."""
+"""The `Workspace`, which joins the parts of one folder that can be copied or moved."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,7 +8,6 @@ from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress
 from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.analysis.reasons import can_be_overruled
-from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.workspace.classroom.sketchbook import Sketchbook
 from staffroom.core.workspace.exchange.exporting import ExportedSet, export_labels
 from staffroom.core.workspace.exchange.importing import ImportReport, import_labels, uploaded
@@ -27,7 +26,14 @@ from staffroom.core.workspace.writers.hands import Hands
 
 
 class Workspace:
-    """Opens the folder, and makes an empty workspace where there is none."""
+    """The folder in which the dashboard and the command line keep pages, labels, models, hands and lessons.
+
+    Opening a folder without a workspace makes an empty one there. Without `folder`, the default one opens.
+
+    Its parts are attributes: `library` has the pages, `labels` their boxes and `overview` the progress of all of them;
+    `models` has the finders, which `proposer` runs and `intake` keeps at work in the background; `hands` has the known
+    writers.
+    """
 
     def __init__(self, folder: FilePath | None = None) -> None:
         self.folder = workspace_folder(folder)
@@ -48,6 +54,7 @@ class Workspace:
         self.hands = Hands(self.database, self.library)
 
     def sketchbook(self, owner: str) -> Sketchbook:
+        """The drawings and the melody of one user of the classroom."""
         return Sketchbook(self.database, owner)
 
     def import_labels(
@@ -57,18 +64,25 @@ class Workspace:
         complete: Sequence[str] = (),
         on_progress: OnProgress | None = None,
     ) -> ImportReport:
-        """From files, folders or zips in any of the formats. `complete` names the kinds that they list in full."""
+        """Add other tools' labels with their images, from files, folders or zips. One bad file stops all of it.
+
+        `images` is a folder or zip with images that do not lie near their labels. `complete` names the kinds, such as
+        "accidentals", of which the files list every symbol.
+        """
         return import_labels(self.database, self.library, self.vocabulary, paths, images, complete, on_progress)
 
     def import_uploads(self, files: Iterable[tuple[str, bytes]], **options: Any) -> ImportReport:
-        """`import_labels` for named files that exist only in memory."""
+        """As `import_labels`, for files that exist only in memory, each given by its name and content."""
         with uploaded(files) as folder:
             return self.import_labels(folder, **options)
 
     def export_labels(
         self, target: FilePath, format: str, *, proposals: bool = False, on_progress: OnProgress | None = None
     ) -> list[ExportedSet]:
-        """The verified boxes and their images, to a folder or a zip. `proposals` adds the model's unchecked ones."""
+        """Write the verified boxes and their images to a new folder or zip, in a format such as "coco".
+
+        `proposals` adds the model's boxes that nobody has checked. The result describes each data set that was written.
+        """
         return export_labels(self.library, self.labels, target, format, proposals=proposals, on_progress=on_progress)
 
     def find_symbols(self, page: StoredPage, finder: Finder | None = None) -> ModelRun:
@@ -80,16 +94,7 @@ class Workspace:
         return self.proposer.set_has_music(page, has_music)
 
     def overrule_empty(self, chosen: Iterable[StoredPage]) -> list[StoredPage]:
-        """All the pages, after `set_has_music` for those that are called empty."""
+        """Call `set_has_music` on those of the pages that are called empty, and return all of them as they are now."""
         return [
             self.set_has_music(page) if can_be_overruled(self.hands.describe(page).reason) else page for page in chosen
         ]
-
-    def prepare(self, page: StoredPage) -> ModelRun:
-        return self.proposer.prepare(page)
-
-    def accidental_of(self, page: StoredPage, head: Box) -> Symbol | None:
-        return self.proposer.accidental_of(page, head)
-
-    def stale_pages(self) -> list[int]:
-        return self.proposer.stale_pages()

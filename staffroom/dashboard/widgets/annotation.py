@@ -11,13 +11,14 @@ from staffroom.dashboard.widgets.text import notice
 
 
 def open_annotation(name: str, fill_with_samples: Callable[[Workspace], None]) -> Workspace:
+    """Draw the heading of an annotator's page, and return its workspace with the background work started."""
     workspace = open_job(name, fill_with_samples)
     workspace.intake.start()
     return workspace
 
 
 def show_backlog(workspace: Workspace) -> bool:
-    """What the background still has to do, and what it could not. True while it is at work."""
+    """Show what the background still has to do, and what it could not do. Returns whether it is still at work."""
     backlog = workspace.intake.backlog()
     for text, is_error in backlog.notes:
         notice(text, "error" if is_error else "info")

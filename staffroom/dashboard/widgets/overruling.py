@@ -11,10 +11,14 @@ from staffroom.core.workspace.workspace import Workspace
 from staffroom.dashboard.widgets.text import notice
 
 _SHOWN_AT_ONCE = 3
+"""With more such pages than this, their rows are folded away."""
 
 
 def offer_overruling(workspace: Workspace, pages: Iterable[tuple[StoredPage, str | None]]) -> None:
-    """A row with a button for each page whose reason calls it empty, and for each that was overruled."""
+    """Show a button to overrule each page that is called empty, and one to undo that for each that was overruled.
+
+    `pages` gives each page with the reason why nothing was found on it, if any.
+    """
     rows = [(page, reason) for page, reason in pages if page.has_music or can_be_overruled(reason)]
     if not rows:
         return

@@ -1,4 +1,4 @@
-"""Starting a training run in a workspace, and watching it."""
+"""The panel from which a training run is started, watched and cancelled."""
 
 from collections.abc import Callable, Sequence
 
@@ -19,7 +19,10 @@ def training_panel(
     possible: bool,
     after: Callable[[JobState], None] = lambda _: None,
 ) -> None:
-    """A button that runs `staffroom COMMAND --minutes M`, then its progress, its curves and how it ended."""
+    """Show a button that starts the job with `command`, then its progress, its curves and how it ended.
+
+    `plan` says under the button what the run would do, and `after` draws whatever follows a run's last message.
+    """
     was_active = job.state().is_active
 
     @st.fragment(run_every=1 if was_active else None)

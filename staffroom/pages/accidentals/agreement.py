@@ -14,11 +14,12 @@ from staffroom.sample_data.workspaces import add_pages
 
 
 def show_on_its_page(pair: Pair) -> None:
-    """A link to a symbol opens the main review, never a blind one."""
+    """Open the review at this place. It is always the main review that opens, never a blind one."""
     st.switch_page(page("accidentals"), query_params=query(page=pair.page, symbol=pair.symbol.id))
 
 
 def list_differences(pairs: Sequence[Pair], outcome_heading: str) -> None:
+    """Show a table of differences, in which selecting one opens it in the review."""
     titles = {each.id: each.numbered_title for each in workspace.library.pages()}
     rows = [
         {

@@ -37,6 +37,7 @@ was_busy = workspace.intake.backlog().is_busy
 
 @st.fragment(run_every=2 if was_busy else None)
 def page_list() -> None:
+    """Show each page's progress, and the buttons that act on the selected ones. It refreshes while work is left."""
     if not show_backlog(workspace) and was_busy:
         st.rerun()
     progress = workspace.overview.progress()

@@ -39,11 +39,13 @@ job, verified = Job(workspace.folder), workspace.overview.verified_boxes()
 
 
 def use(model: str) -> None:
+    """Make a model current, and clear the last training's message."""
     workspace.models.use(model)
     job.dismiss()
 
 
 def ask_whether_to_switch(state: JobState) -> None:
+    """Offer the choice of model after a training that could not tell which is better."""
     if state.status == UNDECIDED and state.model:
         with st.container(horizontal=True):
             if st.button("Use the new model"):
@@ -54,6 +56,7 @@ def ask_whether_to_switch(state: JobState) -> None:
 
 @st.cache_resource(max_entries=2, show_spinner="Cutting samples from the verified pages…")
 def examples(folder: str, verified_boxes: int) -> Examples:
+    """A few verified pages' examples. The arguments only key the cache, so that a new box renews them."""
     return anchored_examples(workspace, most_pages=3)
 
 

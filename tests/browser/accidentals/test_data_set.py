@@ -1,10 +1,12 @@
 import zipfile
 
+import numpy as np
 from playwright.sync_api import expect
 
 from staffroom.core.workspace.job import Job
-from tests.browser.reviewing import open_page, press, saved
 from tests.helpers import encoded
+
+FIRST_BARS = np.s_[:460, :900]
 
 
 def file(name, content):
@@ -16,8 +18,9 @@ def select_first_row(tab, table=0):
 
 
 def test_files_come_in_together_and_a_page_is_removed_and_restored(tab, server, pixels):
+    server.workspace.library.add_upload("hand.png", encoded(pixels[:20, :20], "PNG"), to_review=False)
     tab.goto("/progress")
-    pages = [file(f"{number}.png", encoded(pixels, "PNG", dpi=(number, number))) for number in (1, 2)]
+    pages = [file(f"{number}.png", encoded(pixels[FIRST_BARS], "PNG", dpi=(number, number))) for number in (1, 2)]
     tab.locator("input[type=file]").set_input_files([*pages, file("3.png", pages[0]["buffer"]), file("4.pdf", b"?")])
     expect(tab.get_by_role("alert")).to_contain_text("4.pdf: not an image or PDF")
     expect(tab.get_by_text("was already here")).to_be_visible()
@@ -26,9 +29,13 @@ def test_files_come_in_together_and_a_page_is_removed_and_restored(tab, server, 
     select_first_row(tab)
     tab.get_by_role("button", name="Remove").click()
     expect(tab.get_by_text("0 of 1 page")).to_be_visible()
-    tab.get_by_text("added under Writers (1)").click()
+    tab.get_by_text("Removed pages (1)").click()
     tab.get_by_role("button", name="Restore all").click()
     expect(tab.get_by_text("0 of 2 pages")).to_be_visible()
+    expect(tab.get_by_text("Removed pages")).to_have_count(0)
+    tab.get_by_text("Pages added under Writers (1)").click()
+    tab.get_by_role("button", name="Add all to the review").click()
+    expect(tab.get_by_text("0 of 3 pages")).to_be_visible()
 
 
 def test_labels_are_imported_and_exported(tab, server, blank_file):
@@ -46,14 +53,19 @@ def test_labels_are_imported_and_exported(tab, server, blank_file):
     )
 
 
-def test_retraining_is_cancelled_then_outlives_its_tab_and_the_server_and_asks(tab, server, score_file):
-    open_page(tab, server.workspace.library.add(score_file)[0])
-    press(tab, *"a" * 12)
-    saved(tab)
-    tab.get_by_role("link", name="Training").click()
-    expect(tab.locator("[data-testid=stImage] img")).to_have_count(5)
-    tab.get_by_role("button", name="Retrain").click()
-    tab.get_by_role("button", name="Cancel").click()
+def test_retraining_is_cancelled_then_outlives_its_tab_and_the_server_and_asks(tab, server, pixels):
+    workspace, job = server.workspace, Job(server.workspace.folder)
+    [page] = workspace.library.add_upload("verified.png", encoded(pixels[FIRST_BARS], "PNG"), to_review=False)
+    workspace.find_symbols(page)
+    workspace.labels.complete(page, "Anna")
+    workspace.library.add_to_review([page])
+    # This process stands in for the first run's, which would take seconds to start.
+    with job.running() as report:
+        tab.goto("/training")
+        expect(tab.locator("[data-testid=stImage] img")).to_have_count(5)
+        tab.get_by_role("button", name="Cancel").click()
+        expect(tab.get_by_text("Cancelling")).to_be_visible()
+        report.stage("Training", 0)
     expect(tab.get_by_text("The training was cancelled")).to_be_visible()
 
     tab.get_by_label("Minutes").fill("0.1")
@@ -67,7 +79,7 @@ def test_retraining_is_cancelled_then_outlives_its_tab_and_the_server_and_asks(t
     tab.goto("/training")
     expect(tab.locator(".st-key-curves .scatterlayer path").first).to_be_attached()
     expect(tab.get_by_text("too few complete pages to tell")).to_be_visible()
-    model = Job(server.workspace.folder).state().model
+    model = job.state().model
     tab.get_by_role("button", name="Use the new model").click()
     expect(tab.get_by_text("too few complete pages to tell")).to_have_count(0)
-    assert server.workspace.models.current().name == model
+    assert workspace.models.current().name == model

@@ -33,20 +33,20 @@ def test_a_footer_does_not_vote_on_overruled_staves():
 
 def test_overruling_lasts_has_the_model_look_again_and_can_be_undone(workspace, blurred_file):
     [page] = workspace.library.add(blurred_file)
-    assert (workspace.find_symbols(page).reason, workspace.stale_pages()) == (Reason.TOO_BLURRED, [])
+    assert (workspace.find_symbols(page).reason, workspace.proposer.stale_pages()) == (Reason.TOO_BLURRED, [])
     workspace.set_has_music(page)
 
     reopened = Workspace(workspace.folder)
     [overruled] = reopened.library.pages()
-    assert (overruled.has_music is True, reopened.stale_pages()) == (True, [page.id])
+    assert (overruled.has_music is True, reopened.proposer.stale_pages()) == (True, [page.id])
     # The caller's copy of the page is out of date, as the background's may be.
-    run = reopened.prepare(page)
+    run = reopened.proposer.prepare(page)
     assert run.reason != Reason.TOO_BLURRED
-    assert (reopened.find_symbols(overruled), reopened.stale_pages()) == (run, [])
+    assert (reopened.find_symbols(overruled), reopened.proposer.stale_pages()) == (run, [])
     assert reopened.labels.changes(overruled, None)["marked"] == reopened.labels.blind_reviewers() == []
 
     assert reopened.set_has_music(overruled, False) == reopened.library.first() == page
-    assert reopened.prepare(page).reason == Reason.TOO_BLURRED
+    assert reopened.proposer.prepare(page).reason == Reason.TOO_BLURRED
 
 
 def test_an_overruled_page_can_be_enrolled_and_counts_until_that_is_undone(workspace, blurred_file, score_file):

@@ -56,10 +56,18 @@ def test_a_page_belongs_to_one_hand_however_its_name_is_spelt(workspace, score_f
     assert workspace.hands.pages() == {}
 
 
-@pytest.fixture
-def hands(workspace, hands_folder):
+@pytest.fixture(scope="module")
+def enrolled(hands_folder, tmp_path_factory):
+    """A workspace with three hands of two pages each, for tests to copy."""
+    workspace = Workspace(tmp_path_factory.mktemp("enrolled"))
     for file in sorted(hands_folder.glob("known/*/*.png")):
         workspace.hands.enrol(file.parent.name, workspace.library.add(file)[0])
+    return workspace
+
+
+@pytest.fixture
+def hands(workspace, enrolled):
+    shutil.copytree(enrolled.folder, workspace.folder, dirs_exist_ok=True)
     return workspace.hands
 
 

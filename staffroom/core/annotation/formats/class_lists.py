@@ -18,11 +18,12 @@ from staffroom.core.music.vocabulary import Vocabulary, plain_name
 YAML_SUFFIXES = (".yaml", ".yml")
 
 _FOLDERS_UP = 2
+"""How far above a lone folder of label files its list of classes is sought: from labels/train to the top."""
 _KIND = "list of YOLO classes"
 
 
 class ClassLists:
-    """For the label files in and under the folder `top`. Each list is read once."""
+    """Finds the names of the classes for the YOLO files in and under the folder `top`. Each list is read once."""
 
     def __init__(self, top: Path, vocabulary: Vocabulary) -> None:
         self._top = top
@@ -30,7 +31,10 @@ class ClassLists:
         self._in_folder = cache(_lists_in)
 
     def names_for(self, file: Path) -> dict[int, str]:
-        """All the lists of the file's data set must agree, since nothing tells which of them it was written by."""
+        """The name of each class number in a label file.
+
+        All the lists of the file's data set must agree, since nothing tells which of them it was written by.
+        """
         labels = label_folder(file.parent)
         # Someone who imports only labels/train or train/ means the data set around it.
         last = labels.parent if labels and self._top.is_relative_to(labels) else self._top
@@ -55,7 +59,7 @@ class ClassLists:
 
 
 def is_class_list(file: Path) -> bool:
-    """Going by its name alone."""
+    """Whether the file's name is one that some tool gives its list of classes."""
     is_named_so = file.name.lower() in ("classes.txt", "notes.json", "_darknet.labels")
     return is_named_so or file.suffix.lower() in (".names", *YAML_SUFFIXES)
 

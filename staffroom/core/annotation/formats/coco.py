@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from staffroom.core.annotation.formats.document import Document, Draft, upright
+from staffroom.core.annotation.formats.document import Document, Draft, around_turned
 from staffroom.core.annotation.formats.known import COCO
 from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
 from staffroom.core.annotation.images.image_names import ImageName
@@ -17,6 +17,7 @@ from staffroom.core.scores.symbols import Box
 
 
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
+    """The name and content of the one file, annotations.json, that holds all the pages' labels."""
     images, annotations = [], list[dict[str, Any]]()
     for number, document in enumerate(documents, 1):
         images.append(
@@ -46,12 +47,12 @@ def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tup
     yield "annotations.json", json.dumps({**content, "images": images, "annotations": annotations}).encode()
 
 
-class _Category(Record):
+class _CocoCategory(Record):
     id: Id
     name: str
 
 
-class _Image(Record):
+class _CocoImage(Record):
     id: Id
     file_name: str
     width: float | None = None
@@ -62,7 +63,7 @@ class _Attributes(Record):
     rotation: float | None = None
 
 
-class _Annotation(Record):
+class _CocoAnnotation(Record):
     id: Id | None = None
     image_id: Id
     category_id: Id
@@ -80,15 +81,16 @@ class _Annotation(Record):
     angle: float | None = None
 
 
-class _DataSet(Record):
-    images: list[_Image]
-    categories: list[_Category]
-    annotations: list[_Annotation]
+class _CocoFile(Record):
+    images: list[_CocoImage]
+    categories: list[_CocoCategory]
+    annotations: list[_CocoAnnotation]
 
 
 def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Draft]:
+    """A draft for each image that a COCO file lists. `content` is its parsed JSON."""
     with reading(file, COCO.title):
-        data_set = _DataSet.model_validate(content)
+        data_set = _CocoFile.model_validate(content)
         names, drafts = dict[str, str](), dict[str, Draft]()
         for category in data_set.categories:
             if names.setdefault(category.id, category.name) != category.name:
@@ -106,14 +108,14 @@ def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Dr
         return list(drafts.values())
 
 
-def _add(draft: Draft, annotation: _Annotation, name: str, number: int) -> None:
+def _add(draft: Draft, annotation: _CocoAnnotation, name: str, number: int) -> None:
     if annotation.iscrowd or not (box := annotation.bbox):
         draft.skipped["crowd or no box"] += 1
         return
     if annotation.rotation or annotation.angle:
         raise InvalidLabelsError(f"annotation {number} has an angle, and tools differ on how that turns its box")
     if annotation.attributes.rotation and len(box) == 4:
-        box = upright(box, annotation.attributes.rotation, Box(*box).centre)
+        box = around_turned(box, annotation.attributes.rotation, Box(*box).centre)
     key = f"#{number}" if annotation.id is None else annotation.id
     score = 1.0 if annotation.score is None else annotation.score
     draft.add(key, name, box, annotation.state, in_key=bool(annotation.key_signature), score=score)

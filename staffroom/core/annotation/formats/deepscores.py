@@ -10,18 +10,18 @@ from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.music.vocabulary import Vocabulary, names_a_key
 
 
-class _Category(Record):
+class _DeepScoresCategory(Record):
     name: str
 
 
-class _Image(Record):
+class _DeepScoresImage(Record):
     id: Id
     filename: str
     width: float | None = None
     height: float | None = None
 
 
-class _Annotation(Record):
+class _DeepScoresAnnotation(Record):
     a_bbox: list[float]
     """Left, top, right and bottom of the upright box."""
     cat_id: list[Id | None]
@@ -29,15 +29,16 @@ class _Annotation(Record):
     img_id: Id
 
 
-class _DataSet(Record):
-    images: list[_Image]
-    categories: dict[str, _Category]
-    annotations: dict[str, _Annotation]
+class _DeepScoresFile(Record):
+    images: list[_DeepScoresImage]
+    categories: dict[str, _DeepScoresCategory]
+    annotations: dict[str, _DeepScoresAnnotation]
 
 
 def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Draft]:
+    """A draft for each image that a DeepScores file lists. `content` is its parsed JSON."""
     with reading(file, "DeepScores JSON"):
-        data_set = _DataSet.model_validate(content)
+        data_set = _DeepScoresFile.model_validate(content)
         drafts = {
             image.id: Draft(
                 file, DEEPSCORES, vocabulary, ImageName.from_path(image.filename), (image.width or 0, image.height or 0)

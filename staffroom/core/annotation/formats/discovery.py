@@ -20,9 +20,12 @@ LABEL_SUFFIXES = frozenset({".json", ".xml", ".csv", ".tsv", ".txt"})
 
 _WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xls", ".ods", ".numbers"})
 _START_BYTES = 16_384
+"""How much of a file is looked at to tell its format."""
 _JSON_KEYS = re.compile(r'"(images|annotations|categories|annotator)"\s*:')
 _YOLO_ROW = re.compile(r"\W*\d+(\.0*)?([ \t,;]+[-+]?[\d.][-+\d.eE]*){4}")
+"""A class's number and four more numbers."""
 _ANY_ROW = re.compile(r"^[ \t]*\S+([ \t,;]+[-+]?[\d.][-+\d.eE]*){2,}[ \t]*$", re.MULTILINE)
+"""A word and at least two numbers, as in a row of boxes that is damaged."""
 _NOTES = re.compile(r"read.?me.*|notes?|licen[cs]e|todo|changelog|train|val|valid|test", re.IGNORECASE)
 """The stems of files that come with labels and hold none."""
 _LABEL_FILES = re.compile(r"(.*[\W_])?(labels|annotations(\.coco)?)|instances_.*|mung|tasks", re.IGNORECASE)
@@ -50,7 +53,7 @@ def no_labels(path: Path) -> UnusableFileError:
 
 
 class _Source:
-    """The files of one folder, at any depth."""
+    """Reads the label files in and under one folder, each in the format that it turns out to have."""
 
     def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -58,7 +61,10 @@ class _Source:
         self._image_stems = cache(_image_stems)
 
     def read(self, file: Path, *, is_named: bool = False) -> list[Draft]:
-        """A file that the user has named is read as its suffix says, and any other by what it holds."""
+        """The drafts in a file, or none if it is no label file.
+
+        A file that the user has named is read as its suffix says, and any other by what it holds.
+        """
         suffix = file.suffix.lower()
         if suffix not in LABEL_SUFFIXES or (is_class_list(file) and suffix != ".json"):
             return []
@@ -88,6 +94,7 @@ class _Source:
 
 
 def _read_json(file: Path, is_meant: bool, vocabulary: Vocabulary) -> list[Draft]:
+    """Tell the JSON formats apart by their keys. Damage is an error only in a file that is meant to hold labels."""
     try:
         content = read_json(file)
     except UnusableFileError:

@@ -16,15 +16,17 @@ from staffroom.core.scores.symbols import Box, Symbol
 SHARES = (1.0, 1.0)
 """The size of an image whose boxes are given in shares of its width and height."""
 MAX_BOXES = 50_000
-"""On one page."""
+"""The most boxes that are read for one page."""
 
 _FAR = 1e12
+"""No image has a coordinate this large. Comparing with it also catches infinity and NaN."""
 _SHAPE_TOLERANCE = 0.01
+"""By what share two copies of an image may differ in width over height, through rounding. A judgement."""
 
 
 @dataclass(frozen=True)
 class Document:
-    """One page's labels on their way out."""
+    """One page's labels and its image's name, as a format's `write` takes them."""
 
     image: str
     """A file name in the folder `images`."""
@@ -38,7 +40,7 @@ class Document:
 
 @dataclass
 class Draft:
-    """One page's labels on their way in, as a reader collects them."""
+    """One image's labels as a format's `read` collects them, before they are placed on a page of the workspace."""
 
     file: Path
     format: LabelFormat
@@ -49,12 +51,15 @@ class Draft:
     size: tuple[float, float] = (0, 0)
     """The width and height that the boxes refer to. A side that the file does not state is 0."""
     page: int | None = None
+    """The page's number within a PDF or TIFF, if the file states it."""
     complete: Sequence[str] = ()
+    """The kinds of which the file is known to list every symbol."""
     other_names: Sequence[ImageName] = ()
     """What else its image may be called, among the files that came with it."""
     title: str | None = None
-    """A name for the page, where that of its image tells it from no other."""
+    """A name for the new page, where its image's name is too common to tell it from others."""
     skipped: Counter[str] = field(default_factory=Counter)
+    """How much was left out, by the reason for it."""
     _labels: dict[str, Label] = field(default_factory=dict)
     _links: list[tuple[str, str]] = field(default_factory=list)
 
@@ -68,7 +73,11 @@ class Draft:
         in_key: bool = False,
         score: float = 1.0,
     ) -> None:
-        """`key` is what the file's links call the box. Without a `state`, a score below 1 makes it a proposal."""
+        """Check a box of the class `name`, and keep it or count it as skipped.
+
+        `key` is what the file's links call the box. Without a `state`, a score below 1 makes it a proposal. `in_key`
+        says that it stands in a key signature.
+        """
         label = self.vocabulary.recognise(name)
         state = (state or (PROPOSED if score < 1 else ACCEPTED)).strip().lower()
         if len(box) != 4 or not all(abs(side) < _FAR for side in box):
@@ -91,10 +100,11 @@ class Draft:
             self._labels[str(key)] = Label(symbol, ACCEPTED if state in VERIFIED else PROPOSED)
 
     def link(self, first: object, second: object) -> None:
-        """An accidental and its note head, in either order."""
+        """Tie an accidental to its note head, by their keys in either order. Links of other things are passed over."""
         self._links.append((str(first), str(second)))
 
     def labels(self) -> list[Label]:
+        """The boxes that were kept, numbered from 0, with each accidental tied to its note head."""
         labels = dict(self._labels)
         for link in self._links:
             ends = sorted((key for key in link if key in labels), key=lambda key: labels[key].symbol.is_accidental)
@@ -113,7 +123,7 @@ def same_shape(first: tuple[float, float], second: tuple[float, float]) -> bool:
     return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= _SHAPE_TOLERANCE
 
 
-def upright(box: Sequence[float], degrees: float, pivot: tuple[float, float]) -> list[float]:
+def around_turned(box: Sequence[float], degrees: float, pivot: tuple[float, float]) -> list[float]:
     """The box around a rectangle that is turned clockwise about the pivot."""
     x, y, width, height = box
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))

@@ -21,7 +21,7 @@ _EXPECTED = {
     ("list",): "a list in [ ]",
     ("dict", "model"): "an object in { }",
 }
-"""By how the name of pydantic's error starts."""
+"""What a value should have been, by how the name of pydantic's error starts."""
 
 
 class InvalidLabelsError(Exception):
@@ -29,18 +29,18 @@ class InvalidLabelsError(Exception):
 
 
 class Record(BaseModel):
-    """An object in a JSON file. Keys that are not declared are passed over."""
+    """The base of the models that a label file's JSON is checked against. Undeclared keys are passed over."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
 Id = Annotated[str, BeforeValidator(lambda id_: int(id_) if isinstance(id_, float) and id_.is_integer() else id_)]
-"""The same, whether it is written as 7, "7" or, by a table with gaps, 7.0."""
+"""An id as text, which is the same whether it is written as 7, "7" or, by a table with gaps, 7.0."""
 
 
 @contextmanager
 def reading(file: Path, kind: str) -> Iterator[None]:
-    """Whatever is wrong inside becomes an error that names the file."""
+    """Turn whatever goes wrong in the block into an `UnusableFileError` that names the file and its `kind`."""
     try:
         if file.stat().st_size > MAX_LABEL_FILE_BYTES:
             raise UnusableFileError(file, f"a label file can have at most {MAX_LABEL_FILE_BYTES // 10**6} MB")
@@ -56,7 +56,7 @@ def reading(file: Path, kind: str) -> Iterator[None]:
 
 
 def read_text(file: Path) -> Decoded:
-    """The lines end as on Linux, wherever the file was saved."""
+    """A label file's text, in whatever encoding it was saved, with each line ending in a line feed."""
     with reading(file, "text"):
         decoded = decode(file.read_bytes())
     if decoded is None or "\0" in decoded.text:
@@ -65,6 +65,7 @@ def read_text(file: Path) -> Decoded:
 
 
 def read_json(file: Path) -> Any:
+    """A label file's parsed JSON. An error says where it is damaged."""
     with reading(file, "JSON"):
         try:
             return json.loads(read_text(file).text)
@@ -77,7 +78,7 @@ def read_json(file: Path) -> Any:
 
 
 def _first_fault(error: ValidationError) -> str:
-    """Such as: 'annotations', entry 3, 'bbox' is missing."""
+    """The first thing that pydantic found wrong, in words such as: 'annotations', entry 3, 'bbox' is missing."""
     fault = error.errors()[0]
     place = ", ".join(f"entry {step + 1}" if isinstance(step, int) else f"'{step}'" for step in fault["loc"]) or "it"
     if fault["type"] == "missing":

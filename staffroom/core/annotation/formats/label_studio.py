@@ -10,12 +10,12 @@ from xml.sax.saxutils import quoteattr
 
 from pydantic import TypeAdapter
 
-from staffroom.core.annotation.formats.document import SHARES, Document, Draft, same_shape, upright
+from staffroom.core.annotation.formats.document import SHARES, Document, Draft, around_turned, same_shape
 from staffroom.core.annotation.formats.known import LABEL_STUDIO
 from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
 from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.annotation.labels import VERIFIED, Label
-from staffroom.core.music.vocabulary import Vocabulary
+from staffroom.core.music.vocabulary import Vocabulary, plain_name
 
 _SIDES = ("x", "y", "width", "height")
 _LOCAL_FILES = "/data/local-files/?d="
@@ -29,7 +29,10 @@ _CONFIG = """<View>
 
 
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
-    """Images are named as local storage serves them from the top of the export. `config.xml` is the interface."""
+    """The names and contents of tasks.json, and of config.xml, which sets up Label Studio's interface.
+
+    Images are named as its local storage serves them from the top of the export.
+    """
     tasks = []
     for number, document in enumerate(documents, 1):
         result = [_rectangle(label, document) for label in document.labels]
@@ -79,6 +82,12 @@ class _Meta(Record):
     state: str | None = None
     text: list[str] | str | None = None
 
+    @property
+    def says_in_key(self) -> bool:
+        """Whether a note on the box says "key signature". People type it by hand, in any case and spacing."""
+        notes = [self.text] if isinstance(self.text, str) else self.text or []
+        return plain_name(_IN_KEY) in map(plain_name, notes)
+
 
 class _Region(Record):
     type: str
@@ -92,18 +101,18 @@ class _Region(Record):
     to_id: Id | None = None
 
 
-class _Annotation(Record):
+class _Submission(Record):
     result: list[_Region]
     was_cancelled: bool | None = None
 
 
 class _Task(Record):
     data: dict[str, Any]
-    annotations: list[_Annotation] | None = None
+    annotations: list[_Submission] | None = None
 
 
 def read(file: Path, tasks: list[Any], vocabulary: Vocabulary) -> list[Draft]:
-    """Each submitted annotation of a task. Predictions and drafts are left out."""
+    """A draft for each submitted annotation of each task. Predictions and unsubmitted work are left out."""
     drafts = []
     with reading(file, LABEL_STUDIO.title):
         if any(isinstance(task, dict) and "data" not in task for task in tasks):
@@ -130,7 +139,7 @@ def _image(task: _Task, number: int) -> ImageName:
 
 
 def _size(regions: list[_Region], number: int) -> tuple[float, float]:
-    """Any region may state it. Label Studio writes 1 by 1 for an image that it has not loaded."""
+    """The size of a task's image, which any region may state. Label Studio writes 1 by 1 if it has not loaded it."""
     stated = [(each.original_width or 0, each.original_height or 0) for each in regions]
     width, height = next((size for size in stated if all(size) and size != SHARES), SHARES)
     for across, down in stated:
@@ -151,9 +160,11 @@ def _add(draft: Draft, region: _Region, index: int) -> None:
         if value.rotation:
             if draft.size == SHARES:
                 raise InvalidLabelsError(f"a box on {draft.image} is turned, but the image's size is not given")
-            box = upright(box, value.rotation, (box[0], box[1]))
+            box = around_turned(box, value.rotation, (box[0], box[1]))
         # A box that someone has changed in Label Studio is no longer the model's.
         state = meta.state if region.origin == "prediction" else None
-        draft.add(region.id or f"#{index}", names[0], box, state, in_key=_IN_KEY in (meta.text or ()))
+        draft.add(region.id or f"#{index}", names[0], box, state, in_key=meta.says_in_key)
+    elif region.type == "rectanglelabels":
+        draft.skipped["box without a class, a place or a size"] += 1
     elif region.type != "rectangle":
         draft.skipped[f"type '{region.type}'"] += 1

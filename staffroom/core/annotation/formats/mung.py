@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from lxml import etree
 
-from staffroom.core.annotation.formats.document import Document, Draft
+from staffroom.core.annotation.formats.document import Document, Draft, around
 from staffroom.core.annotation.formats.known import MUNG
 from staffroom.core.annotation.formats.label_files import reading
 from staffroom.core.annotation.images.image_names import ImageName
@@ -19,8 +19,15 @@ STUDIO_FILE = "mung.xml"
 """MuNG Studio keeps each page in a folder of its own, as this file and an `image`."""
 
 
+_KEY_SIGN_GAP = 1.5
+"""How far a key signature's sign may lie from the one before, across and down, in its own heights. A judgement."""
+
+
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
-    """Staffroom does not tell filled heads from hollow ones, so each is a "noteheadFull". Nodes have no mask."""
+    """The name and content of an XML file for each page.
+
+    Staffroom does not tell filled heads from hollow ones, so each is a "noteheadFull". Nodes have no mask.
+    """
     for document in documents:
         stem, symbols = PurePath(document.image).stem, [label.symbol for label in document.labels]
         keys = dict(enumerate(_key_signatures(symbols), len(symbols)))
@@ -43,6 +50,7 @@ def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tup
 
 
 def read(file: Path, vocabulary: Vocabulary) -> Draft:
+    """The draft for the one image that a MuNG file is about."""
     with reading(file, MUNG.title):
         graph = read_mung(file, vocabulary)
         draft = Draft(file, MUNG, vocabulary, ImageName.from_stem(file.stem))
@@ -73,15 +81,11 @@ def _node(
 
 
 def _key_signatures(symbols: Sequence[Symbol]) -> list[list[Symbol]]:
-    """Each sign joins the key signature whose last sign is just before it."""
+    """Group the signs of key signatures, from left to right. Each joins the group whose last sign is just before it."""
     groups: list[list[Symbol]] = []
     for symbol in sorted((symbol for symbol in symbols if symbol.key_signature), key=lambda symbol: symbol.box.x):
-        box = symbol.box
-        near = [
-            group
-            for group in groups
-            if box.x - group[-1].box.x < 1.5 * box.height and abs(box.y - group[-1].box.y) < 1.5 * box.height
-        ]
+        box, gap = symbol.box, _KEY_SIGN_GAP * symbol.box.height
+        near = [group for group in groups if box.x - group[-1].box.x < gap and abs(box.y - group[-1].box.y) < gap]
         if near:
             min(near, key=lambda group: abs(box.y - group[-1].box.y)).append(symbol)
         else:
@@ -91,7 +95,6 @@ def _key_signatures(symbols: Sequence[Symbol]) -> list[list[Symbol]]:
 
 def _around(symbols: Sequence[Symbol]) -> Box:
     boxes = [symbol.box for symbol in symbols]
-    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
-    return Box(
-        left, top, max(box.x + box.width for box in boxes) - left, max(box.y + box.height for box in boxes) - top
-    )
+    xs = [x for box in boxes for x in (box.x, box.x + box.width)]
+    ys = [y for box in boxes for y in (box.y, box.y + box.height)]
+    return Box(*around(xs, ys))

@@ -35,12 +35,21 @@ _SYNONYMS = {
         for spelling in (side, side[0])
     },
 }
+"""Other tools' titles of columns, each with the one that is used here."""
 _YES, _NO = {"true", "yes", "1", "y", "x", "wahr", "vrai"}, {"false", "no", "0", "n", "", "falsch", "faux"}
 _BLANKS = {"na", "n/a", "nan", "null", "none", "-"}
 _HEADER_LINES = 20
+"""How far down the header is sought, below a title or remarks."""
+
+
+_LEAST_KNOWN_COLUMNS = 4
+"""Of the six that a table of boxes needs. With so many, the user is told of the missing ones. A judgement."""
+_ROUNDING = 2
+"""In pixels, how far a box's stated size may be from that between its corners. A judgement."""
 
 
 def write(documents: Sequence[Document], _: Vocabulary) -> Iterator[tuple[str, bytes]]:
+    """The name and content of the one file, labels.csv, that holds all the pages' labels."""
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(["file", "id", "label", *_SIDES, "note_head", "key_signature", "state", "score", "author", "time"])
@@ -49,20 +58,9 @@ def write(documents: Sequence[Document], _: Vocabulary) -> Iterator[tuple[str, b
         for label in document.labels:
             symbol, last = label.symbol, label.standing[-1] if label.standing else None
             who = (spreadsheet_text(last.author), last.created) if last else ("", "")
-            table.writerow(
-                [
-                    file,
-                    symbol.id,
-                    symbol.label,
-                    *symbol.box,
-                    symbol.note_head,
-                    symbol.key_signature,
-                    label.state,
-                    symbol.score,
-                    *who,
-                ]
-            )
-    # Without the mark, Excel garbles names that are not ASCII.
+            link = symbol.note_head, symbol.key_signature
+            table.writerow([file, symbol.id, symbol.label, *symbol.box, *link, label.state, symbol.score, *who])
+    # Without the byte order mark, Excel garbles names that are not ASCII.
     yield "labels.csv", text.getvalue().encode("utf-8-sig")
 
 
@@ -70,12 +68,13 @@ def has_header(text: str) -> bool:
     """Whether the text starts like a table of boxes, even one that lacks a column or two."""
     for line in text.split("\n", _HEADER_LINES)[:_HEADER_LINES]:
         columns = {_column(cell.strip(' "')) for cell in re.split(f"[{_DELIMITERS}]", line)}
-        if columns & {"file", "label"} and len(columns & {"file", "label", *_SIDES, *_CORNERS}) >= 4:
+        if columns & {"file", "label"} and len(columns & {"file", "label", *_SIDES, *_CORNERS}) >= _LEAST_KNOWN_COLUMNS:
             return True
     return False
 
 
 def read(file: Path, vocabulary: Vocabulary) -> list[Draft]:
+    """A draft for each image, or page of a PDF, that the table names."""
     drafts: dict[tuple[str, int | None], Draft] = {}
     text, code_page = read_text(file)
     with reading(file, CSV.title):
@@ -102,10 +101,13 @@ def _page(row: dict[str, str]) -> int | None:
 
 
 def _take_size(draft: Draft, row: dict[str, str]) -> None:
-    """Where a box is given by its corners, as in TensorFlow's tables, the width and height are the image's."""
+    """Note the image's size, if the row states it.
+
+    Where a box is given by its corners, as in TensorFlow's tables, the columns `width` and `height` are the image's.
+    """
     columns = _SIDES[2:] if _is_by_corners(row) and row.keys().isdisjoint(_IMAGE_SIZE) else _IMAGE_SIZE
     width, height = (_number(row, column) if row.get(column) else 0 for column in columns)
-    if columns != _IMAGE_SIZE and row["label"] and math.dist((width, height), _box(row)[2:]) < 2:
+    if columns != _IMAGE_SIZE and row["label"] and math.dist((width, height), _box(row)[2:]) < _ROUNDING:
         return  # They only repeat the size of the box.
     if any(known and new and known != new for known, new in zip(draft.size, (width, height), strict=True)):
         raise InvalidLabelsError(f"{draft.image} has another size than in the lines before")
@@ -140,7 +142,7 @@ def _add(draft: Draft, row: dict[str, str], line: int) -> None:
 
 
 def _number(row: dict[str, str], column: str) -> float:
-    """With a decimal point or comma, and with thousands set off where that leaves no doubt."""
+    """A cell's number. It may have a decimal point or comma, and thousands set off where that leaves no doubt."""
     if not (text := row[column]):
         raise InvalidLabelsError(f"{column} has no value")
     is_small = column == "score" or (column in _SIDES[2:] and not _is_by_corners(row))

@@ -13,11 +13,18 @@ from staffroom.core.annotation.labels import PROPOSED
 from staffroom.core.music.vocabulary import Vocabulary
 
 _TURNED = 8
-"""A turned box is given by its four corners."""
+"""How many numbers a turned box has, which is given by its four corners."""
+
+
+_LARGEST_SHARE = 1.5
+"""A box may reach a little beyond its image. A larger number is taken for pixels, and refused. A judgement."""
 
 
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
-    """Trainers refuse a sixth number, so a row cannot say that nobody verified its box."""
+    """The names and contents of the lists of classes, and of a text file for each page.
+
+    Trainers refuse a sixth number, so a row cannot say that nobody verified its box.
+    """
     yield "classes.txt", "".join(f"{name}\n" for name in vocabulary.names).encode()
     yield (
         "data.yaml",
@@ -33,6 +40,7 @@ def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tup
 
 
 def read(file: Path, names: Mapping[int, str], vocabulary: Vocabulary) -> Draft:
+    """The draft for the one image that a YOLO file is about. `names` gives the class of each number."""
     draft = Draft(file, YOLO, vocabulary, ImageName.from_stem(file.stem), SHARES)
     with reading(file, YOLO.title):
         for number, line in enumerate(read_text(file).text.split("\n"), 1):
@@ -60,7 +68,7 @@ def _add(draft: Draft, number: int, line: str, names: Mapping[int, str]) -> None
     else:
         draft.skipped["not a box"] += 1
         return
-    if not all(abs(share) <= 1.5 for share in shares):
+    if not all(abs(share) <= _LARGEST_SHARE for share in shares):
         raise InvalidLabelsError("the box is not in shares of the image, from 0 to 1")
     if rest and not 0 <= rest[0] <= 1:
         raise InvalidLabelsError(f"the sixth number is {rest[0]:g}, which is no score from 0 to 1")

@@ -9,23 +9,31 @@ from staffroom.core.annotation.images.image_names import folded
 LABEL_FOLDERS = frozenset({"labels", "annotations"})
 
 _SAY_NOTHING = LABEL_FOLDERS | {"", ".", "..", "data", "default", "dataset"}
+"""Names of folders that any data set may have."""
 _SAY_NOTHING |= {"images", "image", "imgs", "img", "jpegimages", "pages", "pictures", "scans", "png", "jpg", "tif"}
 _SUBSET = re.compile(r"(?:obj_)?(train|val|test)(?:ing|id|idation)?(?:\d*|_data|_?set)")
 _SUBSETS = frozenset({"train", "val", "test"})
 
 
 def telling(folders: Iterable[str]) -> list[str]:
-    """The names that may tell one image from its namesake, with one spelling for each of train, val and test."""
+    """Those of the folders' names that may tell an image from another of the same name.
+
+    They come in lower case, and with one spelling for each of train, val and test.
+    """
     names = [name for name in map(folded, folders) if name not in _SAY_NOTHING]
     return [match[1] if (match := _SUBSET.fullmatch(name)) else name for name in names]
 
 
 def subsets(names: Iterable[str]) -> frozenset[str]:
+    """Which of train, val and test the names stand for."""
     return _SUBSETS & set(telling(names))
 
 
 def subset_named_by(file: Path) -> list[str]:
-    """For a file of many images' labels: "val" for val_labels.csv, and "batch 2" for CVAT's instances_batch 2.json."""
+    """The part of a data set that a file of many images' labels is named after.
+
+    That is "val" for val_labels.csv, and "batch 2" for CVAT's instances_batch 2.json.
+    """
     stem = folded(file.stem)
     if stem.startswith("instances_"):
         return telling([stem.removeprefix("instances_")])

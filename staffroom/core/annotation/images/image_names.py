@@ -19,12 +19,14 @@ _SPREADSHEET_CODE_PAGES = (
 
 
 def folded(text: str) -> str:
-    """One spelling, whatever the letter case and however accents and spaces are stored."""
+    """A name in a form for comparing, whatever its letter case and however its accents and spaces are stored."""
     return unicodedata.normalize("NFC", text).casefold().replace("\xa0", " ")
 
 
 @dataclass(frozen=True)
 class ImageName:
+    """An image's path as a label file gives it, in its parts. It need not exist on this computer."""
+
     folders: tuple[str, ...]
     stem: str
     suffix: str
@@ -34,6 +36,7 @@ class ImageName:
 
     @staticmethod
     def from_path(path: str, code_page: str | None = None) -> ImageName:
+        """Split a path from any system, leaving out the folders in which Label Studio keeps uploads."""
         # In a Japanese or Chinese code page, the second byte of a character may be that of a backslash.
         separator = r"/|(?<![^\0-\x7f])\\" if code_page else r"[/\\]"
         *folders, name = _UPLOAD_FOLDER.sub("", re.sub(separator, "/", path.strip(" "))).split("/")
@@ -44,7 +47,10 @@ class ImageName:
 
     @staticmethod
     def from_stem(stem: str) -> ImageName:
-        """For a name that has lost its suffix already, such as "scan.tif" for scan.tif.jpg."""
+        """The name of an image whose suffix is unknown.
+
+        A dot is part of the stem, as in "scan.tif" for scan.tif.jpg.
+        """
         return ImageName((), stem, "")
 
     def __str__(self) -> str:
@@ -53,7 +59,10 @@ class ImageName:
     def readings(
         self, code_page: str | None = None, others: Sequence[str] = _SPREADSHEET_CODE_PAGES
     ) -> list[ImageName]:
-        """The name, then what its bytes say in other code pages. Only the images at hand can tell which is meant."""
+        """The name, then what its bytes would say in each of the `others`, if its code page was only a guess.
+
+        Only the images at hand can tell which is meant. `code_page` stands in for the name's own guess.
+        """
         if str(self).isascii() or not (guess := code_page or self.code_page):
             return [self]
         try:
@@ -65,7 +74,7 @@ class ImageName:
 
 
 class NameIndex[Item]:
-    """Things by the names of their images, without folders."""
+    """Looks things up by the names of their images, however another tool has respelt them. Folders play no part."""
 
     def __init__(self, named: Iterable[tuple[ImageName, Item]]) -> None:
         self._stems, self._whole, self._respelt, self._bare = (defaultdict[str, list[Item]](list) for _ in range(4))
@@ -77,7 +86,7 @@ class NameIndex[Item]:
             self._bare[_as_uploaded(_UPLOAD_PREFIX.sub("", stem))].append(item)
 
     def get(self, name: ImageName) -> list[Item]:
-        """Those of the first spelling that fits any."""
+        """The things under this name. Closer spellings are tried first, and the first that fits any counts."""
         for reading in name.readings():
             stem = folded(reading.stem)
             # One side may have a suffix more, as p.png.txt has for p.png.
@@ -94,4 +103,5 @@ class NameIndex[Item]:
 
 
 def _as_uploaded(stem: str) -> str:
+    """The stem as Label Studio stores an upload: with underscores for spaces, and without other odd characters."""
     return re.sub(r"[^-\w.]", "", stem.replace(" ", "_"))

@@ -13,25 +13,31 @@ from staffroom.core.scores.io.reader import read_page
 
 _NAME = re.compile(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-(\w+)", re.IGNORECASE)
 _KINDS = ("image", "symbol")
-"""With staves, then without."""
+"""The publisher's folders for the pages with staves, and for those without."""
 _LEAST_ON_INK = 0.8
-"""Another writer's page has ink under about a tenth of the symbols' pixels, and another scan under about half."""
+"""The share of the symbols' pixels that must lie on ink.
+
+It is set well above what a wrong image has: about a tenth for another writer's page, and about half for another scan.
+"""
 
 
 class MuscimaPage(NamedTuple):
+    """Which page of CVC-MUSCIMA is meant, in the spelling of the publisher's folders and files."""
+
     distortion: str
     writer: str
     stem: str
 
 
 def muscima_page(stem: str) -> MuscimaPage | None:
+    """The page that a MUSCIMA++ file's name stands for, or None if it is no such name."""
     if not (match := _NAME.fullmatch(stem)):
         return None
     return MuscimaPage(match[3].lower(), f"w-{int(match[1]):02}", f"p{int(match[2]):03}")
 
 
 def in_layout(page: MuscimaPage, namesakes: Sequence[Path]) -> list[Path]:
-    """Those that lie where the publisher puts the page."""
+    """Of the images with the page's name, those that lie in the folders where the publisher puts it."""
     for kind in _KINDS:
         folders = [page.distortion, page.writer, kind]
         if found := [file for file in namesakes if [part.lower() for part in file.parts[-4:-1]] == folders]:
@@ -40,7 +46,11 @@ def in_layout(page: MuscimaPage, namesakes: Sequence[Path]) -> list[Path]:
 
 
 def by_ink(labels: Path, page: MuscimaPage, namesakes: Sequence[Path], vocabulary: Vocabulary) -> list[Path]:
-    """Of images that were taken out of that layout, those that show the symbols where the file has their pixels."""
+    """Of the images with the page's name, those that have ink where the label file has its symbols' pixels.
+
+    This is for images that were taken out of the publisher's folders. If there are some and none fits, that is an
+    error.
+    """
     possible = [file for file in namesakes if _writer(file) in (None, page.writer)]
     # A box without a mask cannot be checked.
     nodes = read_masks(labels) if possible else []

@@ -14,11 +14,16 @@ CODE_PAGE = "cp850"
 OTHER_CODE_PAGES = tuple(f"cp{number}" for number in (437, 737, 775, 852, 857, 862, 866, 874, 932, 936, 949, 950, 1252))
 
 _MOST_EXPANSION = 1000
+"""How many times its own size an archive may unpack to, beyond the first 100 MB. A judgement."""
+_UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, ValueError)
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Nothing is written outside `folder`, and no link is made."""
+    """Unpack a zip into a folder, unless it is too large.
+
+    Nothing is written outside the folder, and no link is made.
+    """
     try:
         with zipfile.ZipFile(archive) as file:
             members = file.infolist()
@@ -41,8 +46,8 @@ def unpack(archive: Path, folder: Path) -> None:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """macOS and Linux write UTF-8 without saying so."""
-    is_unicode = member.flag_bits & 0x800 or member.filename != member.orig_filename
+    """A member's name as it was meant. macOS and Linux write UTF-8 without saying so, and Windows a code page."""
+    is_unicode = member.flag_bits & _UTF8_FLAG or member.filename != member.orig_filename
     if is_unicode:
         return member.filename
     content = member.filename.encode("cp437")

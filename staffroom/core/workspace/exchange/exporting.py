@@ -57,11 +57,13 @@ class Coverage(StrEnum):
 
 @dataclass(frozen=True)
 class ExportedSet:
+    """One of the data sets in an export: its folder there, and how much it holds."""
+
     scope: Coverage
     folder: str
     pages: int
     boxes: int
-    """Verified ones."""
+    """How many verified boxes it has."""
     proposals: int
     """Unchecked boxes: those that were asked for, and the note heads that links need."""
 
@@ -82,11 +84,12 @@ class ExportedSet:
 
 
 @dataclass(frozen=True)
-class _Page:
+class _OutgoingPage:
     stored: StoredPage
     document: Document
     complete: list[str]
     as_stored: bool
+    """Whether the workspace's file can be copied as it is. Otherwise the page is written as a PNG."""
 
 
 def export_labels(
@@ -98,7 +101,10 @@ def export_labels(
     proposals: bool = False,
     on_progress: OnProgress | None = None,
 ) -> list[ExportedSet]:
-    """To a new or empty folder, or to a new file whose name ends in .zip. It appears whole or not at all."""
+    """Write the verified boxes and their images to a new or empty folder, or to a new file that ends in .zip.
+
+    The export appears whole or not at all. `proposals` adds the model's boxes that nobody has checked.
+    """
     if format_name not in EXPORT_FORMATS:
         raise StaffroomError(f"There is no format '{format_name}'. Choose from: {', '.join(EXPORT_FORMATS)}.")
     label_format, target = EXPORT_FORMATS[format_name], Path(target).absolute()
@@ -111,13 +117,15 @@ def export_labels(
     return [_described(scope, sets[scope]) for scope in Coverage if scope in sets]
 
 
-def _described(scope: Coverage, pages: Sequence[_Page]) -> ExportedSet:
+def _described(scope: Coverage, pages: Sequence[_OutgoingPage]) -> ExportedSet:
     labels = [label for page in pages for label in page.document.labels]
     verified = sum(label.state in VERIFIED for label in labels)
     return ExportedSet(scope, scope.folder, len(pages), verified, len(labels) - verified)
 
 
-def _collect(library: Library, labels: Labels, proposals: bool, with_links: bool) -> dict[Coverage, list[_Page]]:
+def _collect(
+    library: Library, labels: Labels, proposals: bool, with_links: bool
+) -> dict[Coverage, list[_OutgoingPage]]:
     sets, names = defaultdict(list), set[str]()
     for stored in library.pages():
         review = labels.review(stored)
@@ -131,12 +139,12 @@ def _collect(library: Library, labels: Labels, proposals: bool, with_links: bool
             stem += f"-{stored.id}"
         names.add(stem.casefold())
         document = Document(stem + (suffix or ".png"), stored.width, stored.height, chosen, scope.folder)
-        sets[scope].append(_Page(stored, document, sorted(review.complete), bool(suffix)))
+        sets[scope].append(_OutgoingPage(stored, document, sorted(review.complete), bool(suffix)))
     return sets
 
 
 def _choose(labels: Sequence[Label], states: set[str] | frozenset[str], with_links: bool) -> list[Label]:
-    """A note head that nobody checked comes along, as a proposal, where a link needs it."""
+    """The labels in these states, numbered from 0. An unchecked note head comes along where a link needs it."""
     standing = standing_labels(labels)
     needed = {label.symbol.note_head for label in standing if label.state in states and with_links}
     chosen = [label for label in standing if label.state in states or label.symbol.id in needed]
@@ -146,7 +154,7 @@ def _choose(labels: Sequence[Label], states: set[str] | frozenset[str], with_lin
 
 def _files(
     library: Library,
-    sets: dict[Coverage, list[_Page]],
+    sets: dict[Coverage, list[_OutgoingPage]],
     label_format: LabelFormat,
     vocabulary: Vocabulary,
     on_progress: OnProgress | None,
@@ -168,7 +176,7 @@ def _files(
                 on_progress(next(done), total)
 
 
-def _entry(page: _Page, label_format: LabelFormat) -> manifest.ExportedImage:
+def _entry(page: _OutgoingPage, label_format: LabelFormat) -> manifest.ExportedImage:
     """The manifest lists the unchecked boxes only where the format cannot mark them itself."""
     unmarked = () if label_format.holds_links_and_states else page.document.labels
     unchecked = [label.symbol for label in unmarked if label.state not in VERIFIED]

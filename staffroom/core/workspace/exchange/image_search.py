@@ -26,7 +26,7 @@ from staffroom.core.workspace.exchange.archives import CODE_PAGE, OTHER_CODE_PAG
 
 
 @dataclass(frozen=True)
-class _Image:
+class _FoundImage:
     file: Path
     root: Path
     """The folder in which it was sought."""
@@ -35,7 +35,10 @@ class _Image:
 
 
 class ImageSearch:
-    """The images near the labels or in a `chosen` folder. A label file cannot open a path outside these folders."""
+    """Finds each draft's image among those near the labels, or in a folder that the user has `chosen`.
+
+    A label file cannot open a path outside these folders.
+    """
 
     def __init__(self, drafts: Sequence[Draft], sources: Sequence[Path], chosen: Path | None = None) -> None:
         images = dict.fromkeys(_chosen(chosen) if chosen else ())
@@ -76,7 +79,10 @@ class ImageSearch:
         return (top_folder(draft.file) / "images", folded(_names(draft)[0].stem)) in self._under_images
 
     def find(self, draft: Draft) -> Path | None:
-        """None if no image has its name. If only others' images have, that is an error."""
+        """The file of a draft's image, or None if no image has its name.
+
+        If all the images of that name belong to other label files, that is an error.
+        """
         if files := self.at_own_place(draft):
             return _the_one(draft, files)
         namesakes = self._index.get(_names(draft)[0])
@@ -102,7 +108,7 @@ class ImageSearch:
         )
         return _the_one(draft, files) if files else None
 
-    def _belongs_elsewhere(self, draft: Draft, image: _Image) -> bool:
+    def _belongs_elsewhere(self, draft: Draft, image: _FoundImage) -> bool:
         """Whether the folders show that an image of the right name is another page."""
         folder, stated = draft.file.parent, stated_folders(draft)
         is_near = not image.chosen and folder.is_relative_to(image.root)
@@ -158,7 +164,7 @@ def _own_folders(folder: Path) -> tuple[str, ...]:
 
 
 def _the_one(draft: Draft, files: Sequence[Path]) -> Path:
-    """The one whose folders and name fit best, then the nearest to the label file."""
+    """Of several candidates, the one whose folders and name fit best, then the nearest to the label file."""
     wanted = {*telling(_own_folders(draft.file.parent)), *stated_folders(draft), *subset_of(draft)}
     name = _names(draft)[0]
     fits = {
@@ -177,14 +183,14 @@ def _the_one(draft: Draft, files: Sequence[Path]) -> Path:
     return best[0]
 
 
-def _chosen(path: Path) -> list[_Image]:
+def _chosen(path: Path) -> list[_FoundImage]:
     if not path.is_dir():
-        return [_Image(path, path.parent, chosen=True)]
-    return [_Image(Path(file), path, chosen=True) for file in files_under(path, SCORE_SUFFIXES)]
+        return [_FoundImage(path, path.parent, chosen=True)]
+    return [_FoundImage(Path(file), path, chosen=True) for file in files_under(path, SCORE_SUFFIXES)]
 
 
-def _near(folder: Path, is_whole: bool) -> Iterator[_Image]:
-    """Those in a folder, at any depth if all of it is imported; and those in a neighbouring folder named `images`."""
+def _near(folder: Path, is_whole: bool) -> Iterator[_FoundImage]:
+    """The images in a folder, at any depth if all of it is imported, and those in a neighbouring folder `images`."""
     labels = label_folder(folder)
     has_neighbour = labels is not None and (labels.parent / "images").is_dir()
     root = labels.parent if labels and has_neighbour else folder
@@ -195,13 +201,13 @@ def _near(folder: Path, is_whole: bool) -> Iterator[_Image]:
         trees += [each for each in subfolders(folder.parent) if subsets([each.name])]
         root = folder.parent
     files += [Path(file) for tree in dict.fromkeys(trees) for file in files_under(tree, SCORE_SUFFIXES)]
-    return (_Image(file, root) for file in files)
+    return (_FoundImage(file, root) for file in files)
 
 
-def _by_path(draft: Draft) -> Iterator[_Image]:
+def _by_path(draft: Draft) -> Iterator[_FoundImage]:
     """The image at the path that the labels give, if that lies under their own folder."""
     folder = draft.file.parent
     for name in draft.image.readings() if draft.image and draft.image.folders and draft.image.suffix else ():
         file = folder / str(name)
         if ".." not in name.folders and file.is_relative_to(folder) and file.is_file():
-            yield _Image(file, folder)
+            yield _FoundImage(file, folder)

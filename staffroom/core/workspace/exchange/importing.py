@@ -27,31 +27,44 @@ from staffroom.core.workspace.review.page_log import PageLog
 from staffroom.core.workspace.storage.database import Database
 
 _LISTED = 12
+"""How many kinds of skipped things a summary names."""
 _PADDING = "_/_/_"
 """Empty folders around a temporary one, so that a search for a list of classes above it finds nobody else's."""
 
 
 @dataclass(frozen=True)
 class ImportReport:
+    """What an import did, in counts of pages and of boxes."""
+
     pages: int
     new_pages: int
     complete_pages: int
     """Of the pages, those that came in as complete for some kind."""
     removed_pages: int
+    """Of the pages, those that someone had removed from the review. They stay removed."""
     added: int
+    """Verified boxes that are new here, or that gained a link."""
     known: int
+    """Boxes that were here already."""
     disputed: int
     """Boxes that differ from what a person decided here. Both are kept for a decision."""
     proposed: int
+    """Boxes that nobody had verified, and that came in as proposals."""
     skipped: dict[str, int]
+    """How much was left out, by the reason for it."""
     unlinked: int = 0
+    """Accidentals that came with no note head or key signature."""
 
     def summary(self) -> list[str]:
-        new = f", {self.new_pages:,} of them new here" * bool(self.new_pages)
+        """The report in sentences: what was added, and then whatever else the user should know."""
+        new = f", {self.new_pages:,} of them new here" if self.new_pages else ""
         lines = [f"Added or linked {counted(self.added, 'verified box')} on {counted(self.pages, 'page')}{new}."]
-        lines += [f"Already here: {counted(self.known, 'box')}."] if self.known else []
-        lines += [f"Added as proposals, since nobody had verified them: {self.proposed}."] if self.proposed else []
-        lines += [f"Differ from decisions made here, and wait in the review: {self.disputed}."] if self.disputed else []
+        if self.known:
+            lines.append(f"Already here: {counted(self.known, 'box')}.")
+        if self.proposed:
+            lines.append(f"Added as proposals, since nobody had verified them: {self.proposed}.")
+        if self.disputed:
+            lines.append(f"Differ from decisions made here, and wait in the review: {self.disputed}.")
         if self.unlinked:
             lines.append(
                 f"The files tie {counted(self.unlinked, 'accidental')} to no note head or key signature. "
@@ -79,7 +92,11 @@ def import_labels(
     complete: Sequence[str] = (),
     on_progress: OnProgress | None = None,
 ) -> ImportReport:
-    """`complete` names the kinds of which the files list every symbol. `on_progress` hears of each page twice."""
+    """Read label files, find the page of each image, and merge the labels into those pages' logs.
+
+    `complete` names the kinds of which the files list every symbol. `on_progress` hears of each page twice: when its
+    image is found, and when its labels are merged.
+    """
     paths = [each for path in map(Path, paths) for each in (path, *sorted(path.glob("[!.]*.[zZ][iI][pP]")))]
     if len(paths) == 1 and paths[0].suffix.lower() in YAML_SUFFIXES and paths[0].is_file():
         paths = [paths[0].parent]  # To Ultralytics, this file is the data set.
@@ -120,7 +137,7 @@ def import_labels(
 
 @contextmanager
 def uploaded(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
-    """The files in a temporary folder. A name chooses no other folder."""
+    """Write named files into a temporary folder, and yield that. No name can lead outside it."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, _PADDING, "upload")
         folder.mkdir(parents=True)
@@ -159,13 +176,13 @@ def _unpacked(paths: Sequence[FilePath]) -> Iterator[list[Path]]:
 
 
 def _unwrapped(folder: Path) -> Path:
-    """Many archives hold one folder, with everything inside it."""
+    """The one folder that an unpacked archive holds, as many do, or else the archive's own."""
     entries = [entry for entry in folder.iterdir() if not is_hidden(entry.name)]
     return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
 
 
 def _read(sources: Sequence[Path], vocabulary: Vocabulary) -> list[Draft]:
-    """A file that lies in two of the sources counts once."""
+    """The drafts in all the sources. A file that lies in two of them counts once."""
     drafts, known = list[Draft](), set[Path]()
     for source in sources:
         drafts += (new := [draft for draft in read_labels(source, vocabulary) if draft.file not in known])

@@ -1,4 +1,4 @@
-"""What no format has a place for: which page each exported image is, and for which kinds it is complete."""
+"""The file that an export has for what no format can say: which page each image is, and how complete it is."""
 
 import json
 from collections.abc import Mapping
@@ -18,10 +18,14 @@ class UncheckedBox(Record):
 
 
 class ExportedImage(Record):
+    """What the manifest says about one image of an export."""
+
     file: str
     """The hash of the file that the page is in."""
     page: int
+    """The page's number in that file, from 1."""
     complete: list[str]
+    """The kinds for which the page is complete."""
     proposals: list[UncheckedBox] = []  # noqa: RUF012 - pydantic copies it
 
 
@@ -30,12 +34,13 @@ class _Manifest(Record):
 
 
 def manifest_bytes(entries: Mapping[str, ExportedImage]) -> bytes:
+    """The content of a manifest, given what it is to say of each image by its file name."""
     images = {name: entry.model_dump(exclude_defaults=True) for name, entry in entries.items()}
     return json.dumps({"format": 1, "images": images}, indent=1).encode()
 
 
 def read_manifest(folder: Path) -> dict[str, ExportedImage]:
-    """By the image's file name. Empty where the folder is no export of Staffroom's."""
+    """What a folder's manifest says of each image, by its file name. Empty if the folder has none."""
     if not (file := folder / NAME).is_file():
         return {}
     with reading(file, "manifest"):

@@ -24,13 +24,20 @@ from staffroom.core.workspace.review.page_log import IMPORTED, PageLog
 from staffroom.core.workspace.review.recording import record
 
 IMPORT_OF = "import of"
-"""How the author of an imported box starts."""
+"""How the name of an imported box's author starts. The label file's name follows."""
+
+
+_SAME_SYMBOL = 0.5
+"""The least intersection over union at which an imported box is taken for one that is here. A judgement."""
 
 
 def merge(
     log: PageLog, page: StoredPage, incoming: Sequence[Label], complete: Collection[str], author: str
 ) -> Counter[str]:
-    """Counts the boxes: "added", "known" already, "disputed", left as "proposed", "unused" or "unlinked"."""
+    """Add imported labels to a page's log, and mark it complete for the kinds in `complete`.
+
+    The result counts the boxes: "added", "known" already, "disputed", left as "proposed", "unused" or "unlinked".
+    """
     tally: Counter[str] = Counter()
     # Whoever says that a kind is complete vouches for its boxes.
     incoming = [replace(label, state=ACCEPTED) if label.symbol.kind in complete else label for label in incoming]
@@ -63,18 +70,23 @@ def merge(
 
 
 def _ids(symbols: Sequence[Symbol], labels: dict[int, Label], history: dict[int, list[Decision]]) -> dict[int, int]:
-    """A box that was ever stored is that symbol, wherever it has been moved since."""
-    stored = {(each.symbol.label, each.symbol.box): number for number, all_ in history.items() for each in all_}
+    """Map imported symbols' ids to those of the same symbols here.
+
+    A box that was ever stored exactly so is that symbol, wherever it has been moved since. The rest match by overlap.
+    """
+    stored = {(each.symbol.label, each.symbol.box): number for number, own in history.items() for each in own}
     exact = {stored[key]: symbol.id for symbol in symbols if (key := (symbol.label, symbol.box)) in stored}
     ids = {ours: number for number, ours in exact.items()}
     free = [label for number, label in labels.items() if number not in exact]
     known = [
         [label.symbol for label in free if (label.state in UNREVIEWED) == undecided] for undecided in (False, True)
     ]
-    return ids | known_ids([symbol for symbol in symbols if symbol.id not in ids], known, 0.5)
+    return ids | known_ids([symbol for symbol in symbols if symbol.id not in ids], known, _SAME_SYMBOL)
 
 
 def _meet(symbol: Symbol, label: Label | None, history: Sequence[Decision]) -> tuple[str, Edit | None]:
+    """Whether an imported symbol is "known", "added" or "disputed" beside the label here, and the edit to store."""
+
     def link(of: Symbol) -> tuple[int | None, bool]:
         return of.note_head, of.key_signature
 

@@ -1,4 +1,4 @@
-"""Which page each imported image's labels belong to, one that is in the workspace or a new one, and where on it."""
+"""Finding the page that each imported image's labels belong to, and where on it they lie."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,15 +22,16 @@ from staffroom.core.workspace.exchange.manifest import ExportedImage, read_manif
 from staffroom.core.workspace.library import Arrival, Library, StoredPage
 
 _UNMOVED = 0.8
-"""The least overlap of a box with itself, after another tool has rounded it."""
+"""The least intersection over union of a box with itself after another tool has rounded it. A judgement."""
 
 
 @dataclass(frozen=True)
 class PlacedLabels:
-    """A page, and what one label file says about it."""
+    """What one label file says about one page, which is in the workspace already or arrives with it."""
 
     arrival: Arrival
     number: int
+    """The page's number in its file, from 1."""
     source: str
     """The label file's name."""
     labels: Sequence[Label]
@@ -55,6 +56,7 @@ class Placer:
         self._with_own_images = {_data_set(draft) for draft in drafts if images.is_in_folder_of_images(draft)}
 
     def place(self, draft: Draft) -> PlacedLabels:
+        """Find a draft's page, and bring its boxes into that page's pixels. Raises if there is no such page."""
         assert draft.image
         entry = self._entry(draft.file, draft.image)
         if entry and 0 < entry.page <= len(self._files[entry.file]):
@@ -75,7 +77,7 @@ class Placer:
         return PlacedLabels(arrival, number, draft.file.name, _still_unchecked(labels, entry), complete)
 
     def _entry(self, file: Path, name: ImageName) -> ExportedImage | None:
-        """The manifest lies at the top of an export, which may since have been split into subsets."""
+        """What the manifest says of an image. It lies at the top of an export, which may since have been split."""
         top = top_folder(file)
         folders = [file.parent, top, *([top.parent] if subsets([top.name]) else [])]
         entries = next((found for folder in folders if (found := self._manifest(folder).get(name))), [])
@@ -101,7 +103,10 @@ class Placer:
         return arrival, self._number(draft, arrival) if files else number
 
     def _claim(self, draft: Draft, image: Path | str) -> None:
-        """Labels that name two images cannot share one. Another format may be another export of the same labels."""
+        """Note that a draft uses an image, and refuse a second draft that means another image by its name.
+
+        Drafts in different formats may share one, since they may be two exports of the same labels.
+        """
         first = self._claims.setdefault((draft.format, image), draft)
         if _same_image(first, draft) or (self._images.at_own_place(first) and self._images.at_own_place(draft)):
             return
@@ -156,6 +161,7 @@ def _title(draft: Draft, name: ImageName, file: Path) -> str | None:
 def _placed(draft: Draft, size: tuple[int, int], name: str) -> list[Label]:
     """The labels in whole pixels of the page. Boxes drawn on a smaller or larger copy are scaled."""
     (width, height), (across, down) = size, draft.size
+    # The size that the boxes refer to. A side that the file does not state follows from the page's shape.
     given = (across or down * width / height, down or across * height / width) if across or down else size
     if given != SHARES and not same_shape(given, size):
         cause = f"its boxes are for {given[0]:g} × {given[1]:g} pixels, but {name} shows as {width} × {height}"
@@ -174,7 +180,7 @@ def _placed(draft: Draft, size: tuple[int, int], name: str) -> list[Label]:
 
 
 def _still_unchecked(labels: list[Label], entry: ExportedImage) -> list[Label]:
-    """Boxes that left as a model's are so still, unless someone has changed them."""
+    """Turn the boxes that were exported as a model's back into proposals, unless someone has changed them."""
     proposals = [Symbol(0, each.label, Box(*each.box), each.score) for each in entry.proposals]
     marked = list(labels)
     for ours, theirs in match_boxes([label.symbol for label in labels], proposals, _UNMOVED).items():

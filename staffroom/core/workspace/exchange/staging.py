@@ -30,9 +30,11 @@ _NEW = 2**40
 _LOGS = (runs, events, marks)
 _TABLES = (proposals, *_LOGS, current, progress)
 _ROUNDS = 10
+"""How often publishing is tried before the changed pages are prepared while others wait, however many they are."""
 _FEW = 2
-"""So many changed pages are prepared again while others wait, since a busy workspace never stands still."""
+"""Up to so many changed pages are prepared again while others wait, since a busy workspace never stands still."""
 _CACHE_KILOBYTES = 400_000
+"""SQLite's cache while the rows move over. This and the two counts above are judgements."""
 
 # Every change to a page's labels appends to one of the logs.
 _VERSIONS = "SELECT file, number, {} FROM pages".format(
@@ -45,7 +47,7 @@ _UNTOUCHED = (None,) * len(_LOGS)
 def staging(
     database: Database, library: Library, vocabulary: Vocabulary, arrivals: Iterable[Arrival]
 ) -> Iterator[ImportStage]:
-    """A stage for the pages of these files, whose content is in the library's folder already."""
+    """Open a stage for the pages of these files, whose content must be in the library's folder already."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "stage.sqlite")
         try:
@@ -73,6 +75,7 @@ class ImportStage:
         self._work: dict[PageKey, Callable[[PageLog, StoredPage], Counter[str]]] = {}
         self._versions: dict[PageKey, tuple[int | None, ...]] = {}
         self._counts: dict[PageKey, Counter[str]] = {}
+        # `gone` lists the rows of `current` that publishing must delete.
         scratch.exec_driver_sql("CREATE TABLE gone (page INTEGER, symbol INTEGER, PRIMARY KEY (page, symbol))")
         for table in _LOGS:
             # SQLite numbers on from the highest id. This row belongs to no page, and goes nowhere.
@@ -113,7 +116,7 @@ class ImportStage:
         return {table: _rows(connection, table, page, self._pages[key].id) for table in _TABLES} if page else {}
 
     def _rehearse(self, key: PageKey, before: dict[Table, list[tuple[Any, ...]]]) -> None:
-        """Afterwards, the scratch database holds only what the work has changed."""
+        """Do a page's work on a fresh copy of its rows, and keep only what the work has changed."""
         scratch, page = self._scratch, self._pages[key]
         for table in _TABLES:
             scratch.exec_driver_sql(f"DELETE FROM {table.name} WHERE {_of_page(table)}", (page.id,))
@@ -148,7 +151,7 @@ def _register(library: Library, scratch: Connection, arrivals: Iterable[Arrival]
 
 
 def _move_over(connection: Connection, scratch: Path) -> None:
-    """A few statements that run inside SQLite, since this is the time for which others wait."""
+    """Copy the scratch database's new rows into the workspace. It all runs inside SQLite, since others wait for it."""
     run = connection.exec_driver_sql
     run("ATTACH DATABASE ? AS stage", (str(scratch),))
     run(f"PRAGMA main.cache_size = -{_CACHE_KILOBYTES}")
@@ -185,7 +188,7 @@ def _of_page(table: Table) -> str:
 
 
 def _rows(connection: Connection, table: Table, page: int, new_page: int) -> list[tuple[Any, ...]]:
-    """As SQLite stores them, but for the page's id."""
+    """A page's rows of one table as SQLite stores them, with `new_page` for the page's id."""
     columns = _columns(table).replace('"page"', str(new_page))
     return list(
         map(tuple, connection.exec_driver_sql(f"SELECT {columns} FROM {table.name} WHERE {_of_page(table)}", (page,)))

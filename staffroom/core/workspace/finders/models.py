@@ -19,12 +19,15 @@ SHIPPED = "shipped"
 
 @dataclass(frozen=True)
 class ModelRecord:
+    """Where one of a workspace's finders came from, and how it did when it was trained."""
+
     name: str
     created: str | None = None
     """None for the shipped model."""
     parent: str | None = None
+    """The name of the model that it was retrained from."""
     trained_on: list[int] = field(default_factory=list)
-    """The pages that it, or a model that it descends from, has learnt from."""
+    """The ids of the pages that it, or a model that it descends from, has learnt from."""
     boxes: int = 0
     figures: dict[str, float] = field(default_factory=dict)
     """How it and its parent did on pages that neither trained on. Empty where there were too few."""
@@ -34,6 +37,8 @@ _STORED_RECORD = TypeAdapter(ModelRecord)
 
 
 class Models:
+    """The finders that a workspace has: the shipped one and those retrained there. One of them is current."""
+
     def __init__(self, workspace_folder: Path) -> None:
         self._folder = workspace_folder / "models"
 
@@ -43,6 +48,7 @@ class Models:
         return [ModelRecord(shipped_finder().name), *sorted(records, key=lambda record: record.created or "")]
 
     def table(self) -> list[dict[str, Any]]:
+        """A row for each model, as the dashboard and the command line list them."""
         current = self.current().name
         figures = {
             "test_pages": "pages",
@@ -64,20 +70,22 @@ class Models:
         ]
 
     def current(self) -> ModelRecord:
+        """The record of the model that now proposes boxes."""
         chosen = self._chosen()
         return self._record(self._folder / f"{chosen}.json") if chosen else ModelRecord(shipped_finder().name)
 
     def current_file(self) -> Path | None:
-        """None while the shipped model is current."""
+        """The file of the current model, or None while the shipped one is current."""
         chosen = self._chosen()
         return self._folder / f"{chosen}.safetensors" if chosen else None
 
     def finder(self) -> Finder:
+        """The current model, loaded and ready to use."""
         file = self.current_file()
         return stored_finder(file) if file else shipped_finder()
 
     def add(self, file: FilePath, **about: object) -> ModelRecord:
-        """Copy a model in, without making it current."""
+        """Copy a model in, without making it current. `about` sets further fields of its record."""
         finder = Finder(file)
         if unknown := [label for label in finder.vocabulary.names if label not in STANDARD.names]:
             raise UnusableFileError(file, f"it finds classes that a workspace cannot label: {', '.join(unknown)}")
@@ -112,6 +120,7 @@ class Models:
 
 @lru_cache(maxsize=2)
 def stored_finder(file: Path, device: str | None = None) -> Finder:
+    """Load one of a workspace's finders, and check that its file is undamaged. The last two stay loaded."""
     finder = Finder(file, device)
     # A model is named after its content.
     if finder.name != file.stem:

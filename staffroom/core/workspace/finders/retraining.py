@@ -19,10 +19,17 @@ from staffroom.core.workspace.review.overview import PageProgress
 from staffroom.core.workspace.workspace import Workspace
 
 _PAGES_PER_MINUTE = 25
+"""How many verified pages a retraining takes in for each of its minutes. A judgement, not a measurement."""
 _LEAST_PAGES = 10
+"""How many it takes in however short it is. A judgement too."""
 
 
 def retrain_workspace(workspace: Workspace, minutes: float, seed: int = 0, device: str | None = None) -> JobState:
+    """Retrain the current finder on the verified boxes for about so many minutes, and return how that ended.
+
+    The new model is kept in any case. It becomes current only if it makes fewer errors on pages that neither has learnt
+    from. To do this in the background, call `Job(workspace.folder).start(RETRAIN_COMMAND, minutes)`.
+    """
     job = Job(workspace.folder)
     with job.running() as report, tempfile.TemporaryDirectory() as folder:
         started, chosen, parent = time.monotonic(), plan(workspace), workspace.models.current()
@@ -44,10 +51,8 @@ def retrain_workspace(workspace: Workspace, minutes: float, seed: int = 0, devic
         verdict, message = _judge(figures)
         # Someone may have chosen another model meanwhile, which the new one was not compared with.
         if verdict == SWITCHED and workspace.models.current().name != parent.name:
-            verdict, message = (
-                UNDECIDED,
-                "The new model beats the one that it started from, but another is current now.",
-            )
+            verdict = UNDECIDED
+            message = "The new model beats the one that it started from, but another is current now."
         if verdict == SWITCHED:
             workspace.models.use(model.name)
         report.finish(verdict, message, model.name)
@@ -57,6 +62,7 @@ def retrain_workspace(workspace: Workspace, minutes: float, seed: int = 0, devic
 def _compare(
     workspace: Workspace, pages: list[PageProgress], finders: dict[str, Finder], report: Reporter
 ) -> dict[str, float]:
+    """Each finder's errors and its F1 for accidentals on these pages. Empty if there are no pages."""
     if not pages:
         return {}
     totals = {name: Counter[str]() for name in finders}
@@ -69,9 +75,8 @@ def _compare(
         ]
         for name, finder in finders.items():
             counts = tally(finder.detect(truth.page).symbols, [*truth.symbols, *heads])
-            counts["errors"] = counts["accidental errors"] + counts["note_head errors"] * (
-                HEAD_KIND in truth.review.complete
-            )
+            head_errors = counts["note_head errors"] if HEAD_KIND in truth.review.complete else 0
+            counts["errors"] = counts["accidental errors"] + head_errors
             totals[name].update(counts)
     figures: dict[str, float] = {"pages": len(pages)}
     for name, total in totals.items():
@@ -81,6 +86,7 @@ def _compare(
 
 
 def _judge(figures: dict[str, float]) -> tuple[str, str]:
+    """The job's last status and its message, given the figures of `_compare`."""
     if not figures:
         return UNDECIDED, (
             "There are too few complete pages to tell whether the new model is better, so the current one stays until "

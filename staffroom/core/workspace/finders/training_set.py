@@ -18,6 +18,7 @@ from staffroom.core.annotation.labels import (
     Label,
     standing_labels,
 )
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage, training_view
 from staffroom.core.scores.page import STAFF_SPACE_RANGE, Page
 from staffroom.core.scores.symbols import Symbol
@@ -26,16 +27,24 @@ from staffroom.core.workspace.review.label_store import Review
 from staffroom.core.workspace.review.overview import PageProgress
 from staffroom.core.workspace.workspace import Workspace
 
+# How many complete pages are kept out of training, to compare two models on. All four are judgements.
 _HELD_OUT_SHARE = 0.25
 _MOST_HELD_OUT = 30
 _LEAST_HELD_OUT = 2
 _LEAST_HELD_OUT_ACCIDENTALS = 40
-_TYPICAL_HEIGHT = {True: 2.7, False: 1.05}
-"""In staff spaces, of an accidental and of a note head."""
+
+_GOLDEN_RATIO = 0.618034
+"""The fractions of its multiples spread evenly from 0 to 1, so they shuffle the pages' ids in a fixed way."""
+_TYPICAL_HEIGHT = {ACCIDENTAL_KIND: 2.7, HEAD_KIND: 1.05}
+"""Rough heights in staff spaces, which give the scale of a page on which none could be measured. A judgement."""
+_PLAIN_LINK_REACH = 2
+"""How badly a note head may fit, as `likely_note_head` counts it, for a guessed link to be trained on. A judgement."""
 
 
 @dataclass(frozen=True)
 class RetrainingPlan:
+    """Which pages a retraining would learn from, and on which it would compare the old model with the new."""
+
     training: list[PageProgress]
     """Pages that the current model has not learnt from come first, and of those the most corrected."""
     held_out: list[PageProgress]
@@ -50,12 +59,13 @@ class RetrainingPlan:
 
 
 def plan(workspace: Workspace) -> RetrainingPlan:
+    """Divide the pages that have verified boxes into those to train on and those to compare on."""
     known = set(workspace.models.current().trained_on)
     useful = [each for each in workspace.overview.progress() if each.count(VERIFIED)]
     complete = [each for each in useful if each.accidentals_are_complete]
-    # Every fourth page in an order that adding pages does not change, so the same ones stay out from run to run.
+    # Adding pages does not change this order, so the same ones stay out from run to run.
     unseen = sorted(
-        (each for each in complete if each.page.id not in known), key=lambda each: each.page.id * 0.618034 % 1
+        (each for each in complete if each.page.id not in known), key=lambda each: each.page.id * _GOLDEN_RATIO % 1
     )
     held_out = unseen[: min(_MOST_HELD_OUT, max(_LEAST_HELD_OUT, round(_HELD_OUT_SHARE * len(complete))))]
     while len(held_out) < min(len(unseen), len(useful) // 2) and _accidentals(held_out) < _LEAST_HELD_OUT_ACCIDENTALS:
@@ -63,9 +73,8 @@ def plan(workspace: Workspace) -> RetrainingPlan:
     if not _LEAST_HELD_OUT <= len(held_out) <= len(useful) / 2 or _accidentals(held_out) < _LEAST_HELD_OUT_ACCIDENTALS:
         held_out = []
     training = [each for each in useful if each not in held_out]
-    return RetrainingPlan(
-        sorted(training, key=lambda each: (each.page.id in known, -each.count({ADDED, CORRECTED, REJECTED}))), held_out
-    )
+    training.sort(key=lambda each: (each.page.id in known, -each.count({ADDED, CORRECTED, REJECTED})))
+    return RetrainingPlan(training, held_out)
 
 
 def _accidentals(pages: list[PageProgress]) -> int:
@@ -74,32 +83,31 @@ def _accidentals(pages: list[PageProgress]) -> int:
 
 @dataclass(frozen=True)
 class VerifiedPage:
+    """A page's pixels together with what people have decided on it."""
+
     page: Page
     review: Review
 
     @classmethod
     def load(cls, workspace: Workspace, progress: PageProgress) -> VerifiedPage:
+        """Read a page and its labels. If it shows no staff space, that is estimated from the sizes of the boxes."""
         page, review = workspace.library.read(progress.page), workspace.labels.review(progress.page)
         if not page.analyse().staff_space:
-            heights = [each.symbol.box.height / _TYPICAL_HEIGHT[each.symbol.is_accidental] for each in review.labels]
+            heights = [each.symbol.box.height / _TYPICAL_HEIGHT[each.symbol.kind] for each in review.labels]
             page = replace(page, given_staff_space=float(np.clip(np.median(heights), *STAFF_SPACE_RANGE)))
         return cls(page, review)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
+        """The symbols that people have verified."""
         return [label.symbol for label in standing_labels(self.review.labels) if label.state in VERIFIED]
 
     def labelled(self) -> LabelledPage:
-        """Only what people decided is known. An unreviewed place is never taken for an empty one."""
+        """The page as training takes it. An unreviewed place counts as unknown, and never as empty."""
         view, labels = training_view(self.page), self.review.labels
-        symbols, unknown, empty = (
-            view.from_page(part)
-            for part in (
-                self.symbols,
-                [label.symbol for label in labels if label.state not in DECIDED],
-                [label.symbol for label in labels if label.state == REJECTED and _was_proposed(label)],
-            )
-        )
+        symbols = view.from_page(self.symbols)
+        unknown = view.from_page([label.symbol for label in labels if label.state not in DECIDED])
+        empty = view.from_page([label.symbol for label in labels if label.state == REJECTED and _was_proposed(label)])
         return LabelledPage(
             view.ink,
             TRAINING_PAGE_SPACE,
@@ -112,15 +120,18 @@ class VerifiedPage:
 
 
 def _was_proposed(label: Label) -> bool:
-    """Taking back a box that one drew says nothing about the place."""
+    """Whether a model proposed the symbol. Rejecting a box that one drew oneself says nothing about the place."""
     return label.symbol.id < FIRST_ADDED_ID
 
 
 def _tied(symbols: tuple[Symbol, ...], unknown: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
-    """Labels from a format without links get those that their places make plain."""
+    """Tie each accidental that has no link, as after an import from YOLO, to a note head that is plainly its own."""
     heads = [symbol for symbol in (*symbols, *unknown) if not symbol.is_accidental]
     return tuple(
-        replace(symbol, note_head=likely_note_head(symbol.label, symbol.box, heads, TRAINING_PAGE_SPACE, reach=2))
+        replace(
+            symbol,
+            note_head=likely_note_head(symbol.label, symbol.box, heads, TRAINING_PAGE_SPACE, reach=_PLAIN_LINK_REACH),
+        )
         if symbol.is_accidental and symbol.note_head is None and not symbol.key_signature
         else symbol
         for symbol in symbols
@@ -128,10 +139,12 @@ def _tied(symbols: tuple[Symbol, ...], unknown: tuple[Symbol, ...]) -> tuple[Sym
 
 
 def labelled_pages(workspace: Workspace, pages: list[PageProgress]) -> Iterator[LabelledPage]:
+    """These pages as training takes them, read one at a time."""
     return (VerifiedPage.load(workspace, progress).labelled() for progress in pages)
 
 
 def anchored_examples(workspace: Workspace, most_pages: int | None = None, seed: int = 0) -> Examples:
+    """Examples for the anchored detector, cut from the first `most_pages` that have verified accidentals."""
     pages = [each for each in workspace.overview.progress() if each.count_accidentals(VERIFIED)][:most_pages]
     random = np.random.default_rng(seed)
     return stack(page_examples(page, random) for page in labelled_pages(workspace, pages))

@@ -1,6 +1,7 @@
 """Applying today's rules of review to what an earlier release stored.
 
-Labels follow from the log whenever they are read. This is for the rest, and runs once for each workspace.
+Labels are worked out from the log whenever they are read, so they need nothing. The stored possible misses and the
+tables that sum up each page do, once for each workspace.
 """
 
 from sqlalchemy import delete, select
@@ -18,7 +19,10 @@ _RULES = 1
 
 
 def catch_up(database: Database, library: Library, vocabulary: Vocabulary) -> None:
-    """Page by page, so that others can go on working. Each step can be repeated, should this be interrupted."""
+    """Bring a workspace up to today's rules, unless that has been done.
+
+    It goes page by page, so that others can go on working. Each step can be repeated, should this be interrupted.
+    """
     with database.reading() as connection:
         if connection.exec_driver_sql("PRAGMA user_version").scalar_one() >= _RULES:
             return
@@ -35,7 +39,7 @@ def catch_up(database: Database, library: Library, vocabulary: Vocabulary) -> No
 
 
 def _drop_surplus_hints(log: PageLog, run: int) -> None:
-    """A place that any reviewer has decided on, or tied something to, stays."""
+    """Delete the possible misses that today's finder would not offer, unless a reviewer has used them."""
     offered = log.proposals(run)
     boxed = [each.symbol for each in offered.values() if not each.suspected]
     hints = [each.symbol for each in offered.values() if each.suspected]

@@ -22,12 +22,12 @@ from staffroom.core.workspace.review.recording import record
 from staffroom.core.workspace.storage.schema import marks
 
 _COMPARED = " compared"
-"""No reviewer's name starts with a space."""
+"""The review under which the moments of comparing are stored. No reviewer's name starts with a space."""
 _FOUND_ONLY_BLIND = "Found only in the blind review."
 
 
 class _IndependentLog(PageLog):
-    """A review without what was put up from a blind one or decided about that."""
+    """A review as it would be without the blind one: without decisions copied from it, or that build on those."""
 
     def history(self, only: Collection[int] | None = None) -> dict[int, list[Decision]]:
         history = super().history(only)
@@ -36,11 +36,14 @@ class _IndependentLog(PageLog):
             for decision in decisions:
                 if decision.is_put_up or influenced.intersection(decision.builds_on):
                     influenced.add(decision.key)
-        return {number: [each for each in all_ if each.key not in influenced] for number, all_ in history.items()}
+        return {number: [each for each in own if each.key not in influenced] for number, own in history.items()}
 
 
 def compare(main: PageLog, reviewer: str) -> tuple[list[Pair], Moment | None]:
-    """The places that both have judged. If some are compared for the first time, also the moment to `remember`."""
+    """Pair the main review of a page with a blind one, each place as it was when it was first compared.
+
+    If anything is compared for the first time, the present moment is returned too, to be passed to `remember`.
+    """
     connection, page, present = main.connection, main.page, main.moment()
     query = select(marks.c.kind).where(marks.c.page == page, marks.c.review == _COMPARED, marks.c.author == reviewer)
     earlier = sorted(Moment(*json.loads(text)) for text in connection.execute(query).scalars())
@@ -69,7 +72,7 @@ def remember(connection: Connection, page: int, reviewer: str, moment: Moment) -
 
 
 def put_up(log: PageLog, page: StoredPage, differences: Sequence[Pair], reviewer: str) -> None:
-    """Write the blind side of each pair into the main review, as a rival of what is there."""
+    """Copy the blind side of each difference into the main review, where it then waits for a decision."""
     labels = log.labels()
     edits = [_rival(pair, labels.get(pair.symbol.id), reviewer) for pair in differences]
     record(log, page, edits, reviewer, drawn=False)
@@ -77,7 +80,10 @@ def put_up(log: PageLog, page: StoredPage, differences: Sequence[Pair], reviewer
 
 
 def put_up_drawn_heads(log: PageLog, page: StoredPage) -> None:
-    """A blind reviewer's link needs the note head that they drew for it. It is verified once their link is kept."""
+    """Copy into the main review the note heads that a blind reviewer drew, where their copied links need them.
+
+    Such a head is unsure at first, and counts as verified once someone keeps the link.
+    """
     copied = [each for decisions in log.history().values() for each in decisions if each.is_put_up]
     for reviewer in sorted({each.author for each in copied}):
         labels = log.labels()
@@ -93,6 +99,7 @@ def put_up_drawn_heads(log: PageLog, page: StoredPage) -> None:
 
 
 def _rival(pair: Pair, main: Label | None, reviewer: str) -> Edit:
+    """The edit that puts a pair's blind side beside the main review's label, replacing nothing."""
     blind = pair.second or Label(pair.symbol, REJECTED)
     origin = blind.standing[-1].key if blind.standing else f"{pair.page}/{pair.symbol.id}/{reviewer}"
     edit = Edit(blind.symbol, blind.state, (), key=PUT_UP + origin)

@@ -31,7 +31,7 @@ _Id = Annotated[int, Field(ge=0, le=LAST_ID)]
 
 @dataclass(frozen=True)
 class Receipt:
-    """What became of one message."""
+    """What became of one message: it was stored, it was refused for good, or it waits to be sent again."""
 
     outcome: Literal["stored", "refused", "waiting"]
     note: str = ""

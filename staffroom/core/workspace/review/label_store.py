@@ -28,14 +28,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Review:
-    """A page's labels at one moment."""
+    """A page's labels at one moment, and the kinds for which it is complete."""
 
     labels: list[Label]
     complete: frozenset[str]
 
 
 class Labels:
-    """Where a method takes `blind`, that is the name of a second reviewer, whose decisions are kept apart."""
+    """Reads and changes the labels of a workspace's pages. Each call is a transaction of its own.
+
+    Where a method takes `blind`, it concerns a second reviewer, whose decisions are kept apart from the main review.
+    """
 
     def __init__(self, database: Database, library: Library, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -43,19 +46,21 @@ class Labels:
         self._library = library
 
     def last_run(self, page: StoredPage) -> ModelRun | None:
+        """The last time that a model looked at the page, or None if none has."""
         with self._database.reading() as connection:
             return PageLog(connection, page.id, self.vocabulary).last_run()
 
     def propose(self, page: StoredPage, detection: Detection) -> ModelRun:
         """Store a model's symbols for the page. No decision changes, and no rejected symbol comes back."""
+        analysis = detection.page.analyse()
         about = {
             "model": detection.model,
             "given_staff_space": detection.page.given_staff_space,
-            "staff_space": detection.page.analyse().staff_space,
-            "staves": [staff.box for staff in detection.page.analyse().staves],
+            "staff_space": analysis.staff_space,
+            "staves": [staff.box for staff in analysis.staves],
             "reason": detection.reason,
-            "rotation": detection.page.analyse().rotation,
-            "pixel_aspect": detection.page.analyse().pixel_aspect,
+            "rotation": analysis.rotation,
+            "pixel_aspect": analysis.pixel_aspect,
         }
         suspected = {symbol.id for symbol in detection.suspected}
         with self._database.writing() as connection:
@@ -85,6 +90,7 @@ class Labels:
             record(log, page, [*edits, *marks], clean_name(author))
 
     def review(self, page: StoredPage, blind: str = MAIN) -> Review:
+        """The page's labels, rejected ones included: in the main review, or in that of the reviewer named `blind`."""
         with self._database.reading() as connection:
             log = PageLog(connection, page.id, self.vocabulary, blind)
             labels = list(log.labels().values())
@@ -100,16 +106,20 @@ class Labels:
             return dict(PageLog(connection, page.id, self.vocabulary).history())
 
     def changes(self, page: StoredPage, since: Sequence[int] | None, blind: str = MAIN) -> dict[str, Any]:
-        """What an editor lacks that holds the page as of the `cursor` of an earlier answer."""
+        """The labels that have changed since the `cursor` of an earlier answer, for an editor that has the page open.
+
+        `gone` lists the ids that no longer have a label. Without a cursor, or after a new run or mark, all labels are
+        given, and `whole` is true.
+        """
         with self._database.reading() as connection:
             log = PageLog(connection, page.id, self.vocabulary, blind)
             run = log.last_run()
-            cursor, touched = list(log.moment()), None
-            if since and list(since[:2]) == cursor[:2]:
+            present, touched = log.moment(), None
+            if since and tuple(since[:2]) == (present.runs, present.marks):
                 touched = log.changed_since(Moment(*since[:3]))
             labels = log.labels(touched) if touched != set() else {}
             return {
-                "cursor": cursor,
+                "cursor": list(present),
                 "whole": touched is None,
                 "labels": [label.to_json() for label in labels.values()],
                 "gone": sorted((touched or set()) - set(labels)),
@@ -128,6 +138,7 @@ class Labels:
         )
 
     def blind_reviewers(self) -> list[str]:
+        """The names of the people who have made a blind review."""
         with self._database.reading() as connection:
             return list(connection.execute(select(events.c.review).where(events.c.review > MAIN).distinct()).scalars())
 
@@ -155,7 +166,7 @@ class Labels:
         return Agreement(self.vocabulary, tuple(pairs), outcomes)
 
     def dispute_differences(self, reviewer: str) -> None:
-        """Put each of a blind review's differing decisions beside the main one, unless that has been settled."""
+        """Show each open difference with a blind review as a dispute in the main one, for someone to settle."""
         for number, differences in groupby(self.agreement(reviewer).untouched, lambda pair: pair.page):
             if page := self._library.find(number):
                 with self._database.writing() as connection:

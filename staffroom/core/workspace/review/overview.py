@@ -23,13 +23,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+_TALLEST_IN_CROP = 4.4
+"""Of a crop's five units of height, how many its symbol may fill. A taller one is shown smaller. A judgement."""
+
+
 class QueuedSymbol(NamedTuple):
+    """A symbol in the review's queue: its page's id, its own id there, and how doubtful it is."""
+
     page: int
     symbol: int
     doubt: float
 
 
 class SheetItem(NamedTuple):
+    """One crop on a sheet: a proposal, and the part of its page that is shown around it."""
+
     page: StoredPage
     label: Label
     crop: Box
@@ -45,19 +53,22 @@ class PageProgress(Progress):
 
 
 class Overview:
+    """Answers questions across all the pages in the review, from tables that sum up their logs."""
+
     def __init__(self, database: Database, library: Library, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._database = database
         self._library = library
 
     def progress(self) -> list[PageProgress]:
+        """How far each page in the review is, in the order in which they were added."""
         with self._database.reading() as connection:
             rows = {row.page: (row.counts, frozenset(row.complete)) for row in connection.execute(select(progress))}
         unseen = None, frozenset[str]()
         return [PageProgress(self._vocabulary, *rows.get(page.id, unseen), page) for page in self._library.pages()]
 
     def counts(self) -> Counter[tuple[str, str]]:
-        """The workspace's symbols by label and state."""
+        """How many symbols the review has of each class and state."""
         total: Counter[tuple[str, str]] = Counter()
         for page in self.progress():
             for label, by_state in (page.counts or {}).items():
@@ -70,10 +81,11 @@ class Overview:
         return sum(page.count(VERIFIED) for page in self.progress())
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each page."""
+        """A row for each page, with its status and its counts of boxes."""
         return as_frame(self.progress())
 
     def most_doubtful(self, labels: Collection[str], states: Collection[str], limit: int) -> list[QueuedSymbol]:
+        """Up to `limit` symbols of these classes and states from all pages, the most doubtful first."""
         # One query for each class and state walks an index; one for all of them would sort the whole workspace.
         with self._database.reading() as connection:
             queries = [_places(*each).order_by(current.c.doubt.desc()).limit(limit) for each in product(labels, states)]
@@ -81,7 +93,7 @@ class Overview:
         return heapq.nlargest(limit, places, key=lambda place: place.doubt)
 
     def sheet(self, label: str, limit: int, after: tuple[int, int] = (0, 0)) -> list[SheetItem]:
-        """The next proposals of one class after a page and symbol."""
+        """Up to `limit` proposals of one class, in order of page and symbol, starting `after` such a pair of ids."""
         order = current.c.page, current.c.symbol
         query = _places(label, PROPOSED).where(tuple_(*order) > tuple_(*after)).order_by(*order).limit(limit)
         sheet = []
@@ -106,6 +118,7 @@ def next_unfinished(progress: Sequence[PageProgress]) -> StoredPage:
 
 
 def as_frame(progress: Iterable[PageProgress]) -> pd.DataFrame:
+    """A row for each of these pages, with its status and its counts of boxes. `proposed` counts only accidentals."""
     import pandas as pd
 
     columns = ["id", "page", "status", "checked", "verified", "proposed", "unsure", "disputed"]
@@ -126,11 +139,13 @@ def as_frame(progress: Iterable[PageProgress]) -> pd.DataFrame:
 
 
 def _context(symbol: Symbol, run: ModelRun | None) -> Box:
-    """Six by five staff spaces, with room on the right for an accidental's note head."""
+    """The crop around a symbol: six by five staff spaces, with room on the right for an accidental's note head."""
     box = Upright.of(run).box(symbol.box)
-    unit = max(1, round(max((run and run.staff_space) or box.width, box.height / 4.4)))
+    staff_space = (run and run.staff_space) or box.width
+    unit = max(1, round(max(staff_space, box.height / _TALLEST_IN_CROP)))
+    to_the_left = 2.3 if symbol.is_accidental else 3
     x, y = box.centre
-    return Box(round(x - (2.3 if symbol.is_accidental else 3) * unit), round(y - 2.5 * unit), 6 * unit, 5 * unit)
+    return Box(round(x - to_the_left * unit), round(y - 2.5 * unit), 6 * unit, 5 * unit)
 
 
 def _places(label: str, state: str) -> Select[Any]:

@@ -1,4 +1,4 @@
-"""One page's proposals, decisions and marks, inside a transaction. Its labels are a view of them."""
+"""Reading one page's proposals, decisions and marks inside a transaction, and working out its labels from them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -28,24 +28,28 @@ from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.workspace.storage.schema import current, events, marks, progress, proposals, runs
 
 MAIN = ""
-"""The review that counts. A blind one goes by its reviewer's name."""
+"""The name of the review that counts for training and exports. A blind one goes by its reviewer's name."""
 
 IMPORTED = "imported"
 """What a run has for its model where the proposals came from a label file."""
 
 _FEW = 500
-"""Up to this many symbols are looked up one by one."""
+"""Up to this many symbols are looked up by their ids. For more, the whole page is read. A judgement."""
 
 
 @dataclass(frozen=True)
 class ModelRun:
+    """One look of a model at a page: which model it was, and how it found the page to lie."""
+
     id: int
     page: int
     model: str
     given_staff_space: float | None
     staff_space: float | None
     staves: list[list[int]]
+    """The box of each staff."""
     reason: str | None
+    """Why nothing was found on the page, if so."""
     created: str
     rotation: float | None = None
     """Degrees by which the page is turned clockwise in its stored pixels. None if the run did not measure it."""
@@ -54,7 +58,7 @@ class ModelRun:
 
 
 class Moment(NamedTuple):
-    """How far a page's log went: the last id in each of its tables."""
+    """A point in a page's history: the last id that each of its three logs had then."""
 
     runs: int
     marks: int
@@ -62,7 +66,11 @@ class Moment(NamedTuple):
 
 
 class PageLog:
-    """One review of a page. With `until`, it is read as it was at that moment."""
+    """One review of one page, as its log of runs, decisions and marks has it.
+
+    With `until`, it is read as it was at that moment. Where a method takes `only`, those are the ids of the symbols
+    that are wanted, and None stands for all.
+    """
 
     def __init__(
         self, connection: Connection, page: int, vocabulary: Vocabulary, review: str = MAIN, until: Moment | None = None
@@ -78,16 +86,18 @@ class PageLog:
         return PageLog(self.connection, self.page, self.vocabulary, review, until)
 
     def moment(self) -> Moment:
+        """How far this log goes."""
         last_ids = (select(func.max(table.c.id)).where(self._own(table)) for table in (runs, marks, events))
         return Moment(*(self.connection.execute(query).scalar() or 0 for query in last_ids))
 
     def last_run(self) -> ModelRun | None:
+        """The last time that a model looked at the page, or None if none has."""
         query = select(runs).where(self._own(runs)).order_by(runs.c.id.desc()).limit(1)
         row = self.connection.execute(query).mappings().first()
         return ModelRun(**row) if row else None
 
     def marked(self) -> dict[str, int | None]:
-        """The kinds that are marked complete, each with the run that was judged."""
+        """The kinds that are marked complete, each with the id of the run whose proposals the reviewer saw."""
         query = select(marks).where(self._own(marks), marks.c.review == self.review).order_by(marks.c.id)
         last = {row.kind: row for row in self.connection.execute(query)}
         return {kind: row.judged_run for kind, row in last.items() if row.complete}
@@ -106,6 +116,7 @@ class PageLog:
         return history
 
     def proposals(self, run: int | None, only: Collection[int] | None = None) -> dict[int, Proposal]:
+        """What one run proposed, by the symbols' ids."""
         query = select(proposals).where(proposals.c.run == run, _among(proposals, only))
         return {row.symbol: _proposal(row) for row in self.connection.execute(query)}
 
@@ -116,7 +127,7 @@ class PageLog:
         return {(each.symbol.id, each.symbol.kind): each for each in every}
 
     def labels(self, only: Collection[int] | None = None) -> dict[int, Label]:
-        """By id, rejected ones included."""
+        """Each symbol's label by its id, rejected ones included."""
         needed = None if only is None else self._with_linked(only)
         offered, history = self._offered(needed), self.history(needed)
         settled = {number: settle(offered.get(number), history.get(number, ())) for number in {**offered, **history}}
@@ -162,7 +173,7 @@ class PageLog:
         return [(row.symbol, row.note_head) for row in self.connection.execute(union(*queries))]
 
     def _offered(self, only: Collection[int] | None) -> dict[int, Proposal]:
-        """The last run's proposals, but a complete kind keeps those that its reviewer saw."""
+        """The proposals in force: the last run's, but for a complete kind those that its reviewer saw."""
         last_run, marked = self.last_run(), self.marked()
         offered = self.proposals(last_run.id if last_run else None, only)
         offered = {number: proposal for number, proposal in offered.items() if proposal.symbol.kind not in marked}
@@ -189,7 +200,10 @@ class PageLog:
         doubts: Mapping[int, float],
         suspected: Collection[int] = (),
     ) -> tuple[ModelRun, list[Symbol]]:
-        """Store proposals under the ids of the symbols that are known in their places, and return them so."""
+        """Store a run with its proposals, and return both. `about` has the run's columns.
+
+        A symbol that lies where one is known takes that one's id, so that earlier decisions and links still apply.
+        """
         renumbered = self._under_known_ids(symbols, suspected)
         added = insert(runs).values(page=self.page, created=now(), **about).returning(runs)
         run = ModelRun(**self.connection.execute(added).mappings().one())
@@ -201,6 +215,7 @@ class PageLog:
         return run, renumbered
 
     def _under_known_ids(self, symbols: Sequence[Symbol], suspected: Collection[int]) -> list[Symbol]:
+        """The symbols under the ids of those that earlier runs or people had in their places, or else new ones."""
         earlier = {key: proposal.symbol for key, proposal in self.last_proposals().items()}
         query = select(events).where(events.c.page == self.page).order_by(events.c.review.desc(), events.c.id)
         of_all_reviews = self.connection.execute(query).all()
@@ -210,7 +225,7 @@ class PageLog:
         judged = [symbol for symbol in earlier.values() if symbol.id in decided or symbol is linked.get(symbol.id)]
         undecided = [label.symbol for label in self.labels().values() if label.state in UNREVIEWED]
         known = [judged, list(decided.values()), undecided]
-        # A suspicion never takes the place that a real proposal could have.
+        # Boxes are matched first, so that a possible miss never takes an id that a box could have.
         ids = known_ids([symbol for symbol in symbols if symbol.id not in suspected], known)
         taken = set(ids.values())
         free = [[symbol for symbol in group if symbol.id not in taken] for group in known]
@@ -250,6 +265,7 @@ def _among(table: Any, only: Collection[int] | None) -> ColumnElement[bool]:
 
 
 def symbol_columns(symbol: Symbol) -> dict[str, Any]:
+    """A symbol as the columns of a row in `proposals` or `events`."""
     columns = dict(vars(symbol))
     columns["symbol"] = columns.pop("id")
     return columns

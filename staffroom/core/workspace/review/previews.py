@@ -16,19 +16,24 @@ from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.library import Library, StoredPage
 
 PREVIEW_STAFF_SPACE = 24
+"""The staff space in pixels that a preview aims at. A judgement of what is enough to check a box."""
 _SIDES = (2000, 8000)
+"""The least and the most pixels that a preview's longer side is asked to have."""
 _AS_STORED = Upright()
 _DECODING = threading.Lock()
 
 
 class Previews:
+    """Makes and keeps the pictures of pages that the review shows, and cuts parts out of them."""
+
     def __init__(self, library: Library, folder: Path) -> None:
         self._library = library
         self._folder = folder
 
     def jpeg(self, stored: StoredPage, staff_space: float | None, page: Page | None = None) -> bytes:
-        """`page` spares reading the file again."""
-        side = round(np.clip(max(stored.width, stored.height) * PREVIEW_STAFF_SPACE / (staff_space or 1e9), *_SIDES))
+        """A page's preview as a JPEG, made if it is not on disk yet. Passing `page` spares reading its file again."""
+        wanted = max(stored.width, stored.height) * PREVIEW_STAFF_SPACE / staff_space if staff_space else 0
+        side = round(np.clip(wanted, *_SIDES))
         file = self._folder / f"{stored.file}-{stored.number}-{side}-clear.jpg"
         with suppress(FileNotFoundError):
             return file.read_bytes()
@@ -39,6 +44,8 @@ class Previews:
         return jpeg
 
     def pixels(self, stored: StoredPage, staff_space: float | None) -> Grey:
+        """A page's preview as grey pixels `(height, width)`. The last few are kept decoded."""
+        # A sheet asks for many crops of one page at once, and only the first should decode it.
         with _DECODING:
             return _decoded(self, stored, staff_space)
 

@@ -33,11 +33,15 @@ from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.review.page_log import MAIN, PageLog, symbol_columns
 from staffroom.core.workspace.storage.schema import events, marks, runs
 
-_SAME_BOX = 0.6
+_DRAWN_TWICE = 0.6
+"""The least intersection over union at which two people are taken to have drawn the same symbol. A judgement."""
 
 
 def record(log: PageLog, page: StoredPage, edits: Sequence[Edit | Mark], author: str, *, drawn: bool = True) -> None:
-    """`drawn` edits come from an editor, where two people may draw the same missed symbol at once."""
+    """Check edits and marks, append them to the log under the author's name, and update the page's summary.
+
+    `drawn` says that they come from an editor, where two people may draw the same missed symbol at once.
+    """
     own_runs = {None, *log.connection.execute(select(runs.c.id).where(runs.c.page == page.id)).scalars()}
     if any(edit.judged_run not in own_runs for edit in edits):
         raise StaffroomError("The edit judges a run that this page never had.")
@@ -55,8 +59,9 @@ def record(log: PageLog, page: StoredPage, edits: Sequence[Edit | Mark], author:
             added = insert(marks).values(key=mark.key, kind=mark.kind, complete=mark.complete, judged_run=run, **origin)
             log.connection.execute(added.on_conflict_do_nothing())
     if log.review == MAIN and edits:
-        touched = {edit.symbol.id if isinstance(edit, Edit) else None for edit in edits}
-        log.refresh_index(None if None in touched else {number for number in touched if number is not None})
+        # A mark can change any label on the page.
+        has_marks = any(isinstance(edit, Mark) for edit in edits)
+        log.refresh_index(None if has_marks else {edit.symbol.id for edit in edits if isinstance(edit, Edit)})
 
 
 def _append_edits(
@@ -111,7 +116,10 @@ def _check(edit: Edit, page: StoredPage, vocabulary: Vocabulary) -> None:
 
 
 def _about_a_lost_head(edit: Edit, shown: Label | None) -> Edit:
-    """An editor sends a label back as it was shown, also one that is unsure only because its note head is gone."""
+    """Translate an edit of an accidental that was shown as unsure only because its note head is gone.
+
+    An editor sends a label back as it was shown. Accepting it so means accepting it without a head.
+    """
     if edit.state == UNSURE and edit.comment == Question.LOST_HEAD:
         # An undo: the decision behind that question is back, with its link.
         return replace(edit, state=ACCEPTED, comment="")
@@ -132,12 +140,15 @@ def _tied_to_nearest(log: PageLog, edit: Edit) -> Edit:
 
 
 def _unless_drawn_twice(log: PageLog, edit: Edit, author: str) -> Edit:
-    """Two people's boxes around one missed symbol have different ids, so they would not meet as rivals."""
+    """Set a new box aside as unsure if someone else has verified one in its place.
+
+    Two people's boxes around one missed symbol have different ids, so they would not show as a dispute.
+    """
     theirs = [
         label.standing[-1]
         for label in log.labels().values()
         if label.state in VERIFIED and label.standing[-1].author != author
     ]
-    for index in match_boxes([edit.symbol], [decision.symbol for decision in theirs], _SAME_BOX).values():
+    for index in match_boxes([edit.symbol], [decision.symbol for decision in theirs], _DRAWN_TWICE).values():
         return replace(edit, state=UNSURE, comment=f"{theirs[index].author} has a box here too. Keep one of the two.")
     return edit

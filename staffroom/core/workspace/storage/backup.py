@@ -16,7 +16,11 @@ _PARTIAL = "*.partial"
 
 
 def back_up(workspace: Path, target: Path) -> None:
-    """The database appears last. Previews, running trainings and the shared links are left out."""
+    """Copy a workspace to a new or empty folder, even while people are working in it.
+
+    The database appears there last, so half a copy never opens as a workspace. Previews, running trainings and the
+    shared links are left out.
+    """
     if not (workspace / DATABASE_FILE).is_file():
         raise UnusableFileError(workspace, "not a workspace")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
@@ -39,7 +43,7 @@ def back_up(workspace: Path, target: Path) -> None:
 
 
 def _copy_database(source: Path, target: Path) -> None:
-    """By way of a local file, since nobody can save while the database is read, and the target may be slow."""
+    """Copy by way of a local file, since nobody can save while the database is read, and the target may be slow."""
     leave_write_ahead_log(source)
     with tempfile.TemporaryDirectory() as folder:
         local = Path(folder, DATABASE_FILE)
@@ -69,7 +73,7 @@ def _copy_uploads(source: Path, target: Path) -> None:
 
 
 def _copy_models(source: Path, target: Path) -> None:
-    """What names a model before the model, which is written first and never removed."""
+    """Copy the files that name a model before the models themselves, so that none names a model that is missing."""
     for pattern in ("current", "*.json", "*.safetensors"):
         for file in source.glob(pattern):
             target.mkdir(exist_ok=True)

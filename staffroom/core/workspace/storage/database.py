@@ -28,7 +28,10 @@ _MIGRATING = threading.Lock()
 
 
 class Database:
-    """Opens the file, or makes it, and brings it up to the present format."""
+    """A workspace's SQLite file, and the transactions on it.
+
+    Opening it makes it, or brings it up to the present format.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -46,7 +49,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """One consistent view. No change can be committed until the block ends."""
+        """A transaction that sees one consistent state. Nobody can commit a change until the block ends."""
         if outer := getattr(self._in_thread, "reading", None):
             # A second connection would wait for any writer, which in turn waits for the first.
             yield outer
@@ -60,7 +63,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """All or nothing, and on disk when the block ends. Until then others read what was there before."""
+        """A transaction that is stored whole or not at all. Until the block ends, others read what was there before."""
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 

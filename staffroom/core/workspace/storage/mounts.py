@@ -23,6 +23,7 @@ def require_shared_locks(folder: Path) -> None:
 
 
 def _kind_and_options(folder: Path) -> list[str]:
+    """The type of the file system that a folder is on, and the options that it is mounted with."""
     try:
         rows = [line.split(" ") for line in MOUNTS.read_text(errors="surrogateescape").split("\n") if line]
     except OSError:

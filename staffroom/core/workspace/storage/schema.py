@@ -44,6 +44,7 @@ def _log_columns() -> list[Column[Any]]:
     ]
 
 
+# Each file that was added, by the hash of its content.
 files = Table(
     "files",
     metadata,
@@ -52,6 +53,7 @@ files = Table(
     Column("added", Text, nullable=False),
 )
 
+# `to_review` is false for a page that was added only under Writers, and `removed` true for one taken out of the review.
 pages = Table(
     "pages",
     metadata,
@@ -67,6 +69,7 @@ pages = Table(
     UniqueConstraint("file", "number"),
 )
 
+# Each look of a model at a page.
 runs = Table(
     "runs",
     metadata,
@@ -82,6 +85,7 @@ runs = Table(
     Column("pixel_aspect", Float),
 )
 
+# The boxes and possible misses of each run.
 proposals = Table(
     "proposals",
     metadata,
@@ -93,7 +97,7 @@ proposals = Table(
     sqlite_with_rowid=False,
 )
 
-# Append-only. Each row holds the whole symbol as its author left it.
+# People's decisions, which are never changed or deleted. Each row holds the whole symbol as its author left it.
 events = Table(
     "events",
     metadata,
@@ -106,7 +110,7 @@ events = Table(
     Index("events_by_symbol", "review", "page", "symbol"),
 )
 
-# Append-only too. The last mark of a kind counts.
+# People's word that a page is complete for a kind, which is append-only too. The last mark of a kind counts.
 marks = Table(
     "marks",
     metadata,
@@ -137,6 +141,7 @@ progress = Table(
     Column("complete", JSON, nullable=False),
 )
 
+# The hand that each enrolled page belongs to, and its handwriting as `model` described it.
 enrolments = Table(
     "enrolments",
     metadata,
@@ -146,6 +151,7 @@ enrolments = Table(
     Column("descriptor", LargeBinary),
 )
 
+# What the user has noted about a page.
 catalogue = Table(
     "catalogue",
     metadata,
@@ -155,6 +161,7 @@ catalogue = Table(
     Column("notes", Text, nullable=False),
 )
 
+# The classroom: each user's examples and melody, and the names under which they hand in.
 drawings = Table(
     "drawings",
     metadata,

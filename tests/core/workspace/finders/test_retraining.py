@@ -71,9 +71,9 @@ def test_the_models_are_compared_on_pages_that_neither_saw_and_the_better_one_is
     better = retraining.retrain_workspace(workspace, 1)
     assert (better.status, workspace.models.finder().name) == ("switched", better.model)
     assert [row["errors"] == 0 for row in workspace.models.table()] == [False, False, True]
-    assert len(workspace.stale_pages()) == 4
+    assert len(workspace.proposer.stale_pages()) == 4
     workspace.models.use("shipped")
-    assert workspace.stale_pages() == []
+    assert workspace.proposer.stale_pages() == []
 
 
 def test_with_too_few_pages_it_trains_and_asks(workspace, page, tied):
@@ -103,7 +103,8 @@ def test_a_job_runs_alone_can_be_cancelled_and_shows_a_crash(workspace):
     assert "stopped unexpectedly" in job.state().message
 
 
-def test_a_job_that_is_cancelled_before_its_process_runs_does_no_work(workspace):
+def test_a_job_that_is_cancelled_before_its_process_runs_ends_as_cancelled(workspace, page):
+    workspace.labels.complete(page, "Anna")
     job = Job(workspace.folder)
     job.announce()
     job.cancel()

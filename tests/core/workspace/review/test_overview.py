@@ -56,10 +56,10 @@ def test_a_removed_page_keeps_its_labels_and_comes_back_when_added_again(workspa
 
 def test_a_page_that_is_added_for_its_hand_waits_for_no_annotator(workspace, score_file):
     workspace.hands.enrol("Print", *workspace.library.add(score_file, to_review=False))
-    assert (workspace.stale_pages(), list(workspace.hands.pages())) == ([], ["Print"])
+    assert (workspace.proposer.stale_pages(), list(workspace.hands.pages())) == ([], ["Print"])
     workspace.library.add(score_file)
     workspace.library.add(score_file, to_review=False)
-    assert len(workspace.stale_pages()) == 1
+    assert len(workspace.proposer.stale_pages()) == 1
 
 
 def test_restoring_all_removed_pages_leaves_the_writers_pages_out_of_the_review(workspace, score_file, blank_file):

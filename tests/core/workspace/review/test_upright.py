@@ -51,6 +51,6 @@ def test_upside_down_a_note_head_and_its_accidental_find_each_other(workspace, p
             about, [turned(each) for each in detection.symbols], {}
         )
     accidental = symbols[tied[0].id]
-    assert match_boxes([workspace.accidental_of(page, symbols[accidental.note_head].box)], [accidental])
+    assert match_boxes([workspace.proposer.accidental_of(page, symbols[accidental.note_head].box)], [accidental])
     workspace.labels.record(page, [Edit(replace(accidental, note_head=None), "accepted", tie_to_nearest=True)], "Anna")
     assert workspace.labels.history(page)[accidental.id][0].symbol == accidental

@@ -18,7 +18,7 @@ from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
 from staffroom.core.accidentals.finder.model import KIND, Networks
 from staffroom.core.annotation.edits import Edit
 from staffroom.core.runtime.model_files import load_model
-from staffroom.core.workspace.finders.retraining import retrain_workspace
+from staffroom.core.workspace.finders import retraining
 from staffroom.core.workspace.job import Job
 from staffroom.core.workspace.storage.backup import back_up
 from tests.helpers import encoded
@@ -56,7 +56,7 @@ def test_a_killed_import_leaves_nothing_and_can_be_repeated(workspace, page, tmp
     assert other.import_labels(tmp_path / "set").added == len(workspace.labels.current(page))
 
 
-def test_a_killed_retraining_changes_nothing_and_can_be_repeated(workspace, page, tied):
+def test_a_killed_retraining_changes_nothing_and_can_be_repeated(workspace, page, tied, monkeypatch):
     workspace.labels.record(page, [Edit(symbol, "accepted") for symbol in tied], "Anna")
     before = dump(workspace.folder)
     work = "from staffroom.core.workspace.finders.retraining import retrain_workspace\n"
@@ -64,7 +64,8 @@ def test_a_killed_retraining_changes_nothing_and_can_be_repeated(workspace, page
     killed_after("staffroom.core.workspace.job", "Reporter.step", work, workspace.folder)
     assert (Job(workspace.folder).state().status, workspace.models.current_file()) == ("failed", None)
     assert dump(workspace.folder) == before
-    assert retrain_workspace(workspace, 0.01).model
+    monkeypatch.setattr(retraining, "retrain", lambda finder, _, run: shutil.copy(finder.file.path, run.out))
+    assert retraining.retrain_workspace(workspace, 0.01).model
 
 
 def test_a_killed_migration_leaves_the_old_format_whole(tmp_path):

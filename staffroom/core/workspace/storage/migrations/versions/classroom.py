@@ -8,6 +8,7 @@ down_revision = "1"
 
 
 def upgrade() -> None:
+    """Give drawings a picture and a shelf, and add the tables of melodies and students."""
     op.add_column("drawings", sa.Column("picture", sa.LargeBinary))
     op.add_column("drawings", sa.Column("shelf", sa.Text, nullable=False, server_default="lesson"))
     op.create_table(

@@ -36,6 +36,7 @@ def _log() -> list[sa.Column[Any]]:
 
 
 def upgrade() -> None:
+    """Make the tables of an empty workspace."""
     op.create_table(
         "files", _required("hash", sa.Text, primary_key=True), _required("name", sa.Text), _required("added", sa.Text)
     )

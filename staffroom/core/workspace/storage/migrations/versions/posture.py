@@ -8,5 +8,6 @@ down_revision = "2"
 
 
 def upgrade() -> None:
+    """Give each run the rotation and the shape of the pixels that it found."""
     op.add_column("runs", sa.Column("rotation", sa.Float))
     op.add_column("runs", sa.Column("pixel_aspect", sa.Float))
