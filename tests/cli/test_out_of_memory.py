@@ -96,7 +96,7 @@ def test_the_dashboards_background_names_the_guilty_upload_and_page(workspace, b
         "huge.png: ran out of memory on the file",
         "book.tif: ran out of memory on page 2",
     ]
-    assert workspace.stale_pages() == [2]
+    assert workspace.proposer.stale_pages() == [2]
 
 
 def test_a_page_that_the_server_died_on_twice_is_passed_over(workspace, book, tmp_path, monkeypatch):
@@ -116,7 +116,7 @@ def test_a_page_that_the_server_died_on_twice_is_passed_over(workspace, book, tm
                 file.write_bytes(content)
     [note] = notes_after_work(workspace.folder)
     assert note.startswith("book.tif: Staffroom was stopped twice while reading page 1")
-    assert workspace.stale_pages() == [1]
+    assert workspace.proposer.stale_pages() == [1]
 
 
 def test_other_errors_are_not_blamed_on_memory():

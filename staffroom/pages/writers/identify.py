@@ -29,7 +29,7 @@ enrolled = {reference.key for reference in gallery.references}
 # Pages in doubt come first.
 page = choose_page(
     workspace,
-    sorted(workspace.library.pages(removed=None), key=lambda each: each.id in enrolled),
+    sorted(workspace.library.all_pages(), key=lambda each: each.id in enrolled),
     open_first=showing_samples(),
 )
 mention_unreadable(workspace, gallery)

@@ -144,7 +144,7 @@ class Hands:
         with self._database.reading() as connection:
             hand_of = {row.page: row.hand for row in connection.execute(select(enrolments.c.page, enrolments.c.hand))}
         hands: dict[str, list[StoredPage]] = {name: [] for name in sorted(set(hand_of.values()), key=str.casefold)}
-        for page in self._library.pages(removed=None):
+        for page in self._library.all_pages():
             if page.id in hand_of:
                 hands[hand_of[page.id]].append(page)
         return hands
@@ -198,7 +198,7 @@ class Hands:
         with self._database.reading() as connection:
             rows = connection.execute(select(enrolments).order_by(enrolments.c.page)).all()
         descriptors = {row.page: row.descriptor for row in rows}
-        pages, entries = {page.id: page for page in self._library.pages(removed=None)}, self.entries()
+        pages, entries = {page.id: page for page in self._library.all_pages()}, self.entries()
         stale = [pages[row.page] for row in rows if row.model != encoder.name]
         for done, page in enumerate(stale, 1):
             columns = self._columns(page, encoder)

@@ -33,7 +33,7 @@ def train_on_hands(
     job = Job(workspace.folder, JOB)
     with job.running() as report, tempfile.TemporaryDirectory() as folder:
         hands = enrolled_ids(workspace.hands.gallery())
-        stored = {page.id: page for page in workspace.library.pages(removed=None)}
+        stored = {page.id: page for page in workspace.library.all_pages()}
         enrolled, training, kept_back = [(name, stored[key]) for name, keys in hands.items() for key in keys], [], []
         for done, (name, page) in enumerate(enrolled):
             report.stage("Removing staves and cutting patches", done / len(enrolled))

@@ -85,7 +85,7 @@ def show_messages() -> None:
 
 def choose_files(workspace: Workspace, name: str, *, start_with: Sequence[StoredPage] = ()) -> list[StoredPage]:
     """Let the user pick and upload files, and return their pages in that order. The choice is kept under `name`."""
-    by_file = (list(own) for _, own in groupby(workspace.library.pages(removed=None), lambda page: page.file))
+    by_file = (list(own) for _, own in groupby(workspace.library.all_pages(), lambda page: page.file))
     # A file goes by the id of its first page.
     files, choices = {own[0].id: own for own in by_file}, open_choices(workspace)
     chosen = [file for file in dict.fromkeys(choices.get(name, (page.id for page in start_with))) if file in files]
