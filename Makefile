@@ -12,6 +12,7 @@ test: .venv/test-ready node_modules/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run check
+	npm test
 	$(BIN)/python tests/browser/chromium.py
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 

@@ -1,10 +1,11 @@
-"""Routes that the components call, outside Streamlit's reruns."""
+"""What all routes of the components share: finding the workspace, checking the request, and reporting errors."""
 
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -14,12 +15,19 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.dashboard.server.workspaces import workspace_at
 
 if TYPE_CHECKING:
-    from staffroom.core.scores.symbols import Box
     from staffroom.core.workspace.library import StoredPage
     from staffroom.core.workspace.workspace import Workspace
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 """A bad request raises these, but so does a fault of our own, so they are logged."""
+
+
+def _split(text: str) -> list[str]:
+    return [word for word in text.split(",") if word]
+
+
+CommaSeparated = BeforeValidator(_split)
+"""Marks a field of a query's model whose items arrive with commas between them."""
 
 
 class _NoSuchPageError(StaffroomError):
@@ -28,6 +36,8 @@ class _NoSuchPageError(StaffroomError):
 
 @dataclass(frozen=True)
 class Call:
+    """One request from a component, with the workspace that it is addressed to."""
+
     request: Request
     workspace: Workspace
     body: bytes
@@ -40,25 +50,31 @@ class Call:
             raise _NoSuchPageError("The workspace has no such page.")
         if page.removed:
             raise _NoSuchPageError(f"{page.title} was removed. It can be restored under Pages.")
+        if not page.to_review:
+            raise _NoSuchPageError(f"{page.title} was added under Writers. It can join the review under Pages.")
         return page
 
-    def words(self, name: str) -> list[str]:
-        return [word for word in self.request.query_params.get(name, "").split(",") if word]
+    def query[Query: BaseModel](self, model: type[Query]) -> Query:
+        """The query parameters, checked against a model."""
+        try:
+            return model.model_validate(dict(self.request.query_params))
+        except ValidationError as error:
+            raise StaffroomError(f"The request's '{error.errors()[0]['loc'][0]}' is missing or invalid.") from error
 
-    def numbers(self, name: str) -> list[int]:
-        return [int(word) for word in self.words(name)]
-
-    def box(self, name: str) -> Box:
-        from staffroom.core.scores.symbols import Box
-
-        box = Box(*self.numbers(name))
-        if not 0 < box.height <= 20 * box.width:
-            raise StaffroomError("A box must have an area.")
-        return box
+    def json[Content](self, expected: TypeAdapter[Content]) -> Content:
+        """The body, read as JSON and checked against a type."""
+        try:
+            return expected.validate_json(self.body)
+        except ValidationError as error:
+            raise StaffroomError("The request's content is invalid.") from error
 
 
 def route(path: str, answer: Callable[[Call], Any], method: str = "GET") -> Route:
-    """The answer is a response, a JPEG if it is bytes, or else JSON. The status 503 tells the browser to try again."""
+    """A route below a workspace's address, which calls `answer` in a thread and turns its errors into statuses.
+
+    `answer` returns a response, bytes of a JPEG, or anything else to be sent as JSON. The status 503 tells the browser
+    to try again, 410 to leave the page, and 400 that the request was wrong.
+    """
 
     def respond(request: Request, body: bytes) -> Response:
         try:

@@ -1,58 +1,102 @@
-"""What the review component fetches and sends, outside Streamlit's reruns."""
+"""The routes through which the review component fetches pages and sends edits, outside Streamlit's reruns.
+
+Each imports the core when it is first called, so that the home page does not wait for torch.
+"""
 
 import json
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, StrictBool, TypeAdapter
 from starlette.responses import JSONResponse, Response
 
-from staffroom.core.text import clean_name
-from staffroom.dashboard.server.calls import Call, route
+from staffroom.core.errors import StaffroomError
+from staffroom.dashboard.server.calls import Call, CommaSeparated, route
 
-_SHEET = 100
-_CROP_WIDTH = 168
+if TYPE_CHECKING:
+    from staffroom.core.scores.symbols import Box
+
+# These limits are judgements. They lie far beyond what the review asks for, and keep each request small.
 _LONGEST_QUEUE = 100_000
+_MOST_NAMES = 200
+_MOST_HEIGHT_PER_WIDTH = 20
+_LARGEST_NUMBER = 2**53
+
+_Number = Annotated[int, Field(ge=-_LARGEST_NUMBER, le=_LARGEST_NUMBER)]
+_Sides = Annotated[tuple[_Number, _Number, _Number, _Number], CommaSeparated]
+_Names = Annotated[set[str], Field(max_length=_MOST_NAMES), CommaSeparated]
+
+_STAFF_SPACE = TypeAdapter[float | None](FiniteFloat | None)
+_HAS_MUSIC = TypeAdapter[bool](StrictBool)
+
+
+class _ChangesQuery(BaseModel):
+    since: Annotated[tuple[_Number, _Number, _Number] | tuple[()], CommaSeparated] = ()
+    blind: str = ""
+
+
+class _CropQuery(BaseModel):
+    box: _Sides
+
+
+class _HeadQuery(BaseModel):
+    head: _Sides
+
+
+class _QueueQuery(BaseModel):
+    labels: _Names
+    states: _Names
+    limit: PositiveInt
+
+
+class _SheetQuery(BaseModel):
+    label: str
+    after: Annotated[tuple[_Number, _Number], CommaSeparated] = (0, 0)
+
+
+def _as_box(sides: tuple[int, int, int, int]) -> Box:
+    from staffroom.core.scores.symbols import Box
+
+    box = Box(*sides)
+    if not 0 < box.height <= _MOST_HEIGHT_PER_WIDTH * box.width:
+        raise StaffroomError("A box must have an area.")
+    return box
 
 
 def _pages(call: Call) -> list[dict[str, Any]]:
-    return [
-        {"id": each.page.id, "title": each.page.title, "status": each.status}
-        for each in call.workspace.overview.progress()
-    ]
+    from staffroom.core.workspace.review.editing import page_list
+
+    return page_list(call.workspace)
 
 
 def _labels(call: Call) -> dict[str, Any]:
-    from staffroom.core.scores.analysis.page_analysis import can_be_overruled
-    from staffroom.core.scores.upright import Upright
+    from staffroom.core.workspace.review.editing import page_changes
 
-    page, blind = call.page, call.request.query_params.get("blind")
-    run = call.workspace.prepare(page)
-    changes = call.workspace.labels.changes(page, call.numbers("since"), clean_name(blind) if blind else "")
-    about = {"title": page.title, "seems_empty": can_be_overruled(run.reason), "upright": vars(Upright.of(run))}
-    return {**changes, "page": {**vars(page), **about}}
+    query = call.query(_ChangesQuery)
+    return page_changes(call.workspace, call.page, query.since, query.blind)
 
 
 def _image(call: Call) -> bytes:
-    page = call.page
-    return call.workspace.previews.jpeg(page, call.workspace.prepare(page).staff_space)
+    from staffroom.core.workspace.review.editing import page_picture
+
+    return page_picture(call.workspace, call.page)
 
 
 def _crop(call: Call) -> bytes:
-    from staffroom.core.scores.upright import Upright
+    from staffroom.core.workspace.review.editing import crop_picture
 
-    page = call.page
-    run = call.workspace.labels.last_run(page)
-    staff_space = run.staff_space if run else None
-    return call.workspace.previews.crop(page, staff_space, call.box("box"), _CROP_WIDTH, Upright.of(run))
+    return crop_picture(call.workspace, call.page, _as_box(call.query(_CropQuery).box))
 
 
 def _accidental(call: Call) -> dict[str, Any] | None:
-    symbol = call.workspace.accidental_of(call.page, call.box("head"))
+    symbol = call.workspace.proposer.accidental_of(call.page, _as_box(call.query(_HeadQuery).head))
     return symbol.to_json() if symbol else None
 
 
 def _staff_space(call: Call) -> None:
-    given = json.loads(call.body)
-    call.workspace.find_symbols(call.workspace.library.set_staff_space(call.page, given and float(given)))
+    from staffroom.core.workspace.review.editing import reread_with_staff_space
+
+    reread_with_staff_space(call.workspace, call.page, call.json(_STAFF_SPACE))
 
 
 def _measured_staff_space(call: Call) -> float | None:
@@ -60,42 +104,34 @@ def _measured_staff_space(call: Call) -> float | None:
 
 
 def _has_music(call: Call) -> None:
-    call.workspace.find_symbols(call.workspace.set_has_music(call.page, json.loads(call.body) is True))
+    from staffroom.core.workspace.review.editing import reread_as_music
+
+    reread_as_music(call.workspace, call.page, call.json(_HAS_MUSIC))
 
 
 def _queue(call: Call) -> list[dict[str, Any]]:
-    [limit] = call.numbers("limit")
-    labels, states = (set(call.words(name)[:20]) for name in ("labels", "states"))
-    return [
-        place._asdict()
-        for place in call.workspace.overview.most_doubtful(labels, states, min(abs(limit), _LONGEST_QUEUE))
-    ]
+    query = call.query(_QueueQuery)
+    places = call.workspace.overview.most_doubtful(query.labels, query.states, min(query.limit, _LONGEST_QUEUE))
+    return [place._asdict() for place in places]
 
 
 def _sheet(call: Call) -> dict[str, Any]:
-    label, (page, symbol) = call.request.query_params["label"], call.numbers("after") or (0, 0)
-    items = [
-        {
-            "page": {"id": each.page.id, "file": each.page.file, "title": each.page.title},
-            "label": each.label.to_json(),
-            "crop": each.crop,
-            "upright": vars(each.upright),
-        }
-        for each in call.workspace.overview.sheet(label, _SHEET, (page, symbol))
-    ]
-    counts = call.workspace.overview.counts()
-    return {"items": items, "total": counts[label, "proposed"], "unsure": counts[label, "unsure"]}
+    from staffroom.core.workspace.review.editing import sheet_of_crops
+
+    query = call.query(_SheetQuery)
+    return sheet_of_crops(call.workspace, query.label, query.after)
 
 
 def _edits(call: Call) -> Response:
     """A receipt for each message. The status is 200 only if none of them has to be sent again."""
     from staffroom.core.workspace.review.delivery import deliver
 
+    # Unlike pydantic's parser, this one takes the half of a surrogate pair that a cut comment may end in.
     receipts = deliver(call.workspace, json.loads(call.body))
     # A tab that an earlier release opened reads only this list.
     refused = [receipt.note for receipt in receipts if receipt.outcome == "refused"]
     status = 503 if any(receipt.outcome == "waiting" for receipt in receipts) else 200
-    return JSONResponse({"receipts": [vars(receipt) for receipt in receipts], "refused": refused}, status)
+    return JSONResponse({"receipts": [asdict(receipt) for receipt in receipts], "refused": refused}, status)
 
 
 REVIEW_ROUTES = [

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from staffroom.core.annotation.labels import FIRST_ADDED_ID
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.workspace.review.editing import editing_rules
 from staffroom.dashboard.server.access import default_author
 from staffroom.dashboard.server.workspaces import base_url
 from staffroom.dashboard.widgets.annotation import open_annotation, show_backlog
@@ -25,8 +24,7 @@ if first:
     data = {
         "base": base,
         "page": first.id,
-        "colours": STANDARD.colours,
-        "firstAddedId": FIRST_ADDED_ID,
+        "rules": editing_rules(workspace),
         "author": default_author(st.context.cookies),
         "upload": st.session_state.get(f"upload to {base}"),
     }
@@ -46,6 +44,7 @@ if uploads := score_uploader("review_upload"):
 
 @st.fragment(run_every=5)
 def backlog() -> None:
+    """Show what still waits to be read, and open the review as soon as there is a first page."""
     if not show_backlog(workspace) and first is None and workspace.library.first():
         st.rerun()
 

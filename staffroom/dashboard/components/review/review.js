@@ -1,31 +1,48 @@
-/** The review component. It talks to the workspace's own routes, so no key press waits for Streamlit. */
+/**
+ * The review component. It talks to the workspace's own routes, so no key press waits for Streamlit.
+ *
+ * labels/ holds the data and its way to the server, views/ the page and the sheet, and controls/ the keys, buttons and
+ * words.
+ */
 
+import { GONE } from "../shared/server.js";
 import { actionsOf } from "./controls/actions.js";
 import { buildControls, listen } from "./controls/controls.js";
+import { showState } from "./controls/panel.js";
 import { Editor } from "./labels/editor.js";
-import { CLASSES, authorOf } from "./labels/labels.js";
+import { authorOf } from "./labels/labels.js";
 import { memoryOf } from "./labels/memory.js";
 import { outboxOf } from "./labels/outbox.js";
 import { Pages } from "./labels/pages.js";
+import { Queue, defaultFilters } from "./labels/queue.js";
+import { Vocabulary } from "./labels/vocabulary.js";
+import { Decisions } from "./views/decisions.js";
 import { PageView } from "./views/pageview.js";
-import { showState } from "./controls/panel.js";
-import { DEFAULT_FILTERS, Queue } from "./labels/queue.js";
-import { GONE } from "../shared/server.js";
+import { listenToPointer } from "./views/pointer.js";
 import { Sheet } from "./views/sheet.js";
 
+/** @import { Page } from "./labels/page.js" */
+/** @import { Rules } from "./labels/pages.js" */
+/** @import { Filters } from "./labels/queue.js" */
+
 /**
- * @typedef {object} Data What Python passes.
+ * @typedef {object} Data What pages/accidentals/review.py passes.
  * @property {string} base The workspace's address.
  * @property {number} page The workspace's first page.
  * @property {{page: number, name: string} | null} upload The last upload, which is shown once.
  * @property {string} author For whoever has not entered a name.
- * @property {Record<string, string>} colours
- * @property {number} firstAddedId
+ * @property {Rules} rules
  */
 
+/** How long a message stays on the screen. A judgement. */
 const MESSAGE_MILLISECONDS = 5000;
+/** The wait before the next page is fetched ahead, so that it does not delay this one. A judgement. */
+const LOOK_AHEAD_MILLISECONDS = 150;
 
-/** Streamlit calls this on every rerun. @param {{parentElement: ParentNode, data: Data}} component */
+/**
+ * Start the review, or show a new upload in it. Streamlit calls this on every rerun.
+ * @param {{parentElement: ParentNode, data: Data}} component
+ */
 export function mount({ parentElement, data }) {
   /** @type {HTMLElement & {review?: Review}} */
   const root = parentElement.querySelector(".review");
@@ -33,6 +50,7 @@ export function mount({ parentElement, data }) {
   else root.review = new Review(root, data);
 }
 
+/** Holds the parts of the review together, and runs the user's actions one after another. */
 export class Review {
   /** @type {"page" | "sheet"} */
   mode = "page";
@@ -41,6 +59,7 @@ export class Review {
   outage = "";
   /** Actions run one after another, so keys that are pressed while a page loads are neither lost nor misplaced. */
   #turn = Promise.resolve();
+  /** @type {Map<string, Element>} */
   #parts = new Map();
   #fading = 0;
   #lookingAhead = 0;
@@ -51,7 +70,9 @@ export class Review {
     this.data = data;
     this.outbox = outboxOf(data.base);
     this.memory = memoryOf(data.base);
+    this.vocabulary = new Vocabulary(data.rules.vocabulary);
     this.view = new PageView(this);
+    this.decisions = new Decisions(this);
     this.sheet = new Sheet(this);
     this.actions = actionsOf(this);
     this.buttons = buildControls(this);
@@ -61,22 +82,26 @@ export class Review {
       this.update();
     };
     listen(this);
+    listenToPointer(this);
     this.#resume(new URLSearchParams(location.search));
     if (!document.activeElement?.matches("input")) root.focus({ preventScroll: true });
   }
 
-  /** @returns {string} */
+  /** The name that edits are made under. @returns {string} */
   get author() {
     return this.part(".author").value.normalize().trim().split(/\s+/).join(" ") || this.data.author;
   }
 
-  /** @param {string} selector */
+  /** An element of review.html. @param {string} selector @returns {any} */
   part(selector) {
     if (!this.#parts.has(selector)) this.#parts.set(selector, this.root.querySelector(selector));
     return this.#parts.get(selector);
   }
 
-  /** @param {() => unknown} action @param {() => boolean} [isPossible] Asked when its turn has come. */
+  /**
+   * Run an action once all earlier ones have ended, then update the screen. An error becomes a message.
+   * @param {() => unknown} action @param {() => boolean} [isPossible] Asked when its turn has come.
+   */
   run(action, isPossible = () => true) {
     return (this.#turn = this.#turn
       .then(() => {
@@ -88,22 +113,25 @@ export class Review {
       .then(() => this.update()));
   }
 
-  /** @param {string} name */
+  /** Whether the action of that name is possible now. @param {string} name */
   allows(name) {
-    return Boolean(this.actions[name][0]());
+    const [isPossible] = this.actions[name];
+    return Boolean(isPossible());
   }
 
-  /** @param {string} name */
+  /** Run the action of that name, as a key or button asks. @param {string} name @param {...unknown} parameters */
   perform(name, ...parameters) {
     // A key that is pressed before a sheet has appeared must not accept it.
     if (this.mode === "sheet" && !this.allows(name)) return;
     const { mode } = this;
+    const [, perform] = this.actions[name];
     this.run(
-      () => this.actions[name][1](...parameters),
+      () => perform(...parameters),
       () => this.allows(name) && (name !== "accept" || mode === this.mode),
     );
   }
 
+  /** Bring the screen up to date. */
   update() {
     if (this.view.page && this.root.isConnected)
       Object.assign(this.memory, { page: this.view.page.id, symbol: this.view.selected?.id });
@@ -111,7 +139,7 @@ export class Review {
     this.view.repaint();
   }
 
-  /** @param {string} message */
+  /** Show a message for a few seconds. @param {string} message */
   say(message) {
     this.message = message;
     clearTimeout(this.#fading);
@@ -119,41 +147,26 @@ export class Review {
     this.update();
   }
 
-  /** @template T @param {Promise<T>} work */
+  /**
+   * Show that the review is busy until the work has ended.
+   * @template T @param {Promise<T>} work
+   */
   whileLoading(work) {
     this.root.ariaBusy = "true";
     return work.finally(() => (this.root.ariaBusy = "false"));
   }
 
-  /**
-   * A question, with a field if it has a `label`.
-   * @param {string} title @returns {Promise<string | null>} The field's text, or null if it is cancelled.
-   */
-  prompt(title, { text = "", label = "", value = "", type = "text", confirm = "Save" }) {
-    const [dialog, field] = [this.part(".prompt"), this.part(".prompt input")];
-    const words = { ".prompt h3": title, ".prompt p": text, ".prompt label span": label, ".prompt .primary": confirm };
-    for (const [selector, textContent] of Object.entries(words)) this.part(selector).textContent = textContent;
-    Object.assign(field, { type, value }).parentElement.hidden = !label;
-    dialog.returnValue = "";
-    dialog.showModal();
-    (label ? field : this.part(".prompt .primary")).focus();
-    return new Promise(
-      (resolve) =>
-        (dialog.onclose = () => {
-          this.root.focus({ preventScroll: true });
-          resolve(dialog.returnValue ? field.value.trim() : null);
-        }),
-    );
-  }
-
-  /** @param {number} id @param {number} [symbol] */
+  /** Change to the page view, at a page and perhaps a label. @param {number} id @param {number} [symbol] */
   async showPage(id, symbol) {
     this.root.dataset.mode = this.mode = "page";
     await this.view.open(id, symbol);
     this.rememberPlace();
   }
 
-  /** If the server cannot show the page, as when it was removed, its neighbour. @param {number} id @param {number} [symbol] */
+  /**
+   * Show a page, or its neighbour if the server refuses it, as when it was removed.
+   * @param {number} id @param {number} [symbol]
+   */
   async showPageOrAnother(id, symbol) {
     try {
       await this.showPage(id, symbol);
@@ -168,6 +181,7 @@ export class Review {
     }
   }
 
+  /** Change to the sheet view, for a class. */
   showSheet(label = this.sheet.label) {
     this.root.dataset.mode = this.mode = "sheet";
     this.part(".sheet-class").value = label;
@@ -182,7 +196,10 @@ export class Review {
     if (this.view.page) await this.view.step(1);
   }
 
-  /** @param {Data["upload"]} upload */
+  /**
+   * Show the page of an upload, unless this tab has already. Returns whether it does.
+   * @param {Data["upload"]} upload
+   */
   showUpload(upload) {
     if (!upload || upload.name === this.memory.upload) return false;
     this.memory.upload = upload.name;
@@ -193,14 +210,15 @@ export class Review {
     return true;
   }
 
-  /** @param {Partial<import("./labels/queue.js").Filters>} changes */
+  /** Change some of the filters, and start a queue with them. @param {Partial<Filters>} changes */
   setFilters(changes) {
-    const filters = (this.memory.filters = { ...DEFAULT_FILTERS, ...this.memory.filters, ...changes });
+    const filters = { ...defaultFilters(this.vocabulary), ...this.memory.filters, ...changes };
+    this.memory.filters = filters;
     for (const [name, value] of Object.entries(filters)) this.part(`select.${name}`).value = value;
     this.queue = new Queue(this.pages, filters);
   }
 
-  /** The address names what is shown, for a reload or a bookmark. */
+  /** Write what is shown into the tab's address, for a reload or a bookmark. */
   rememberPlace() {
     if (!this.root.isConnected) return;
     const url = new URL(location.href);
@@ -210,25 +228,24 @@ export class Review {
     if (url.href !== location.href) history.replaceState(history.state, "", url);
   }
 
-  /** @param {import("./labels/pages.js").Page} page */
+  /** Note that the view has opened a page, and soon fetch the next one ahead. @param {Page} page */
   onPage(page) {
     this.rememberPlace();
     localStorage.setItem(`${this.data.base}/page`, String(page.id));
     this.part(".pages").replaceChildren(new Option(`${page.id}. ${page.title}`, String(page.id)));
-    // Later, so that none of it delays this page.
     clearTimeout(this.#lookingAhead);
     this.#lookingAhead = setTimeout(async () => {
       if (!this.pages.neighbour(page.id, 1)) await this.pages.refreshList().catch(() => {});
       const next = this.queue.order === "reading" && this.pages.neighbour(page.id, 1);
       if (next) this.pages.loadAhead(next.id);
-    }, 150);
+    }, LOOK_AHEAD_MILLISECONDS);
   }
 
-  /** A blind review has labels, a queue and a history of its own. */
+  /** Begin the main or a blind review, as the checkbox says. Each has labels, a queue and a history of its own. */
   startOver() {
     const blind = this.part(".blind").checked ? this.author : undefined;
     localStorage.setItem(`${this.data.base}/blind`, blind ?? "");
-    this.pages = new Pages(this.outbox, () => blind ?? this.author, blind);
+    this.pages = new Pages(this.data.rules, this.outbox, () => blind ?? this.author, blind);
     this.pages.onChange = () => this.update();
     this.pages.onDispute = (page, { versions }) =>
       this.say(
@@ -262,9 +279,13 @@ export class Review {
     if (lacksPage()) await this.run(() => this.showPageOrAnother(this.memory.page ?? this.data.page), lacksPage);
   }
 
-  /** Open what a link asks for, or else go on where this tab, or this browser, left off. @param {URLSearchParams} query */
+  /**
+   * Open what a link asks for, or else go on where this tab, or this browser, left off.
+   * @param {URLSearchParams} query
+   */
   #resume(query) {
     const { memory, data } = this;
+    /** @param {string} name */
     const numberIn = (name) => (/^\d{1,16}$/.test(query.get(name)) ? Number(query.get(name)) : undefined);
     const last = Number(localStorage.getItem(`${data.base}/page`)) || data.page;
     const [page, symbol, sheet] = [numberIn("page") ?? last, numberIn("symbol"), query.get("sheet")];
@@ -275,17 +296,18 @@ export class Review {
     if (query.has("page") && !isResumed) this.#leaveQueue();
     const selected = isResumed ? memory.symbol : symbol;
     if (query.has("unsure")) this.run(() => this.showSetAside("all"));
-    else if (CLASSES.includes(sheet) && !this.pages.blind)
+    else if (this.vocabulary.names.includes(sheet) && !this.pages.blind)
       this.run(() => this.showSheet(sheet).then(() => this.view.open(page, selected).catch(() => {})));
     else this.run(() => this.showPageOrAnother(page, selected));
   }
 
-  /** Whoever asks for one page wants to stay on it, and to see all of it. */
+  /** Go back to reading order and any state: whoever asks for one page wants to stay on it, and see all of it. */
   #leaveQueue() {
-    this.setFilters({ order: DEFAULT_FILTERS.order, states: DEFAULT_FILTERS.states });
+    const { order, states } = defaultFilters(this.vocabulary);
+    this.setFilters({ order, states });
   }
 
-  /** @param {import("./labels/pages.js").Page} page It was removed while it was open. */
+  /** Move on from a page that was removed while it was open. @param {Page} page */
   async #leave(page) {
     if (page !== this.view.page) return;
     this.view.close();

@@ -7,7 +7,10 @@ let leaving = false;
 
 channel.onmessage = ({ data }) => (data.cleared || data.role !== ownRole) && location.reload();
 
-/** @param {{data: {role: string, cleared?: boolean}}} component With `cleared`, every tab starts afresh. */
+/**
+ * Tell the other tabs whose rights this one has. With `cleared`, every tab starts afresh.
+ * @param {{data: {role: string, cleared?: boolean}}} component
+ */
 export function mount({ data: { role, cleared } }) {
   if (leaving) return;
   if (cleared || role !== ownRole) channel.postMessage({ role, cleared });

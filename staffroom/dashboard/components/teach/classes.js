@@ -2,13 +2,32 @@
 
 import { element, percent } from "../shared/elements.js";
 
+/** @import { Component } from "../shared/elements.js" */
+
+/**
+ * @typedef {{id: number, picture: string, attention: number | null}} Example
+ * @typedef {{label: string, ids: number[], examples: Example[]}} Card One class. It may show only some of its examples.
+ * @typedef {{classes: Card[], canTeach: boolean}} Data What pages/notes/teach.py passes.
+ */
+
+/**
+ * Show a card for each class. Its buttons trigger "wish" with the change that they ask for.
+ * @param {Component<Data>} component
+ */
 export function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   // Drawing a hundred pictures anew takes longer than the answer does.
-  const drawn = new Map([...root.querySelectorAll("img")].map((image) => [image.exampleId, image]));
-  const image = (id, src) =>
-    drawn.get(id)?.getAttribute("src") === src ? drawn.get(id) : element("img", { src, alt: "", exampleId: id });
+  const drawn = new Map([...root.querySelectorAll("img")].map((image) => [image.dataset.example, image]));
+  /** @param {number} id @param {string} src */
+  const image = (id, src) => {
+    const earlier = drawn.get(String(id));
+    const shown = earlier?.getAttribute("src") === src ? earlier : element("img", { src, alt: "" });
+    shown.dataset.example = String(id);
+    return shown;
+  };
+  /** The properties of a button that asks for a change. @param {object} value @param {string} ariaLabel */
   const wish = (value, ariaLabel) => ({ onclick: () => setTriggerValue("wish", value), ariaLabel, title: ariaLabel });
+  /** @param {string} label @param {Example} example */
   const example = (label, { id, picture, attention }) =>
     element(
       "figure",
@@ -17,10 +36,12 @@ export function mount({ data, parentElement, setTriggerValue }) {
       element("button", wish({ remove: [id] }, `Remove an example of ${label}`), "×"),
       element("small", {}, attention === null ? "\u00a0" : percent(attention)),
     );
+  /** @param {string} label @param {number[]} ids */
   const rename = (label, ids) => {
     const name = prompt("A new name for this class", label);
     if (name?.trim() && name !== label) setTriggerValue("wish", { remove: ids, name });
   };
+  /** @param {Card} card */
   const card = ({ label, ids, examples }) =>
     element(
       "section.card",

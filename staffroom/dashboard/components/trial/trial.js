@@ -2,13 +2,32 @@
 
 import { element } from "../shared/elements.js";
 
+/** @import { Component } from "../shared/elements.js" */
+
+/**
+ * @typedef {{name: string, pictures: string[]}} Choice A class, with its examples.
+ * @typedef {{title: string, score: [right: number, played: number], answer: string | null}} Contestant
+ *
+ * @typedef {object} Data What pages/notes/trial.py passes.
+ * @property {string} query The picture to name.
+ * @property {Choice[]} classes
+ * @property {Contestant[]} players With their answers in the last round.
+ * @property {{picture: string, truth: string} | null} last
+ */
+
+/**
+ * Show the round and the scores. Choosing a class triggers "guess" with its name.
+ * @param {Component<Data>} component
+ */
 export function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
+  /** @param {string} name */
   const choose = (name) => {
     // A second click would answer the next round unseen.
     for (const button of root.querySelectorAll("button")) button.disabled = true;
     setTriggerValue("guess", name);
   };
+  /** @param {Choice} choice */
   const choice = ({ name, pictures }) =>
     element(
       "button.choice",
@@ -16,6 +35,7 @@ export function mount({ data, parentElement, setTriggerValue }) {
       element("span.row", {}, ...pictures.map((src) => element("img", { src, alt: "" }))),
       element("strong", {}, name),
     );
+  /** @param {Contestant} player */
   const player = ({ title, score: [right, played], answer }) => {
     const correct = answer === data.last?.truth;
     return element(

@@ -1,37 +1,54 @@
 /** Wiring the review's menus, buttons and keys, and its polling. */
 
 import { element } from "../../shared/elements.js";
+import { asTitle, inWords } from "../labels/labels.js";
+import { defaultFilters } from "../labels/queue.js";
 import { REPEATING, actionOf, helpTable } from "./keys.js";
-import { CLASSES, inWords } from "../labels/labels.js";
-import { DEFAULT_FILTERS } from "../labels/queue.js";
 import { dismissConnectionDialog } from "./streamlit.js";
 
-/** @typedef {import("../review.js").Review} Review */
+/** @import { Review } from "../review.js" */
 
+/** How often the server is asked what others have changed. A judgement. */
 const POLL_MILLISECONDS = 2000;
-const NAME = "staffroom/name";
+/** Where localStorage keeps the annotator's name. */
+const AUTHOR_KEY = "staffroom/name";
 
 /** While a new component loads, the last one lingers on screen. Aborting this stops it from hearing the keys too. */
 let listening = new AbortController();
 
-/** @param {Review} review @returns {HTMLButtonElement[]} The buttons that perform an action. */
+/**
+ * Fill in what depends on the vocabulary or on this browser, and return all buttons that perform an action.
+ * @param {Review} review @returns {HTMLButtonElement[]}
+ */
 export function buildControls(review) {
-  const { data, root } = review;
-  CLASSES.forEach((name, index) => {
-    const button = element("button", { ariaPressed: "false" }, inWords(name), element("kbd", {}, String(index + 1)));
-    button.style.setProperty("--colour", data.colours[name]);
-    button.dataset.action = name;
+  const { data, root, vocabulary } = review;
+  buildKindControls(review);
+  for (const { name, key, colour } of vocabulary.classes) {
+    const button = element("button", { ariaPressed: "false" }, asTitle(name), key && element("kbd", {}, key));
+    button.style.setProperty("--colour", colour);
+    Object.assign(button.dataset, { action: "relabel", label: name });
     review.part(".class-buttons").append(button);
-    for (const select of ["select.classes", ".sheet-class"])
-      review.part(select).add(new Option(`${inWords(name)}s`, name));
-  });
-  review.part(".help form").prepend(helpTable());
-  Object.assign(review.part(".author"), { value: localStorage.getItem(NAME) ?? "", placeholder: data.author });
+    for (const menu of ["select.classes", ".sheet-class"]) review.part(menu).add(new Option(`${asTitle(name)}s`, name));
+  }
+  review.part(".help form").prepend(helpTable(vocabulary));
+  review.part(".prompt input").maxLength = data.rules.max_comment_length;
+  Object.assign(review.part(".author"), { value: localStorage.getItem(AUTHOR_KEY) ?? "", placeholder: data.author });
   review.part(".blind").checked = Boolean(localStorage.getItem(`${data.base}/blind`));
   return [...root.querySelectorAll("button")].filter(({ dataset }) => dataset.action);
 }
 
-/** @param {Review} review */
+/** Name the kinds in the menu of classes, and on the buttons that complete a page. @param {Review} review */
+function buildKindControls(review) {
+  const { kinds, mainKind } = review.vocabulary;
+  // A kind with a single class would only repeat that class's own entry.
+  const listed = kinds.filter((kind) => kind === mainKind || review.vocabulary.namesOfKind(kind).length > 1);
+  review.part("select.classes").prepend(...listed.map((kind) => new Option(asTitle(kind), kind)));
+  review.part(".main-kind").textContent = asTitle(mainKind);
+  const others = kinds.slice(1).map(inWords).join(" and ");
+  Object.assign(review.part(".other-kinds"), { textContent: others && `${asTitle(others)} too`, hidden: !others });
+}
+
+/** Have the review hear its buttons, menus and keys, and start its polling. @param {Review} review */
 export function listen(review) {
   listening.abort();
   listening = new AbortController();
@@ -45,10 +62,10 @@ export function listen(review) {
 function listenToButtons(review) {
   for (const button of review.buttons)
     button.onclick = ({ detail: clicks }) => {
-      const { action } = button.dataset;
+      const { action, label } = button.dataset;
       // After a mouse click, Enter should accept, not press the same button again.
       if (clicks) review.root.focus({ preventScroll: true });
-      if (clicks !== 2 || REPEATING.includes(action)) review.perform(action);
+      if (clicks !== 2 || REPEATING.includes(action)) review.perform(action, label);
     };
   review.part(".prompt .cancel").onclick = () => review.part(".prompt").close();
 }
@@ -56,12 +73,16 @@ function listenToButtons(review) {
 /** @param {Review} review */
 function listenToMenus(review) {
   const { view } = review;
-  const onChange = (selector, action) =>
-    (review.part(selector).onchange = ({ target: { value } }) => {
+  /** @param {string} selector @param {(value: string) => unknown} action */
+  const onChange = (selector, action) => {
+    const menu = review.part(selector);
+    menu.onchange = () => {
+      const { value } = menu;
       review.root.focus({ preventScroll: true });
       review.run(() => action(value));
-    });
-  for (const name of Object.keys(DEFAULT_FILTERS))
+    };
+  };
+  for (const name of Object.keys(defaultFilters(review.vocabulary)))
     onChange(`select.${name}`, (value) => {
       review.setFilters({ [name]: value });
       view.select(null);
@@ -69,7 +90,7 @@ function listenToMenus(review) {
     });
   onChange(".pages", (id) => view.open(Number(id)));
   onChange(".sheet-class", (label) => review.showSheet(label));
-  onChange(".author", (name) => localStorage.setItem(NAME, name));
+  onChange(".author", (name) => localStorage.setItem(AUTHOR_KEY, name));
   onChange(".blind", () => {
     const id = view.page?.id ?? review.data.page;
     view.close();
@@ -83,13 +104,18 @@ function listenToMenus(review) {
 function listenToDocument(review, controller) {
   const { root, view } = review;
   const options = { signal: controller.signal, capture: true };
+  /**
+   * Stops all listening once the review has left the screen.
+   * @param {(event: any) => unknown} listener @returns {(event?: Event) => unknown}
+   */
   const whileShown = (listener) => (event) => (root.isConnected ? listener(event) : controller.abort());
+  /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => {
     if (event.key === " " && event.composedPath()[0] === root) {
       view.holdingSpace = true;
       event.preventDefault();
     }
-    const action = !root.querySelector("dialog[open]") && actionOf(event);
+    const action = !root.querySelector("dialog[open]") && actionOf(event, review.vocabulary);
     if (!action) return;
     const [name, ...parameters] = action;
     if (name !== "cancel") {
@@ -98,10 +124,12 @@ function listenToDocument(review, controller) {
     }
     if (name !== "ignore") review.perform(name, ...parameters);
   };
+  /** @param {KeyboardEvent} event */
   const onKeyUp = ({ key }) => key === " " && (view.holdingSpace = false);
   document.addEventListener("keydown", whileShown(onKeyDown), options);
   document.addEventListener("keyup", whileShown(onKeyUp), options);
 
+  /** @type {Promise<void> | null} */
   let polling = null;
   const poll = whileShown(() => {
     if (!document.hidden) polling ??= review.poll().finally(() => (polling = null));
@@ -111,7 +139,10 @@ function listenToDocument(review, controller) {
   controller.signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** Thousands of options would slow every page turn, so the list is filled when someone reaches for it. @param {Review} review */
+/**
+ * Fill the menu of pages. It waits until someone reaches for it, as thousands of options would slow every page turn.
+ * @param {Review} review
+ */
 async function listPages(review) {
   const { pages, view } = review;
   const fill = () =>

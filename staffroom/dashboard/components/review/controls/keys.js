@@ -1,14 +1,19 @@
 /** The keyboard, and the help that lists it. */
 
 import { element } from "../../shared/elements.js";
-import { CLASSES } from "../labels/labels.js";
+import { inWords } from "../labels/labels.js";
 
-/** Each row: its keys with their actions, how the help writes them, and what they do. */
-/** @type {[Record<string, string>, string, string][]} */
-const SHORTCUTS = [
+/** @import { Vocabulary } from "../labels/vocabulary.js" */
+
+/** @typedef {[actions: Record<string, string>, written: string, meaning: string]} Shortcut A row of the help. */
+
+/** @type {Shortcut[]} In the help, the keys of the classes follow these. */
+const DECISIONS = [
   [{ a: "accept", enter: "accept" }, "A  Enter", "Accept, and go on"],
   [{ x: "reject", delete: "reject", backspace: "reject" }, "X  Delete", "Reject, and go on"],
-  [Object.fromEntries(CLASSES.map((name, index) => [index + 1, name])), "1 – 6", "Set the class"],
+];
+/** @type {Shortcut[]} */
+const OTHER_SHORTCUTS = [
   [{ u: "unsure" }, "U", "Set aside as unsure, with a comment"],
   [{ k: "key" }, "K", "In a key signature, or not"],
   [{ arrowright: "next", arrowleft: "previous" }, "→  ←", "Next and previous box"],
@@ -19,7 +24,7 @@ const SHORTCUTS = [
   [
     { c: "complete", "shift c": "completeAll" },
     "C  Shift + C",
-    "Complete the page, or open it again: its accidentals, or note heads too",
+    "Complete the page, or open it again: its {main kind}, or {other kinds} too",
   ],
   [
     { "]": "nextPage", pagedown: "nextPage", "[": "previousPage", pageup: "previousPage" },
@@ -38,41 +43,69 @@ const POINTER = [
   ["Scroll, or Space + drag", "Pan. A finger or the right button pans too"],
   ["Ctrl + scroll", "Zoom"],
 ];
-const ACTIONS = Object.assign({ escape: "cancel" }, ...SHORTCUTS.map(([keys]) => keys));
-/** A held key or a double click repeats only these, so it never decides on what nobody has seen. */
-export const REPEATING = ["next", "previous", "nextPage", "previousPage", "zoomIn", "zoomOut", "undo", "redo"];
+/** @type {Record<string, string>} */
+const ACTIONS = Object.assign({ escape: "cancel" }, ...[...DECISIONS, ...OTHER_SHORTCUTS].map(([actions]) => actions));
+/** @type {Record<string, number[]>} */
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
+const TAKES_KEYS_ITSELF =
+  "input:not([type=checkbox]), textarea, select, dialog, dialog *, [role=option], [role=listbox], [role=menuitem]";
 
-/** @param {KeyboardEvent} event @returns {[string, ...unknown[]] | undefined} An action's name and arguments, or "ignore". */
-export function actionOf(event) {
+/** The only actions that a held key or a double click repeats, so that nothing unseen is ever decided on. */
+export const REPEATING = ["next", "previous", "nextPage", "previousPage", "zoomIn", "zoomOut", "undo", "redo"];
+
+/**
+ * The action that a key press asks for, as its name and parameters.
+ *
+ * It is "ignore" for a press that must do nothing at all, and undefined for one that is left to the browser.
+ * @param {KeyboardEvent} event @param {Vocabulary} vocabulary @returns {[string, ...unknown[]] | undefined}
+ */
+export function actionOf(event, vocabulary) {
   const target = /** @type {Element} */ (event.composedPath()[0]);
-  if (
-    target.matches?.(
-      "input:not([type=checkbox]), textarea, select, dialog, dialog *, [role=option], [role=listbox], [role=menuitem]",
-    )
-  )
-    return;
-  // Some layouts need Shift for the digits, and AltGr for the brackets.
-  const digit =
-    !event.shiftKey && /^Digit[1-6]$/.test(event.code) && !event.getModifierState?.("AltGraph") && event.code.at(-1);
-  const key = digit || event.key.toLowerCase();
+  if (target.matches?.(TAKES_KEYS_ITSELF)) return;
+  const key = classDigit(event, vocabulary) ?? event.key.toLowerCase();
   if (key === "enter" && target.matches?.("button, a")) return event.repeat ? ["ignore"] : undefined;
   if (ARROWS[key] && event.shiftKey) return ["nudge", ...ARROWS[key], event.altKey];
-  const bracket = "[]".includes(key) && event.altKey;
-  if (event.altKey && !bracket) return;
-  const held = [
-    (event.ctrlKey || event.metaKey) && !bracket && "control",
-    event.shiftKey && /^[a-z]$/.test(key) && "shift",
-  ];
-  const name = ACTIONS[[...held.filter(Boolean), key].join(" ")];
-  return name && [event.repeat && !REPEATING.includes(name) ? "ignore" : name];
+  // Some layouts type the brackets with Alt, or with AltGr, which looks like Ctrl and Alt together.
+  const isAltBracket = "[]".includes(key) && event.altKey;
+  if (event.altKey && !isAltBracket) return;
+  const held = [];
+  if ((event.ctrlKey || event.metaKey) && !isAltBracket) held.push("control");
+  if (event.shiftKey && /^[a-z]$/.test(key)) held.push("shift");
+  const combination = [...held, key].join(" ");
+  const [name, label] = [ACTIONS[combination], vocabulary.nameForKey(combination)];
+  if (!name && !label) return;
+  if (event.repeat && !REPEATING.includes(name)) return ["ignore"];
+  return name ? [name] : ["relabel", label];
 }
 
-export function helpTable() {
-  const rows = [...SHORTCUTS.map(([, keys, meaning]) => [keys, meaning]), ...POINTER];
+/**
+ * The digit on the pressed key, if it chooses a class. Some layouts would need Shift to type it.
+ * @param {KeyboardEvent} event @param {Vocabulary} vocabulary
+ */
+function classDigit(event, vocabulary) {
+  const digit = event.code?.match(/^Digit(\d)$/)?.[1];
+  const isPlain = !event.shiftKey && !event.altKey && !event.getModifierState?.("AltGraph");
+  return digit && isPlain && vocabulary.nameForKey(digit) ? digit : undefined;
+}
+
+/** The table of all keys and gestures, for the help. @param {Vocabulary} vocabulary */
+export function helpTable(vocabulary) {
+  const keys = vocabulary.classes.map(({ key }) => key).filter(Boolean);
+  const [mainKind, ...otherKinds] = vocabulary.kinds.map(inWords);
+  /** @param {Shortcut} shortcut */
+  const row = ([, written, meaning]) => [
+    written,
+    meaning.replace("{main kind}", () => mainKind).replace("{other kinds}", () => otherKinds.join(" and ")),
+  ];
+  const rows = [
+    ...DECISIONS.map(row),
+    [`${keys[0]} – ${keys.at(-1)}`, "Set the class"],
+    ...OTHER_SHORTCUTS.map(row),
+    ...POINTER,
+  ];
   return element(
     "table",
     {},
-    ...rows.map(([keys, meaning]) => element("tr", {}, element("th", {}, keys), element("td", {}, meaning))),
+    ...rows.map(([written, meaning]) => element("tr", {}, element("th", {}, written), element("td", {}, meaning))),
   );
 }

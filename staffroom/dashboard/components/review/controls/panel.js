@@ -1,8 +1,14 @@
 /** The words and buttons around the page or sheet. */
 
-import { isComplete } from "./completion.js";
-import { KINDS, VERIFIED, counted, inWords, linkInWords } from "../labels/labels.js";
+import { asTitle, counted, inWords, linkInWords } from "../labels/labels.js";
+import { isComplete, progressOf } from "../labels/progress.js";
 import { showVersions } from "./versions.js";
+
+/** @import { Label } from "../labels/labels.js" */
+/** @import { Page } from "../labels/page.js" */
+/** @import { Review } from "../review.js" */
+
+/** @typedef {(selector: string, text: string) => void} Write Sets the text of one part of the review. */
 
 const HINTS = {
   add: "Drag around the missed symbol. A digit sets its class; Esc cancels.",
@@ -11,9 +17,7 @@ const HINTS = {
 };
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @typedef {(selector: string, text: string) => void} Write */
-
-/** @param {import("../review.js").Review} review */
+/** Bring all words and buttons up to date with the review's state. @param {Review} review */
 export function showState(review) {
   /** @type {Write} */
   const write = (selector, text) => {
@@ -28,24 +32,26 @@ export function showState(review) {
   showSelection(review, write);
 }
 
-/** @param {import("../review.js").Review} review */
+/** @param {Review} review */
 function showButtons(review) {
   const { page, selected, tool } = review.view;
-  const pressed = [
+  const { mainKind, kinds } = review.vocabulary;
+  const pressedActions = [
     tool,
     review.mode,
-    selected?.label,
     selected?.key_signature && "key",
-    isComplete(page, ["accidentals"]) && "complete",
-    isComplete(page, KINDS) && "completeAll",
+    isComplete(page, [mainKind]) && "complete",
+    isComplete(page, kinds) && "completeAll",
   ];
   for (const button of review.buttons) {
-    button.disabled = !review.allows(button.dataset.action);
-    if (button.hasAttribute("aria-pressed")) button.ariaPressed = String(pressed.includes(button.dataset.action));
+    const { action, label } = button.dataset;
+    const isPressed = label ? label === selected?.label : pressedActions.includes(action);
+    button.disabled = !review.allows(action);
+    if (button.hasAttribute("aria-pressed")) button.ariaPressed = String(isPressed);
   }
 }
 
-/** @param {import("../review.js").Review} review @param {Write} write */
+/** @param {Review} review @param {Write} write */
 function showSaving(review, write) {
   const { outbox, view } = review;
   const problem = outbox.problem || review.outage;
@@ -60,25 +66,18 @@ function showSaving(review, write) {
   review.part(".saving").classList.toggle("waiting", Boolean(outbox.problem || refused));
 }
 
-/** @param {import("../review.js").Review} review @param {Write} write */
+/** @param {Review} review @param {Write} write */
 function showSheet({ sheet }, write) {
   const { items, total, unsure, marked } = sheet;
-  const name = inWords(sheet.label).toLowerCase();
-  const isDone = sheet.ready && !total;
+  const name = inWords(sheet.label);
   write(".sheet-count", items.length ? `${items.length} of ${counted(total, `proposed ${name}`)}` : "");
   write(".set-aside", unsure ? `Decide on ${unsure} set aside` : "");
-  write(
-    ".sheet-empty",
-    isDone
-      ? `No proposed ${name} is left. Choose another class.`
-      : sheet.failed
-        ? "The sheet could not be loaded."
-        : "",
-  );
+  if (sheet.ready && !total) write(".sheet-empty", `No proposed ${name} is left. Choose another class.`);
+  else write(".sheet-empty", sheet.failed ? "The sheet could not be loaded." : "");
   write(".accept-rest", marked ? `Accept the other ${items.length - marked}` : `Accept all ${items.length || ""}`);
 }
 
-/** @param {import("../review.js").Review} review @param {Write} write */
+/** @param {Review} review @param {Write} write */
 function showPage(review, write) {
   const { page } = review.view;
   review.part(".zoom").hidden = !page;
@@ -88,64 +87,47 @@ function showPage(review, write) {
     review.part("progress").value = 0;
     return write(".questions", "");
   }
-  const { labelsWanted, classes, highlights } = review.queue;
-  const counts = { checked: 0, total: 0, suspected: 0, unsure: 0, disputed: 0 };
-  for (const each of page.labels.values()) {
-    const { label, state } = each;
-    if (state in counts && (state !== "suspected" || highlights(each))) counts[state] += 1;
-    if (!labelsWanted.includes(label) || state === "suspected") continue;
-    counts.total += 1;
-    if (VERIFIED.includes(state) || state === "rejected") counts.checked += 1;
-  }
-  const noun = { all: "symbols", accidentals: "accidentals" }[classes] ?? `${inWords(classes).toLowerCase()}s`;
-  write(".progress", `${counts.checked} of ${counts.total} ${noun} checked`);
+  const counts = progressOf(page, review.queue);
+  write(".progress", `${counts.checked} of ${counts.total} ${filteredInWords(review)} checked`);
   review.part("progress").value = counts.checked / (counts.total || 1);
-  const open = [
+  const questions = [
     counts.suspected && `${counts.suspected} possible ${counts.suspected > 1 ? "misses" : "miss"}`,
     counts.unsure && `${counts.unsure} unsure`,
     counts.disputed && `${counts.disputed} disputed`,
   ];
-  write(".questions", open.filter(Boolean).join(" · "));
+  write(".questions", questions.filter(Boolean).join(" · "));
   write(".reason", page.run?.reason ?? "");
   review.part(".overrule").hidden = !page.seems_empty;
   review.part(".overruled").hidden = !page.has_music;
-  write(
-    ".geometry",
-    page.run?.staff_space
-      ? `Staff space ${page.run.staff_space.toFixed(1)} px${page.given_staff_space ? " (set)" : ""}`
-      : "Set the staff space",
-  );
+  const [staffSpace, source] = [page.run?.staff_space, page.given_staff_space ? " (set)" : ""];
+  write(".geometry", staffSpace ? `Staff space ${staffSpace.toFixed(1)} px${source}` : "Set the staff space");
 }
 
-/** @param {import("../review.js").Review} review @param {Write} write */
+/** What the menu of classes lets through, as a plural. @param {Review} review */
+function filteredInWords({ queue: { classes }, vocabulary }) {
+  if (classes === "all") return "symbols";
+  return vocabulary.kinds.includes(classes) ? inWords(classes) : `${inWords(classes)}s`;
+}
+
+/** @param {Review} review @param {Write} write */
 function showSelection(review, write) {
   const { page, selected } = review.view;
-  write(
-    ".name",
-    !selected
-      ? "No box selected"
-      : selected.state === "suspected"
-        ? `A missed ${inWords(selected.label).toLowerCase()}?`
-        : inWords(selected.label),
-  );
+  const isPossibleMiss = selected?.state === "suspected";
+  if (!selected) write(".name", "No box selected");
+  else write(".name", isPossibleMiss ? `A missed ${inWords(selected.label)}?` : asTitle(selected.label));
   write(".about", selected ? describe(selected, page) : "Click a box, or press →.");
   write(".comment", selected?.versions ? "" : (selected?.comment ?? ""));
-  write(".accept-text", selected?.state === "suspected" ? "Add it" : "Accept");
-  write(".reject-text", selected?.state === "suspected" ? "No" : "Reject");
+  write(".accept-text", isPossibleMiss ? "Add it" : "Accept");
+  write(".reject-text", isPossibleMiss ? "No" : "Reject");
   showVersions(review);
 }
 
+/** A label's state and link, in words. @param {Label} label @param {Page} page */
 function describe(label, page) {
   const { state, score, author, time } = label;
-  const status = {
-    proposed: `Proposed, score ${score.toFixed(2)}`,
-    suspected: "The model drew no box here",
-    disputed: "Two decisions differ",
-  }[state];
-  return [
-    status ?? `${inWords(state)} by ${author}, ${WHEN.format(new Date(time))}`,
-    state !== "disputed" && linkInWords(label, page),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  if (state === "disputed") return "Two decisions differ";
+  let status = "The model drew no box here";
+  if (state === "proposed") status = `Proposed, score ${score.toFixed(2)}`;
+  else if (state !== "suspected") status = `${asTitle(state)} by ${author}, ${WHEN.format(new Date(time))}`;
+  return [status, linkInWords(label, page)].filter(Boolean).join(" · ");
 }

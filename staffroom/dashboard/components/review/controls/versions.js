@@ -1,16 +1,22 @@
-/** The buttons that settle a dispute. Each says what sets its version apart, and shows it on the page when pointed at. */
+/**
+ * The buttons that settle a dispute. Each says what sets its version apart, and shows it on the page when pointed at.
+ */
 
 import { element } from "../../shared/elements.js";
-import { VERIFIED, authorOf, centre, inWords, isHead, linkInWords } from "../labels/labels.js";
+import { authorOf, centre, inWords, linkInWords } from "../labels/labels.js";
+import { isVerified } from "../labels/progress.js";
 
-/** @typedef {import("../labels/labels.js").Label} Label */
+/** @import { Label } from "../labels/labels.js" */
+/** @import { Page } from "../labels/page.js" */
+/** @import { Review } from "../review.js" */
 
-/** @param {import("../review.js").Review} review */
+/** Show a button for each version of the selected label, if it is disputed. @param {Review} review */
 export function showVersions(review) {
   const [list, { view }] = [review.part(".versions"), review];
   const versions = view.selected?.versions;
   if (list.shown === versions) return;
   list.shown = versions;
+  /** @param {Label | null} version */
   const preview = (version) => () => {
     view.previewed = version;
     view.repaint();
@@ -23,7 +29,7 @@ export function showVersions(review) {
       return element(
         "button",
         {
-          onclick: () => review.run(() => view.selected?.versions === versions && view.keep(version)),
+          onclick: () => review.run(() => view.selected?.versions === versions && review.decisions.keep(version)),
           onpointerenter: preview(version),
           onfocus: preview(version),
           onpointerleave: preview(null),
@@ -36,12 +42,12 @@ export function showVersions(review) {
   );
 }
 
-/** @param {Label} version @param {Label[]} versions @param {import("../labels/pages.js").Page} page */
+/** A version in words. @param {Label} version @param {Label[]} versions @param {Page} page */
 function describe(version, versions, page) {
   const { label, box, state, comment } = version;
-  const what = VERIFIED.includes(state)
+  const what = isVerified(version, page)
     ? [
-        inWords(label).toLowerCase(),
+        inWords(label),
         `${box[2]} × ${box[3]} at ${box[0]}, ${box[1]}`,
         whichHead(version, versions, page) ?? linkInWords(version, page),
       ]
@@ -49,15 +55,17 @@ function describe(version, versions, page) {
   return [...what, comment].filter(Boolean).join(" · ");
 }
 
-/** Nothing unless the versions name different note heads. @param {Label} version @param {Label[]} versions @param {import("../labels/pages.js").Page} page */
+/**
+ * Which note head this version is tied to, in words. Nothing unless the versions name different ones.
+ * @param {Label} version @param {Label[]} versions @param {Page} page
+ */
 function whichHead(version, versions, page) {
-  const headOf = (each) => page.labels.get(each.note_head);
-  const [own, heads] = [headOf(version), new Set(versions.map(headOf).filter(isHead))];
-  if (!heads.has(own) || heads.size < 2) return;
+  const own = page.headOf(version);
+  const heads = new Set(versions.map((each) => page.headOf(each)).filter(Boolean));
+  if (!own || heads.size < 2) return;
   if (heads.size > 2) return `tied to the note head at ${own.box[0]}, ${own.box[1]}`;
   const other = [...heads].find((head) => head !== own);
   const [[x, y], [otherX, otherY]] = [own, other].map(({ box }) => page.upright.shown(centre(box)));
-  const side =
-    Math.abs(x - otherX) > Math.abs(y - otherY) ? (x < otherX ? "left" : "right") : y < otherY ? "upper" : "lower";
-  return `tied to the ${side} note head`;
+  if (Math.abs(x - otherX) > Math.abs(y - otherY)) return `tied to the ${x < otherX ? "left" : "right"} note head`;
+  return `tied to the ${y < otherY ? "upper" : "lower"} note head`;
 }

@@ -1,32 +1,39 @@
 /** The most doubtful boxes of the whole workspace, one after another. */
 
-import { STATES } from "./labels.js";
 import { GONE, ask } from "../../shared/server.js";
 
-/** @typedef {import("./queue.js").Place} Place */
+/** @import { Label } from "./labels.js" */
+/** @import { Pages } from "./pages.js" */
+/** @import { Place, Queue } from "./queue.js" */
 
-const PAGES_AHEAD = 3;
-const PLACES_FETCHED = 200;
+// These are judgements, which trade the wait for the next box against needless requests.
+const PAGES_LOADED_AHEAD = 3;
+const PLACES_LOOKED_AHEAD = 12;
+const PLACES_FETCHED_AT_ONCE = 200;
 
 /** @param {Place} place */
 const nameOf = ({ page, symbol }) => `${page}/${symbol}`;
 
+/**
+ * Walks through the boxes that fit a queue's filters in the order of the server's doubt, and remembers the way back.
+ */
 export class DoubtfulPlaces {
-  /** @type {(Place & {shown?: boolean})[]} The server's order, in which what was shown stays for the way back. */
+  /** @type {(Place & {shown?: boolean})[]} In the server's order. Those that were shown stay, for the way back. */
   #places = [];
   #position = -1;
-  /** The names of the places that this round through the queue has had. */
+  /** @type {Set<string>} The names of the places that have been lined up in this round through the queue. */
   #known = new Set();
 
-  /** @param {import("./pages.js").Pages} pages @param {import("./queue.js").Queue} queue */
+  /** @param {Pages} pages @param {Queue} queue */
   constructor(pages, queue) {
     this.pages = pages;
     this.queue = queue;
   }
 
   /**
-   * The place after or before the selected one. If the selection has left the queue, the place where it left comes first.
-   * @param {Place} selected @param {1 | -1} direction @param {boolean} decided Pass over what has a decision.
+   * The place after or before the selected one. If the user has strayed from the queue, it is where they left it.
+   * @param {Place} selected @param {1 | -1} direction
+   * @param {boolean} decided A decision was just made, so pass over what has one.
    * @returns {Promise<Place | undefined>}
    */
   async next(selected, direction, decided) {
@@ -39,6 +46,7 @@ export class DoubtfulPlaces {
       const place = this.#places[index];
       if (direction < 0 && !place.shown) continue;
       const label = (await this.#labelsOf(place.page, "load")).get(place.symbol);
+      // Stepping back and forth also stops at what was shown before and has been decided since.
       const retraced = label && place.shown && !decided && (at >= 0 || direction < 0);
       if (!retraced && !this.queue.wants(label)) continue;
       this.#position = index;
@@ -47,7 +55,7 @@ export class DoubtfulPlaces {
     }
   }
 
-  /** At the end: line up again whatever is still open, and count it. */
+  /** At the end of the queue, line up again whatever is still open. Returns how many places that is. */
   async startNextRound() {
     const places = await this.#fetch();
     const open = new Set();
@@ -62,6 +70,7 @@ export class DoubtfulPlaces {
     return open.size;
   }
 
+  /** Line up more places from the server. Returns how many were new. */
   async #extend() {
     const fresh = (await this.#fetch()).filter((place) => !this.#known.has(nameOf(place)));
     for (const place of fresh) this.#known.add(nameOf(place));
@@ -72,12 +81,16 @@ export class DoubtfulPlaces {
   /** @returns {Promise<Place[]>} */
   #fetch() {
     // The main review's states must not choose what a blind reviewer sees.
-    const states = this.pages.blind ? STATES : this.queue.statesWanted;
-    const limit = this.#known.size + PLACES_FETCHED;
+    const states = this.pages.blind ? this.pages.states.all : this.queue.statesWanted;
+    const limit = this.#known.size + PLACES_FETCHED_AT_ONCE;
     return ask(`${this.pages.base}/queue`, { labels: this.queue.labelsWanted, states, limit });
   }
 
-  /** A removed page has none. @param {number} id @param {"load" | "sync"} how With its picture, or up to date. */
+  /**
+   * A page's labels. A removed page has none.
+   * @param {number} id @param {"load" | "sync"} how Whether its picture is needed, or its latest changes.
+   * @returns {Promise<Map<number, Label>>}
+   */
   async #labelsOf(id, how) {
     const page = this.pages.get(id);
     try {
@@ -90,7 +103,7 @@ export class DoubtfulPlaces {
   }
 
   #loadAhead() {
-    const ahead = this.#places.slice(this.#position, this.#position + 4 * PAGES_AHEAD).map(({ page }) => page);
-    for (const id of [...new Set(ahead)].slice(1, 1 + PAGES_AHEAD)) this.pages.loadAhead(id);
+    const ahead = this.#places.slice(this.#position, this.#position + PLACES_LOOKED_AHEAD).map(({ page }) => page);
+    for (const id of [...new Set(ahead)].slice(1, 1 + PAGES_LOADED_AHEAD)) this.pages.loadAhead(id);
   }
 }

@@ -2,24 +2,30 @@
 
 import { restoredComment } from "./labels.js";
 
+/** @import { Label } from "./labels.js" */
+/** @import { Message } from "./outbox.js" */
+/** @import { Pages } from "./pages.js" */
+
 /**
- * @typedef {import("./labels.js").Label} Label
  * @typedef {Partial<Label> & {kind?: string, complete?: boolean}} Content A label, or a mark that a kind is complete.
- * @typedef {Content & {key: string, builds_on: string[]}} Edit
+ * @typedef {Content & {key: string, builds_on: string[]}} Edit As the server is sent it, with the keys that it
+ *   replaces.
  *
- * @typedef {object} Change
+ * @typedef {object} Change One label or mark, before and after an action.
  * @property {{id: number, file: string}} page
  * @property {Content} before
  * @property {Content} after
- * @property {string[]} [keys] Of the edits that last made or undid it.
- * @property {string[]} [firstKeys]
+ * @property {string[]} [keys] The keys of the edits that last made or undid it.
+ * @property {string[]} [firstKeys] The keys of the edits that first made it.
  *
- * @typedef {object} History
+ * @typedef {object} History The actions that can be undone and redone, each a list of changes.
  * @property {Change[][]} done
  * @property {Change[][]} undone
- * @property {Record<string, string>} repeats Undoing or redoing repeats an edit under a new key, which then stands for the old one.
+ * @property {Record<string, string>} repeats Undoing or redoing repeats an edit under a new key, which then stands for
+ *   the old one.
  */
 
+/** @type {(keyof Content)[]} What an edit tells the server. */
 const FIELDS = [
   "id",
   "label",
@@ -37,8 +43,9 @@ const FIELDS = [
 
 const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
 
+/** Makes the user's changes: shows them at once, hands them to the outbox, and keeps them for undo and redo. */
 export class Editor {
-  /** @param {import("./pages.js").Pages} pages @param {History} history */
+  /** @param {Pages} pages @param {History} history */
   constructor(pages, history) {
     this.pages = pages;
     this.done = history.done;
@@ -46,7 +53,7 @@ export class Editor {
     this.repeats = history.repeats;
   }
 
-  /** One action, which one undo takes back. @param {Change[]} changes */
+  /** Make these changes as one action, which one undo takes back. @param {Change[]} changes */
   commit(changes) {
     if (!changes.length) return;
     const action = changes.map(({ page: { id, file }, before, after }) => ({ page: { id, file }, before, after }));
@@ -58,25 +65,24 @@ export class Editor {
     this.undone.length = 0;
   }
 
-  /** Each edit builds on one's own alone, so whatever someone else has done since stays. @returns {Change[]} */
+  /**
+   * Take back the last action, and return it. Only one's own edits are replaced, so what others have done since stays.
+   * @returns {Change[]}
+   */
   undo() {
-    const restored = (before) => (version) => ({
-      ...version,
-      run: before.run,
-      comment: restoredComment(version),
-    });
+    const maxLength = this.pages.rules.max_comment_length;
+    /** Undoing the settling of a dispute brings back all its versions. @param {Content} before */
+    const restored = ({ versions, run }) =>
+      versions?.map((version) => ({ ...version, run, comment: restoredComment(version, maxLength) }));
     const action = this.done.pop();
-    this.#send(action, ({ before, keys }) => [
-      before.versions?.map(restored(before)) ?? [before],
-      keys.map((key) => this.#latest(key)),
-    ]);
+    this.#send(action, ({ before, keys }) => [restored(before) ?? [before], keys.map((key) => this.#latest(key))]);
     for (const { before, keys } of action)
       this.#repeat(before.versions?.map(({ key }) => key) ?? before.revisions ?? [], keys);
     this.undone.push(action);
     return action;
   }
 
-  /** @returns {Change[]} */
+  /** Make the last undone action again, and return it. @returns {Change[]} */
   redo() {
     const action = this.undone.pop();
     this.#send(action, ({ after, keys }) => [[after], keys.map((key) => this.#latest(key))]);
@@ -85,7 +91,10 @@ export class Editor {
     return action;
   }
 
-  /** Whether a label's note head was chosen by its place during one's own edits, and by nobody since. @param {Label} label */
+  /**
+   * Whether a label's note head was chosen by its place during one's own edits, and by nobody since.
+   * @param {Label} label
+   */
   isLinkGuessed(label) {
     let [key] = label.revisions ?? [];
     for (const { before, after, firstKeys } of this.done.flat().reverse()) {
@@ -97,17 +106,25 @@ export class Editor {
     return false;
   }
 
+  /** Note that new keys now stand for old ones. @param {string[]} old @param {string[]} keys */
   #repeat(old, keys) {
     const latest = old.map((key) => this.#latest(key));
     latest.forEach((key, index) => (this.repeats[key] = keys[index] ?? keys[0]));
   }
 
+  /** The key that stands for this one now. @param {string} key @returns {string} */
   #latest(key) {
     return Object.hasOwn(this.repeats, key) ? this.#latest(this.repeats[key]) : key;
   }
 
+  /**
+   * Show an action's edits, and put one message for each of its pages in the outbox.
+   * @param {Change[]} action
+   * @param {(change: Change) => [Content[], string[] | undefined]} contentOf What to store, and the keys it replaces.
+   */
   #send(action, contentOf) {
     const author = this.pages.author();
+    /** @type {Map<number, Message>} */
     const messages = new Map();
     for (const change of action) {
       const { id, file } = change.page;

@@ -1,19 +1,26 @@
 /** What one tab remembers of its review, through a reload and a visit to the dashboard's other pages. */
 
+/** @import { History } from "./editor.js" */
+/** @import { Filters } from "./queue.js" */
+
 /**
  * @typedef {object} Memory
- * @property {Partial<import("./queue.js").Filters>} filters
+ * @property {Partial<Filters>} filters
  * @property {number} [page]
  * @property {number} [symbol]
  * @property {string} [upload] The last upload that was shown.
- * @property {Record<string, import("./editor.js").History>} histories Of the main review, and of each blind one.
+ * @property {Record<string, History>} histories Of the main review, and of each blind one.
  */
 
 /** @type {Map<string, Memory>} */
 const memories = new Map();
+/** How many actions can still be undone after a reload. A judgement. */
 const ACTIONS_KEPT = 200;
 
-/** @param {string} base The workspace's address. @returns {Memory} Changes to it are remembered. */
+/**
+ * This tab's memory of a workspace. Whatever is changed in it is stored when the tab reloads or closes.
+ * @param {string} base The workspace's address. @returns {Memory}
+ */
 export function memoryOf(base) {
   if (!memories.has(base)) {
     const name = `${base}/memory`;

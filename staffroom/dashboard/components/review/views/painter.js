@@ -1,28 +1,41 @@
-/** Painting a page and its boxes. Shape and line tell the states apart, and a sign the classes: colour only helps. */
+/** Painting a page and its boxes. Shape and line tell the states apart, and a glyph the classes: colour only helps. */
 
-import { NOTE_HEAD, SIGNS, centre, isHead } from "../labels/labels.js";
+import { centre } from "../labels/labels.js";
 
-/**
- * @typedef {import("../labels/labels.js").Label} Label
- * @typedef {import("../labels/labels.js").Point} Point
- */
+/** @import { Label, Point } from "../labels/labels.js" */
+/** @import { Vocabulary } from "../labels/vocabulary.js" */
+/** @import { Viewport } from "./viewport.js" */
 
 const INK = "#1b2430";
+/** @type {Record<string, string>} The states that are not painted in their class's colour. */
 const STATE_COLOURS = { rejected: "#8a8f98", unsure: "#a06a00", disputed: "#b0307f" };
-const STATE_SIGNS = { suspected: "?", unsure: "?", disputed: "≠" };
+/** @type {Record<string, string>} What follows the class's glyph. */
+const STATE_GLYPHS = { suspected: "?", unsure: "?", disputed: "≠" };
+/** @type {Record<string, number[]>} */
 const DASHES = { proposed: [4, 2], suspected: [1.5, 2.5] };
 
+// Sizes of a staff space, in screen pixels. They are judgements of what can still be made out.
+const THINNER_LINES_BELOW = 14;
+const GLYPHS_ABOVE = 13;
+const DASHES_FROM = 6;
+
+/** Paints what a viewport shows onto its canvas. */
 export class Painter {
-  /** @param {import("./viewport.js").Viewport} viewport @param {Record<string, string>} colours */
-  constructor(viewport, colours) {
+  /** @param {Viewport} viewport @param {Vocabulary} vocabulary */
+  constructor(viewport, vocabulary) {
     this.viewport = viewport;
-    this.colours = colours;
+    this.vocabulary = vocabulary;
     this.context = viewport.canvas.getContext("2d");
   }
 
   /**
+   * Paint the page and these labels.
    * @param {Label[]} labels
-   * @param {{selected?: Label, draft?: Point[], wanted?: (label: Label) => boolean, handles?: boolean}} options
+   * @param {object} options
+   * @param {Label} [options.selected]
+   * @param {Point[]} [options.draft] The corners of a box that is being dragged.
+   * @param {(label: Label) => boolean} [options.wanted] Which labels stand out.
+   * @param {boolean} [options.handles] Ring the selected box, and mark the corners by which it can be dragged.
    */
   paint(labels, { selected, draft, wanted = () => true, handles = false }) {
     const { context, viewport } = this;
@@ -42,9 +55,13 @@ export class Painter {
     const groups = Map.groupBy(seen, (label) => `${wanted(label)} ${label.label} ${label.state}`);
     for (const group of groups.values()) this.#paintAlike(group, wanted(group[0]) ? 2 : 1);
     if (selected) this.#paintSelected(selected, handles);
-    if (draft) this.#stroke([draft], this.colours.sharp, 2);
+    if (draft) this.#stroke([draft], this.vocabulary.classes[0].colour, 2);
   }
 
+  /**
+   * Start a path. Lengths are in screen pixels.
+   * @param {string} colour @param {number} width @param {number[]} [dashes]
+   */
   #pen(colour, width, dashes = []) {
     const { context, viewport } = this;
     context.strokeStyle = context.fillStyle = colour;
@@ -53,7 +70,10 @@ export class Painter {
     context.beginPath();
   }
 
-  /** @param {Point[][]} shapes Each is a line's ends or a box's corners. */
+  /**
+   * @param {Point[][]} shapes Each is a line's ends or a box's corners.
+   * @param {string} colour @param {number} width @param {number[]} [dashes]
+   */
   #stroke(shapes, colour, width, dashes = []) {
     const { context } = this;
     this.#pen(colour, width, dashes);
@@ -66,17 +86,21 @@ export class Painter {
     context.stroke();
   }
 
-  /** Labels of one class and state share a path, which keeps a page of thousands quick. @param {Label[]} labels */
+  /**
+   * Paint labels of one class and state. They share a path, which keeps a page of thousands quick.
+   * @param {Label[]} labels @param {number} fullWidth The width of their lines, when the page is shown large.
+   */
   #paintAlike(labels, fullWidth, tinted = fullWidth > 1) {
     const { context } = this;
     const { page, scale } = this.viewport;
     const [{ label, state }] = labels;
-    const colour = STATE_COLOURS[state] ?? this.colours[label];
+    const sign = this.vocabulary.get(label);
+    const colour = STATE_COLOURS[state] ?? sign.colour;
     const staffSpace = scale * page.staffSpace;
-    const width = Math.max(1, fullWidth * Math.min(1, staffSpace / 14));
+    const width = Math.max(1, fullWidth * Math.min(1, staffSpace / THINNER_LINES_BELOW));
     // The line lies outside the box, so that it hides no thin stem.
     const frames = labels.map(({ box }) => page.upright.corners(box, fullWidth / 2 / scale));
-    this.#stroke(frames, colour, width, staffSpace < 6 ? [] : DASHES[state]);
+    this.#stroke(frames, colour, width, staffSpace < DASHES_FROM ? [] : DASHES[state]);
     if (tinted && !DASHES[state]) {
       context.globalAlpha = 0.28;
       context.fill();
@@ -88,21 +112,24 @@ export class Painter {
       Math.min(width, 1.5),
     );
     const isQuestion = ["unsure", "disputed"].includes(state);
-    if (state === "rejected" || (label === NOTE_HEAD && !STATE_SIGNS[state])) return;
-    if (!isQuestion && (fullWidth === 1 || staffSpace <= 13)) return;
+    if (state === "rejected" || (this.vocabulary.isHeadClass(label) && !STATE_GLYPHS[state])) return;
+    if (!isQuestion && (fullWidth === 1 || staffSpace <= GLYPHS_ABOVE)) return;
     context.font = `bold ${12 / scale}px sans-serif`;
     labels.forEach(({ key_signature }, index) => {
       const [[x, y]] = frames[index];
-      context.fillText(SIGNS[label] + (key_signature ? "k" : "") + (STATE_SIGNS[state] ?? ""), x, y - 2 / scale);
+      context.fillText(sign.glyph + (key_signature ? "k" : "") + (STATE_GLYPHS[state] ?? ""), x, y - 2 / scale);
     });
   }
 
-  /** The stroke through a rejected box, or the link to a note head. @param {Label} label @param {Point[]} frame @returns {Point[][]} */
-  #lines({ state, note_head }, [, upperRight, lowerRight, lowerLeft]) {
+  /**
+   * The stroke through a rejected box, or the link to a note head.
+   * @param {Label} label @param {Point[]} frame @returns {Point[][]}
+   */
+  #lines(label, [, upperRight, lowerRight, lowerLeft]) {
     const { page } = this.viewport;
-    if (state === "rejected") return [[lowerLeft, upperRight]];
-    const head = page.labels.get(note_head);
-    if (!isHead(head)) return [];
+    if (label.state === "rejected") return [[lowerLeft, upperRight]];
+    const head = page.headOf(label);
+    if (!head) return [];
     /** @type {Point} */
     const right = [(upperRight[0] + lowerRight[0]) / 2, (upperRight[1] + lowerRight[1]) / 2];
     return [[right, page.upright.shown(centre(head.box))]];
@@ -120,9 +147,10 @@ export class Painter {
       context.arc(...viewport.centreOf(selected), reach, 0, 2 * Math.PI);
       context.stroke();
     }
-    for (const { note_head, state } of selected.versions ?? [selected]) {
-      const head = page.labels.get(note_head);
-      if (isHead(head) && state !== "rejected") this.#stroke([upright.corners(head.box)], this.colours[NOTE_HEAD], 2);
+    for (const version of selected.versions ?? [selected]) {
+      const head = page.headOf(version);
+      if (head && version.state !== "rejected")
+        this.#stroke([upright.corners(head.box)], this.vocabulary.get(head.label).colour, 2);
     }
     for (const version of selected.versions ?? []) this.#paintAlike([version], 2, false);
     this.#paintAlike([selected], 2.5, false);

@@ -1,91 +1,63 @@
 /** Mouse, pen and touch on the page: select, draw, move, resize, pan and zoom. */
 
-import { isHead } from "../labels/labels.js";
-import { boxAround, cornersOf } from "./upright.js";
+import { boxAround } from "../labels/upright.js";
+import { drawnBox, gripOn, isLargeEnough } from "./dragging.js";
+
+/** @import { Label, Point } from "../labels/labels.js" */
+/** @import { Page } from "../labels/page.js" */
+/** @import { Draft } from "./dragging.js" */
+/** @import { Review } from "../review.js" */
 
 /**
- * @typedef {import("../labels/labels.js").Box} Box
- * @typedef {import("../labels/labels.js").Point} Point On the upright page, unless it is called stored.
+ * @typedef {object} Drag A press that has not been let go yet.
+ * @property {Page} page
+ * @property {Point} start On the upright page.
+ * @property {((point: Point) => Draft) | null} shape Null if the drag pans.
+ * @property {boolean} adds It makes a new box, and does not change the selected one.
+ * @property {boolean} moved It is no longer a click.
  */
 
+// The numbers here are judgements of what feels right.
+/** How far a click may stray, in screen pixels. */
 const CLICK_PIXELS = 4;
-const EDGE_PIXELS = 8;
+/** This much scrolling zooms by a factor of e. */
+const SCROLL_PER_ZOOM = 150;
+/** The most scrolling that counts in one event. A mouse wheel sends far more than a trackpad. */
+const MOST_SCROLL = 40;
 
-/** @param {import("./pageview.js").PageView} view */
-export function listenToPointer(view) {
+/** Turn what the pointer does on the page into decisions, pans and zooms. @param {Review} review */
+export function listenToPointer(review) {
+  const { view, decisions } = review;
   const { viewport } = view;
   const { canvas } = viewport;
-  /** @type {Map<number, number[]>} Where each finger is on the screen. */
+  /** @type {Map<number, Point>} Where each finger is on the screen. */
   const fingers = new Map();
+  /** @type {Drag | null} */
   let drag = null;
 
-  const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
-  /** The box on the page, in whole pixels, that holds stored points. @param {Point[]} points */
-  const around = (points) =>
-    boxAround(points.map(([x, y]) => [within(x, view.page.width), within(y, view.page.height)]));
-
-  /** A new box. On a page that lies askew, it is the stored box around the outline. @param {Point} start @param {Point} end */
-  function drawn(start, end) {
-    const outline = cornersOf(boxAround([start, end]));
-    return { outline, box: around(outline.map(view.page.upright.stored)) };
-  }
-
-  /** How a drag changes the selected box, or null if it does not start on it. @param {Point} from */
+  /** How a drag from here would change the selected box, if at all. @param {Point} from */
   function reshaper(from) {
-    if (!view.selected || view.tool) return null;
-    const { upright } = view.page;
-    const [x, y, width, height] = view.selected.box;
-    const start = upright.stored(from);
-    const away = [start[0] - x - width / 2, start[1] - y - height / 2];
-    const beyond = [Math.abs(away[0]) - width / 2, (Math.abs(away[1]) - height / 2) * upright.stretch].map(
-      (length) => length * viewport.scale,
-    );
-    if (beyond.some((length) => length > EDGE_PIXELS)) return null;
-    const onEdge = beyond.map((length) => length > -1);
-    /** @param {(dx: number, dy: number) => Box} change */
-    const shapeBy = (change) => (point) => {
-      const [storedX, storedY] = upright.stored(point);
-      const box = change(storedX - start[0], storedY - start[1]);
-      return { box, outline: upright.corners(box) };
-    };
-    if (!onEdge.includes(true)) {
-      const [right, bottom] = [view.page.width - width, view.page.height - height];
-      return {
-        cursor: "move",
-        shape: shapeBy((dx, dy) => [within(x + dx, right), within(y + dy, bottom), width, height]),
-      };
-    }
-    const [fixedX, freeX] = away[0] > 0 ? [x, x + width] : [x + width, x];
-    const [fixedY, freeY] = away[1] > 0 ? [y, y + height] : [y + height, y];
-    const [pair, first] = onEdge.includes(false)
-      ? [["ew", "ns"], onEdge[0]]
-      : [["nwse", "nesw"], away[0] * away[1] > 0];
-    // A quarter turn swaps the two cursors of a pair.
-    const cursor = pair[((first ? 0 : 1) + upright.quarters) % 2];
-    return {
-      cursor: `${cursor}-resize`,
-      shape: shapeBy((dx, dy) =>
-        around([
-          [fixedX, fixedY],
-          [freeX + (onEdge[0] ? dx : 0), freeY + (onEdge[1] ? dy : 0)],
-        ]),
-      ),
-    };
+    return view.selected && !view.tool ? gripOn(view.page, view.selected.box, from, viewport.scale) : null;
   }
 
-  function isLargeEnough({ box, outline }) {
-    const sides = [...box.slice(2), ...boxAround(outline).slice(2)];
-    return Math.min(...sides) > (0.15 * view.page.staffSpace) / view.page.upright.stretch;
+  /** The distance between the first two fingers. */
+  function spread() {
+    const [[x, y], [otherX, otherY]] = fingers.values();
+    return Math.hypot(x - otherX, y - otherY);
   }
 
+  /** @param {Point} point @param {PointerEvent} event */
   function click(point, event) {
     const slack = CLICK_PIXELS / viewport.scale;
     const tying = view.tool === "tie" || event.shiftKey;
-    const { page, review } = view;
+    const { page } = view;
+    /** @param {Label} label */
+    const isHead = (label) => page.vocabulary.isHead(label);
+    /** @param {Label} label */
     const isWanted = (label) => view.shows(label) && (!tying || isHead(label));
     // A note head that is only a possible miss can be clicked even while it is not drawn.
     const label = page.at(point, 0, isWanted) ?? page.at(point, 0, isHead) ?? page.at(point, slack, isWanted);
-    review.run(() => (tying ? view.tie(label) : view.pick(label)));
+    review.run(() => (tying ? decisions.tie(label) : decisions.pick(label)));
   }
 
   canvas.oncontextmenu = (event) => event.preventDefault();
@@ -97,10 +69,9 @@ export function listenToPointer(view) {
     const reshaping = event.shiftKey ? null : reshaper(start);
     const pans =
       event.button > 0 || view.holdingSpace || (fingers.size && !view.tool && !reshaping) || fingers.size > 1;
-    const shape = pans ? null : (reshaping?.shape ?? ((point) => drawn(start, point)));
     drag = {
       start,
-      shape,
+      shape: pans ? null : (reshaping?.draftAt ?? ((point) => drawnBox(view.page, start, point))),
       adds: !reshaping && view.tool !== "redraw",
       moved: fingers.size > 1 || event.button > 0,
       page: view.page,
@@ -113,8 +84,6 @@ export function listenToPointer(view) {
     if (!drag)
       return void (canvas.style.cursor = view.holdingSpace ? "grab" : (reshaper(point)?.cursor ?? "crosshair"));
     if (fingers.size > 1) {
-      const spread = () =>
-        Math.hypot(...[0, 1].map((axis) => [...fingers.values()].reduce((gap, at) => at[axis] - gap, 0)));
       const before = spread();
       fingers.set(event.pointerId, [event.clientX, event.clientY]);
       viewport.zoom(spread() / before);
@@ -132,8 +101,10 @@ export function listenToPointer(view) {
     canvas.onpointercancel(event);
     if (!ended || ended.page !== view.page) return;
     if (!ended.moved) click(ended.start, event);
-    else if (draft && isLargeEnough(draft))
-      view.review.run(() => (ended.adds ? view.add(draft.box, boxAround(draft.outline)) : view.reshape(draft.box)));
+    else if (draft && isLargeEnough(view.page, draft))
+      review.run(() =>
+        ended.adds ? decisions.add(draft.box, boxAround(draft.outline)) : decisions.reshape(draft.box),
+      );
   };
   canvas.onpointercancel = ({ pointerId }) => {
     fingers.delete(pointerId);
@@ -146,8 +117,8 @@ export function listenToPointer(view) {
       if (!view.page?.loaded) return;
       event.preventDefault();
       const [dx, dy] = event.shiftKey && !event.deltaX ? [event.deltaY, 0] : [event.deltaX, event.deltaY];
-      if (event.ctrlKey || event.metaKey)
-        viewport.zoom(Math.exp(-Math.max(-40, Math.min(40, dy)) / 150), viewport.pointOf(event));
+      const limited = Math.max(-MOST_SCROLL, Math.min(MOST_SCROLL, dy));
+      if (event.ctrlKey || event.metaKey) viewport.zoom(Math.exp(-limited / SCROLL_PER_ZOOM), viewport.pointOf(event));
       else viewport.pan(dx / viewport.scale, dy / viewport.scale);
       view.repaint();
     },

@@ -1,35 +1,53 @@
 /** The sheet view: many crops of one predicted class. Mark the wrong ones, and accept the rest at once. */
 
 import { element } from "../../shared/elements.js";
-import { CLASSES, NOTE_HEAD, SIGNS, centre, inWords } from "../labels/labels.js";
 import { ask } from "../../shared/server.js";
-import { Upright } from "./upright.js";
+import { asTitle } from "../labels/labels.js";
+import { fitTiles, tileOf } from "./tiles.js";
+
+/** @import { Box, Label } from "../labels/labels.js" */
+/** @import { Posture } from "../labels/upright.js" */
+/** @import { Review } from "../review.js" */
 
 /**
- * @typedef {object} Item
+ * @typedef {Partial<Label>} Verdict What is to change in a crop's label, instead of its being accepted.
+ *
+ * @typedef {object} Item One crop of a sheet.
  * @property {{id: number, file: string, title: string}} page
- * @property {import("../labels/labels.js").Label} label
- * @property {import("../labels/labels.js").Box} crop On the upright page.
- * @property {import("./upright.js").Posture} upright
- * @property {Partial<import("../labels/labels.js").Label>} [verdict]
+ * @property {Label} label
+ * @property {Box} crop On the upright page.
+ * @property {Posture} upright
+ * @property {Verdict} [verdict]
  * @property {HTMLImageElement} image
- * @property {Promise<boolean>} decoded
+ * @property {Promise<boolean>} decoded Whether the image could be loaded.
  * @property {HTMLElement} tile
+ *
+ * @typedef {{items: Item[], total: number, unsure: number}} Crops A sheet as the server sends it.
  */
 
 const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
-const [SMALLEST_TILE, LARGEST_TILE] = [60, 120];
-/** A sheet that replaces another cannot be accepted sooner, so a second click or key meant for the last one does nothing. */
-const GLANCE_MILLISECONDS = 1000;
 const REJECTED = { state: "rejected" };
+/**
+ * A sheet that replaces another cannot be accepted sooner, so a second click or key meant for the last one does
+ * nothing.
+ * A judgement.
+ */
+const GLANCE_MILLISECONDS = 1000;
 
+/** @param {Item} item */
 const nameOf = ({ page, label }) => `${page.id}/${label.id}`;
 
+/** @param {Verdict} verdict */
+function verdictInWords({ label, state }) {
+  if (label) return asTitle(label);
+  return state === REJECTED.state ? "No symbol" : "Wrong";
+}
+
+/** Shows the proposals of one class a screenful at a time, and keeps the user's marks until the sheet is accepted. */
 export class Sheet {
-  label = "sharp";
   /** @type {Item[]} */
   items = [];
-  /** The crop that keys apply to: the last one pointed at, marked or focused. */
+  /** @type {Item | null} The crop that keys apply to: the last one pointed at, marked or focused. */
   current = null;
   /** Proposals of this class in the workspace. */
   total = 0;
@@ -41,23 +59,27 @@ export class Sheet {
   seen = false;
   /** It could not be fetched. */
   failed = false;
+  /** @type {Promise<Crops | null> | null} The sheet after this one, fetched ahead. */
   #next = null;
   #glance = 0;
-  /** The marks that were made on this sheet, each with what it replaced. */
+  /** @type {[Verdict | undefined, Item][]} The marks that were made on this sheet, each as the verdict it replaced. */
   marks = [];
-  /** The marks of accepted sheets, which come back if that is undone. */
+  /** @type {Map<string, Verdict | undefined>} The marks of accepted sheets, which come back if that is undone. */
   #settled = new Map();
 
-  /** @param {import("../review.js").Review} review */
+  /** @param {Review} review */
   constructor(review) {
     this.review = review;
+    /** The name of the class that is shown. */
+    this.label = review.vocabulary.firstName;
   }
 
+  /** How many crops have a mark. */
   get marked() {
     return this.items.filter(({ verdict }) => verdict).length;
   }
 
-  /** From the start. */
+  /** Show the first sheet of a class. It cannot be accepted for `glance` milliseconds. */
   async open(label = this.label, glance = 0) {
     this.label = label;
     this.review.rememberPlace();
@@ -65,6 +87,7 @@ export class Sheet {
     await this.review.whileLoading(this.#show(fetching, glance));
   }
 
+  /** Store the marks, accept every other crop, and go on to the next sheet. */
   async acceptRest() {
     const { items } = this;
     this.review.editor.commit(
@@ -81,10 +104,12 @@ export class Sheet {
     this.total -= items.length;
     this.unsure += items.filter(({ verdict }) => verdict?.state === WRONG.state).length;
     await this.skip();
-    if (this.label === NOTE_HEAD && items.some(({ verdict }) => verdict && verdict.state !== WRONG.state))
+    const tookAnyAway = items.some(({ verdict }) => verdict && verdict.state !== WRONG.state);
+    if (tookAnyAway && this.review.vocabulary.isHeadClass(this.label))
       this.review.say("If a verified accidental was tied to a note head that you took away, it is now unsure.");
   }
 
+  /** Go on to the next sheet, or after the last to the first. */
   async skip() {
     this.ready = this.seen = false;
     const next = await this.review.whileLoading(this.#next);
@@ -95,64 +120,65 @@ export class Sheet {
     );
   }
 
-  /** @param {object | undefined} verdict */
-  judge(verdict, item = this.current) {
+  /** Mark a crop as wrong, or take any mark off it. @param {Item} item */
+  toggleWrong(item) {
+    this.#judge(item.verdict ? undefined : WRONG, item);
+  }
+
+  /** Mark a crop as showing no symbol. */
+  reject(item = this.current) {
+    this.#judge(REJECTED, item);
+  }
+
+  /** Mark a crop as being of another class. The sheet's own class takes the mark off. @param {string} label */
+  relabel(label, item = this.current) {
+    const link = this.review.vocabulary.linkAfterRelabelling(this.label, label);
+    this.#judge(label === this.label ? undefined : { label, state: "corrected", ...link }, item);
+  }
+
+  /** Take back the last mark. */
+  unmark() {
+    this.#mark(...this.marks.pop());
+  }
+
+  /** @param {Verdict | undefined} verdict @param {Item | null} item */
+  #judge(verdict, item) {
     if (!item) return;
     this.marks.push([item.verdict, item]);
     this.#mark(verdict, item);
   }
 
-  unmark() {
-    this.#mark(...this.marks.pop());
-  }
-
-  /** Until its sheet is accepted, a mark waits in the browser. */
+  /** The name under which a crop's mark waits in localStorage, until its sheet is accepted. @param {Item} item */
   #storedAs(item) {
     return `${this.review.data.base}/mark/${this.label}/${nameOf(item)}`;
   }
 
+  /** @param {Verdict | undefined} verdict @param {Item} item */
   #mark(verdict, item) {
     item.verdict = verdict;
     this.#settled.delete(nameOf(item));
     if (verdict) localStorage.setItem(this.#storedAs(item), JSON.stringify(verdict));
     else localStorage.removeItem(this.#storedAs(item));
     item.tile.ariaPressed = String(Boolean(verdict));
-    item.tile.dataset.verdict = !verdict
-      ? ""
-      : verdict.label
-        ? inWords(verdict.label)
-        : verdict.state === REJECTED.state
-          ? "No symbol"
-          : "Wrong";
+    item.tile.dataset.verdict = verdict ? verdictInWords(verdict) : "";
   }
 
-  reject() {
-    this.judge(REJECTED);
-  }
-
-  /** @param {string} label */
-  relabel(label, item = this.current) {
-    const link =
-      label === NOTE_HEAD
-        ? { note_head: null, key_signature: false }
-        : this.label === NOTE_HEAD && { note_head: "nearest" };
-    this.judge(label === this.label ? undefined : { label, state: "corrected", ...link }, item);
-  }
-
+  /**
+   * The crops after a page and label id, with their images on the way.
+   * @param {number[]} [after] @returns {Promise<Crops>}
+   */
   async #fetch(after) {
     const { base } = this.review.pages;
     // The server would offer again what it has not yet been able to store.
     const waiting = new Set(
       this.review.outbox.messages.flatMap(({ page, edits }) => edits.map(({ id }) => `${page}/${id}`)),
     );
+    /** @type {Crops} */
     const sheet = await ask(`${base}/sheet`, { label: this.label, after });
     const items = sheet.items.filter((item) => !waiting.has(nameOf(item)));
     for (const item of items) {
-      item.image = element("img", {
-        src: `${base}/pages/${item.page.id}/crop?box=${item.crop}`,
-        alt: "",
-        draggable: false,
-      });
+      const src = `${base}/pages/${item.page.id}/crop?box=${item.crop}`;
+      item.image = /** @type {HTMLImageElement} */ (element("img", { src, alt: "", draggable: false }));
       item.decoded = item.image.decode().then(
         () => true,
         () => false,
@@ -161,6 +187,7 @@ export class Sheet {
     return { ...sheet, items };
   }
 
+  /** @param {Crops | Promise<Crops>} fetching @param {number} glance */
   async #show(fetching, glance) {
     clearTimeout(this.#glance);
     Object.assign(this, { items: [], current: null, marks: [], ready: false, seen: false, failed: false });
@@ -172,8 +199,9 @@ export class Sheet {
       this.review.part(".tiles").replaceChildren();
       throw error;
     }
-    this.review.part(".tiles").replaceChildren(...this.items.map((item) => this.#tile(item)));
-    this.#fit();
+    for (const item of this.items) item.tile = tileOf(this.review, item);
+    this.review.part(".tiles").replaceChildren(...this.items.map(({ tile }) => tile));
+    fitTiles(this.review.part(".tiles"));
     for (const item of this.items)
       this.#mark(JSON.parse(localStorage.getItem(this.#storedAs(item))) ?? this.#settled.get(nameOf(item)), item);
     this.review.update();
@@ -187,81 +215,8 @@ export class Sheet {
       this.seen = this.ready;
       this.review.update();
     }, glance);
-    this.#next = last ? this.#fetch([last.page.id, last.label.id]).catch(() => null) : Promise.resolve(null);
-  }
-
-  /** One key accepts the whole sheet, so all of it should be in sight. */
-  #fit() {
-    const tiles = this.review.part(".tiles");
-    const height = innerHeight - tiles.getBoundingClientRect().top - 24;
-    const heightWith = (columns) => (Math.ceil(this.items.length / columns) * tiles.clientWidth * 5) / 6 / columns;
-    let columns = Math.max(1, Math.floor(tiles.clientWidth / LARGEST_TILE));
-    while (heightWith(columns) > height && tiles.clientWidth / columns > SMALLEST_TILE) columns += 1;
-    tiles.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
-  }
-
-  #tile(item) {
-    const { review } = this;
-    const [left, top, width, height] = item.crop;
-    const upright = new Upright(item.upright);
-    const [x, y] = upright.shown(centre(item.label.box));
-    const [across, down] = [item.label.box[2], item.label.box[3] * upright.stretch];
-    const outline = element("span.outline");
-    outline.style.rotate = `${-upright.turn}deg`;
-    const shares = {
-      left: (x - across / 2 - left) / width,
-      top: (y - down / 2 - top) / height,
-      width: across / width,
-      height: down / height,
-    };
-    for (const [side, share] of Object.entries(shares)) outline.style[side] = `${100 * share}%`;
-    outline.style.outlineColor = review.data.colours[this.label];
-    const fix = (text, title, action) =>
-      element(
-        "button",
-        {
-          title,
-          tabIndex: -1,
-          onclick: (event) => {
-            event.stopPropagation();
-            review.run(action);
-          },
-        },
-        text,
-      );
-    const others = CLASSES.filter((name) => name !== this.label).map((name) =>
-      fix(SIGNS[name], inWords(name), () => this.relabel(name, item)),
-    );
-    const fixes = element(
-      "span",
-      { className: "fixes" },
-      ...others,
-      fix("∅", "No symbol", () => this.judge(REJECTED, item)),
-    );
-    const key = item.label.key_signature
-      ? [element("span", { className: "in-key", title: "In a key signature" }, "key")]
-      : [];
-    const toggle = () => review.run(() => this.judge(item.verdict ? undefined : WRONG, item));
-    const point = () => (this.current = item);
-    const properties = {
-      className: "tile",
-      role: "button",
-      tabIndex: 0,
-      title: item.page.title,
-      ariaLabel: `${inWords(this.label)} on ${item.page.title}`,
-      onclick: toggle,
-      onpointerenter: point,
-      onfocus: point,
-    };
-    item.tile = element(
-      "div",
-      { ...properties, onkeydown: (event) => event.key === " " && (event.preventDefault(), toggle()) },
-      item.image,
-      outline,
-      ...key,
-      fixes,
-    );
-    item.tile.ondblclick = () => review.run(() => review.showPage(item.page.id, item.label.id));
-    return item.tile;
+    this.#next = last
+      ? this.#fetch([last.page.id, last.label.id]).catch(/** @returns {null} */ () => null)
+      : Promise.resolve(null);
   }
 }

@@ -1,12 +1,10 @@
 /** The way between a page's stored pixels, in which every box is kept, and the upright page that people see. */
 
-/**
- * @typedef {import("../labels/labels.js").Box} Box
- * @typedef {import("../labels/labels.js").Point} Point
- * @typedef {{turn: number, stretch: number}} Posture Stretch y, then undo a clockwise turn of so many degrees.
- */
+/** @import { Box, Point } from "./labels.js" */
 
-/** @param {Box} box @returns {Point[]} Clockwise from the upper left. */
+/** @typedef {{turn: number, stretch: number}} Posture Stretch y, then undo a clockwise turn of so many degrees. */
+
+/** A box's corners, clockwise from the upper left. @param {Box} box @returns {Point[]} */
 export const cornersOf = ([x, y, width, height]) => [
   [x, y],
   [x + width, y],
@@ -21,11 +19,17 @@ export function boxAround(points) {
   return [left, top, Math.max(...xs) - left, Math.max(...ys) - top];
 }
 
-/** @param {DOMMatrix} matrix @returns {(point: Point) => Point} Far quicker than `transformPoint`. */
+/**
+ * A matrix as a function, far quicker than `transformPoint`.
+ * @param {DOMMatrix} matrix @returns {(point: Point) => Point}
+ */
 const mapping =
   ({ a, b, c, d, e, f }) =>
   ([x, y]) => [a * x + c * y + e, b * x + d * y + f];
 
+/**
+ * Converts points and boxes between the stored page and the upright one, with `shown` one way and `stored` the other.
+ */
 export class Upright {
   /** Without the stored page's size, the turn is about the origin, as for a sheet's crops. @param {Posture} posture */
   constructor({ turn, stretch }, width = 0, height = 0) {
