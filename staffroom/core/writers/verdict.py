@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from staffroom.core.scores.symbols import Box
 from staffroom.core.text import spreadsheet_text
-from staffroom.core.writers.reasons import Unnamed
+from staffroom.core.writers.reasons import Unnamed, WhyUnnamed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,8 +77,8 @@ class Verdict:
         default_factory=lambda: np.zeros((0, 0), np.float32), repr=False, compare=False
     )
     """`(n_patches, n_hands)`, in the ranking's order. Each column adds up to its hand's score."""
-    reason: str | None = None
-    """Why no writer is named: an `Unnamed`, or the page analysis's reason for finding no music."""
+    reason: WhyUnnamed | None = None
+    """Why no writer is named."""
     stretches: tuple[Stretch, ...] = ()
     """Who wrote which staves. It is empty unless the hand changes."""
 

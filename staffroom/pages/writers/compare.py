@@ -3,7 +3,9 @@
 import streamlit as st
 
 from staffroom.core.scores.analysis.reasons import can_be_overruled
-from staffroom.core.writers.attribution.comparison import compare_pages
+from staffroom.core.scores.figures import page_figure
+from staffroom.core.workspace.library import StoredPage
+from staffroom.core.writers.attribution.comparison import Comparison, compare_pages
 from staffroom.dashboard.widgets.common import (
     CHART,
     PLAIN_CHART,
@@ -13,16 +15,31 @@ from staffroom.dashboard.widgets.common import (
     store_uploads,
 )
 from staffroom.dashboard.widgets.overruling import offer_overruling
-from staffroom.dashboard.widgets.text import notice, verdict
+from staffroom.dashboard.widgets.text import name_line, notice, verdict
 from staffroom.dashboard.widgets.writers.choices import open_choices
 from staffroom.dashboard.widgets.writers.musicology import read, show_messages
 from staffroom.sample_data.workspaces import add_hands
 
 SIDES = {"first": "First page", "second": "Second page"}
 
+
+@st.fragment
+def side_by_side(pages: list[StoredPage], comparison: Comparison) -> None:
+    """Both pages, with or without their patches. It is a fragment, so that the switch does not compare them again."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        coloured = st.toggle("Colour the patches", value=True)
+        st.caption("In one hand, most patches are like the other page. In unrelated hands, about half are by chance.")
+    for column, page, side in zip(st.columns(2, gap="large"), pages, comparison.sides, strict=True):
+        with column:
+            alike = side.ranking[0].votes
+            name_line(page.numbered_title, f"{alike} of {len(side.patches)} patches are like the other page.")
+            figure = side.vote_map() if coloured else page_figure(side.page)
+            st.plotly_chart(figure, config=CHART, key=f"side{page.id}")
+
+
 workspace = open_job("compare", add_hands)
 choices = open_choices(workspace)
-titles = {page.id: page.numbered_title for page in workspace.library.pages(removed=None)}
+titles = {page.id: page.numbered_title for page in workspace.library.all_pages()}
 defaults = dict(zip(SIDES, titles, strict=False)) if showing_samples() else {}
 chosen = {side: choices.one(side, titles, defaults.get(side)) for side in SIDES}
 with st.container(horizontal=True, vertical_alignment="bottom", key="page_bar"):
@@ -61,7 +78,7 @@ if any(map(can_be_overruled, reasons)):
 with st.spinner("Comparing…"):
     comparison = compare_pages(read(workspace, pages[0]), read(workspace, pages[1]))
 verdict("Answer", comparison.answer, comparison.summary())
-for index, (column, evidence) in enumerate(zip(st.columns(2, gap="large"), comparison.sides, strict=True)):
-    column.plotly_chart(evidence.vote_map(), config=CHART, key=f"side{index}")
+side_by_side(pages, comparison)
 st.subheader("Which symbols agree", anchor=False)
+st.caption("Each kind of symbol is compared with its like. Unrelated writing gives about 0, and identical writing 1.")
 st.plotly_chart(comparison.figure(), config=PLAIN_CHART, key="families", width=700)

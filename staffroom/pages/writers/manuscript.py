@@ -7,6 +7,7 @@ import streamlit as st
 from staffroom.core.text import counted
 from staffroom.core.writers.attribution.manuscript import follow_hands
 from staffroom.core.writers.encoder.patches import Patches
+from staffroom.core.writers.reasons import WhyUnnamed
 from staffroom.core.writers.verdict import per_cent
 from staffroom.dashboard.navigation import page
 from staffroom.dashboard.widgets.common import CHART, open_job, query, showing_samples
@@ -30,7 +31,7 @@ if not pages:
     notice("Add a PDF, or the images of a manuscript's pages, to see which hand wrote each staff.")
     st.stop()
 
-reasons: list[str | None] = []
+reasons: list[WhyUnnamed | None] = []
 
 
 def described() -> Iterator[tuple[str, Patches]]:

@@ -81,7 +81,7 @@ class Comparison(Weighing, Pictured):
     families: dict[str, float]
     """The similarity of each kind of symbol that both pages have."""
     sides: tuple[Attribution, Attribution]
-    """Each page, with its patches voting for or against the other."""
+    """Each page, with its patches voting for or against the other. Its ranking starts with the votes for."""
 
     def to_frame(self) -> pd.DataFrame:
         """A table with the similarity of each kind of symbol."""
@@ -90,8 +90,11 @@ class Comparison(Weighing, Pictured):
         return pd.DataFrame(self.families.items(), columns=["symbols", "similarity"])
 
     def figure(self) -> Figure:
-        """A bar for the similarity of each kind of symbol."""
-        return ranked_bars(list(self.families.items()), [palette.BLUE] * len(self.families), "Similarity", ".2f")
+        """A bar for the similarity of each kind of symbol, on an axis that runs to 1, so that a small one looks it."""
+        colours = [palette.BLUE if value > 0 else palette.VERMILION for value in self.families.values()]
+        figure = ranked_bars(list(self.families.items()), colours, "Similarity", ".2f")
+        # The lowest bar's label needs room to its left.
+        return figure.update_xaxes(range=[min([0.0, *self.families.values()]) - 0.15, 1], zeroline=True)
 
     def _pictures(self) -> list[Figure]:
         return [self.figure()]
@@ -100,11 +103,7 @@ class Comparison(Weighing, Pictured):
 def compare_pages(first: Page, second: Page, encoder: Encoder | None = None) -> Comparison:
     """Say how likely it is that one hand wrote two pages. A page without music, or in two hands, is refused."""
     encoder = encoder or shipped_encoder()
-    return compare_described(first, encoder.describe(first), second, encoder.describe(second), encoder)
-
-
-def compare_described(first: Page, ours: Patches, second: Page, theirs: Patches, encoder: Encoder) -> Comparison:
-    """As `compare_pages`, for two pages that the encoder has already described, each followed by its patches."""
+    ours, theirs = encoder.describe(first), encoder.describe(second)
     for page, patches in ((first, ours), (second, theirs)):
         if not patches:
             raise UnusableFileError(page.file, str(patches.reason))

@@ -13,7 +13,7 @@ from staffroom.core.scores.symbols import Box
 from staffroom.core.writers.encoder.descriptors import Vectors, opposed
 from staffroom.core.writers.encoder.music_signature import music_length
 from staffroom.core.writers.encoder.same_piece import course_of, outline_of, without_copying
-from staffroom.core.writers.reasons import Unnamed
+from staffroom.core.writers.reasons import Unnamed, WhyUnnamed
 
 # These two were chosen on the archive manuscripts of docs/figures.md, with all three folds in view.
 _FOREIGN = (0.15, 0.5)
@@ -75,8 +75,8 @@ class Patches:
     music: Vectors = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     """`(n_patches, n_values)`: what is written, summed over the cells."""
     emphasis: Emphasis = EMPHASIS
-    reason: str | None = None
-    """Why there are no patches: an `Unnamed`, or the page analysis's reason for finding no music."""
+    reason: WhyUnnamed | None = None
+    """Why there are no patches."""
 
     def __len__(self) -> int:
         return len(self.boxes)

@@ -112,6 +112,7 @@ def test_pages_are_grouped_and_compared_without_a_gallery(hands_folder):
     same, different = compare_pages(*pages[:2]), compare_pages(*pages[1:3])
     assert same.probability > 0.99
     assert all(same.families[name] > different.families[name] for name in ("note heads", "clefs"))
+    assert different.figure().layout.xaxis.range[1] == 1
     assert same.sides[0].contributions[:, 0].sum() == pytest.approx(same.similarity, abs=1e-4)
 
 
