@@ -1,4 +1,3 @@
-import hashlib
 import json
 import os
 import subprocess
@@ -7,7 +6,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import safetensors
 from hatchling.builders.wheel import WheelBuilder
+
+from staffroom.core.runtime.model_files import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[1]
 
@@ -56,7 +58,10 @@ def test_the_weights_are_small_and_each_has_a_card_that_names_it(installed):
     assert sum(file.stat().st_size for file in weights) <= 25_000_000
     for file in weights:
         card = file.with_suffix(".md").read_text(encoding="utf-8")
-        assert hashlib.sha256(file.read_bytes()).hexdigest()[:8] in card
+        with safetensors.safe_open(file, "pt") as opened:
+            header = json.loads(opened.metadata()["staffroom"])
+        assert header["format"] == FORMAT_VERSION
+        assert f"`{header['name']}`" in card.splitlines()[0]
         assert "staffroom train" in card
 
 

@@ -28,7 +28,9 @@ class UnusableFileError(StaffroomError):
 
 
 OnError = Callable[[UnusableFileError], None]
+"""Hears of a file that cannot be used. If it returns, the work goes on with the next."""
 
 
 def raise_error(error: UnusableFileError) -> None:
+    """The default `OnError`, which stops at the first bad file."""
     raise error

@@ -15,7 +15,7 @@ _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir"}
 
 
 def now() -> str:
-    """The time, as everything that is stored gives it."""
+    """The present moment in UTC, in the form in which all times are stored."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
@@ -26,6 +26,7 @@ def natural_order(path: FilePath) -> list[str | int]:
 
 
 def is_hidden(name: str) -> bool:
+    """Whether a file or folder of this name belongs to the system, and should be passed over."""
     return name.startswith(".") or name in _SYSTEM_FOLDERS
 
 

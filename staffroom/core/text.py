@@ -1,4 +1,4 @@
-"""Users' text as it enters and leaves the core."""
+"""Users' text as it enters and leaves the core: decoding it, and keeping it from being read as code."""
 
 import html
 import re
@@ -14,9 +14,13 @@ MAX_NAME_LENGTH = 200
 # A few names among many numbers do not tell one code page from another, so only the commonest is offered.
 # Latin-1 takes the bytes that it lacks.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_LONGEST_STEM_BYTES = 150
+"""File systems allow 255, and callers add page numbers and suffixes."""
 
 
 class Decoded(NamedTuple):
+    """The text of a file, and whether its encoding had to be guessed."""
+
     text: str
     code_page: str | None
     """The guess by which the bytes were read, or None if they are Unicode."""
@@ -33,7 +37,10 @@ def decode(content: bytes) -> Decoded | None:
 
 
 def clean_name(name: str) -> str:
-    """One spelling per name: macOS writes the accents of folder names decomposed, keyboards do not."""
+    """A name as it is stored: in one Unicode form, with single spaces. An empty or overlong one is refused.
+
+    macOS spells the accents in folder names differently from a keyboard, which would make two names of one.
+    """
     cleaned = " ".join(unicodedata.normalize("NFC", name).split())
     if not cleaned:
         raise StaffroomError("The name is empty.")
@@ -43,7 +50,9 @@ def clean_name(name: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('x', 'ch', 'ss')) else 's'}"
+    """A number with its noun, such as "1 box" or "1,200 boxes"."""
+    plural = noun + ("es" if noun.endswith(("x", "ch", "ss")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def plotly_text(text: str) -> str:
@@ -59,5 +68,5 @@ def spreadsheet_text(text: str) -> str:
 def file_stem(text: str) -> str:
     """A name for a file on any system, as like the text as it can be."""
     stem = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFC", text)).strip("._-")
-    stem = stem.encode()[:150].decode(errors="ignore").rstrip(".") or "page"
+    stem = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore").rstrip(".") or "page"
     return f"_{stem}" if re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE) else stem

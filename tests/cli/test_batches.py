@@ -19,7 +19,7 @@ PAGES = 12
 
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
-    first, *rest = (Image.fromarray(255 - engraved_page(seed, 4).ink) for seed in range(PAGES))
+    first, *rest = (Image.fromarray(255 - engraved_page(seed, 2).ink[:, :500]) for seed in range(PAGES))
     first.save(path := tmp_path_factory.mktemp("book") / "book.tif", append_images=rest)
     return path
 
@@ -72,6 +72,29 @@ def test_a_page_that_kills_its_worker_or_exhausts_it_fails_alone(book, cluster):
     assert [error.file for error in errors] == [str(book)] * 2
     assert "page 4 stopped" in errors[0].cause
     assert "out of memory on page 9" in errors[1].cause
+
+
+def test_the_other_worker_finishes_when_one_is_killed_for_good(book, cluster):
+    def on_page(page):
+        threading.Event().wait(0.2)
+        return {"page": page.number}
+
+    cluster.wait_for_workers(2)
+    errors, doomed = [], cluster.workers[1]
+    results = run_batch(PageWork("patient", lambda: on_page), [str(book)], errors.append, cluster.scheduler_address)
+    first = next(results)
+    # A nanny that is closing does not start its worker again.
+    doomed.close_gracefully()
+    os.kill(doomed.pid, signal.SIGKILL)
+    assert [result["page"] for result in (first, *results)] == list(range(1, PAGES + 1))
+    assert (errors, len(cluster.scheduler.workers)) == ([], 1)
+
+
+def test_detect_loads_its_model_once(staffroom, blank_file, monkeypatch):
+    loaded, load = [], Finder.__init__
+    monkeypatch.setattr(Finder, "__init__", lambda *arguments: loaded.append(1) or load(*arguments))
+    assert staffroom("accidentals", "detect", blank_file, "--device", "cpu").status == 0
+    assert len(loaded) == 1
 
 
 def test_an_interrupted_batch_does_only_the_rest_and_prints_all(staffroom, book, tmp_path, monkeypatch):

@@ -8,8 +8,8 @@ from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
 from staffroom.core.training import loop
 from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.symbols import on_canvas
-from tests.cli.test_training import mung
 from tests.helpers import stroke_text
+from tests.muscima_files import mung
 
 MUSCIMA = ["--muscima", "data", "--cvc-muscima", "data"]
 INTERRUPTED = 130

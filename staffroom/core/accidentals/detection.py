@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def symbols_frame(symbols: Iterable[Symbol]) -> pd.DataFrame:
+    """A table with a row for each symbol."""
     import pandas as pd
 
     columns = ["id", "label", "x", "y", "width", "height", "score", "note_head", "key_signature"]
@@ -25,6 +26,8 @@ def symbols_frame(symbols: Iterable[Symbol]) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Detection(Pictured):
+    """The symbols that a model found on one page, or the reason why it found none."""
+
     page: Page
     model: str
     symbols: tuple[Symbol, ...] = ()
@@ -33,7 +36,7 @@ class Detection(Pictured):
     suspected: tuple[Symbol, ...] = ()
     """Places that got no box but may hold a symbol. Only `Finder.propose` fills this and the doubts."""
     doubts: Mapping[int, float] = field(default_factory=dict)
-    """By id, from 0 to 1."""
+    """For the id of each symbol or suspected place, how much it needs a reviewer, from 0 to 1."""
     vocabulary: Vocabulary = field(default=STANDARD, repr=False)
     """The classes that the model knows."""
 
@@ -42,11 +45,13 @@ class Detection(Pictured):
         return Counter("key_signature" if symbol.key_signature else symbol.label for symbol in self.symbols)
 
     def to_json(self) -> dict[str, Any]:
+        """The page's object, as `staffroom accidentals detect --json` prints it."""
         symbols = [symbol.to_json() for symbol in self.symbols]
         reason = {"reason": self.reason} if self.reason else {}
         return {**self.page.to_json(), "model": self.model, "symbols": symbols, **reason}
 
     def to_frame(self) -> pd.DataFrame:
+        """A table with a row for each symbol."""
         return symbols_frame(self.symbols)
 
     def figure(self) -> Figure:

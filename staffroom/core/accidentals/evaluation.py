@@ -18,12 +18,14 @@ from staffroom.core.scores.io.reader import read_page, read_pages
 from staffroom.core.scores.symbols import Symbol, match_boxes
 
 COUNTED_FOLDERS = {"validation": "joplin", "test": "mazurkas"}
+"""The subfolder of the counted scans that each split uses."""
 
 _ON_IT = 0.2
+"""The overlap from which a wrong box or a suspected place leads a reviewer to a missed symbol. A judgement."""
 
 
 def hits(found: Sequence[Symbol], true: Sequence[Symbol]) -> dict[int | None, Symbol]:
-    """For the id of each found symbol that has the right class and an IoU of 0.5, the true one."""
+    """Match found symbols to true ones of the same class that overlap them by half, and give those by the found ids."""
     true_of: dict[int | None, Symbol] = {}
     for label in dict.fromkeys(symbol.label for symbol in found):
         ours, theirs = ([symbol for symbol in side if symbol.label == label] for side in (found, true))
@@ -32,7 +34,11 @@ def hits(found: Sequence[Symbol], true: Sequence[Symbol]) -> dict[int | None, Sy
 
 
 def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
-    """Hits, boxes and errors of each kind on one page. An error is a false box or a missed symbol."""
+    """Count the hits, boxes and errors of each kind on one page. An error is a false box or a missed symbol.
+
+    "links" counts the accidental hits whose tie is right. "broken links" counts those whose true tie is lost or goes to
+    another true note head.
+    """
     counts, true_of = Counter[str](), hits(found, true)
     for kind, is_accidental in (("note_head", False), ("accidental", True)):
         counts[f"{kind} hits"] = sum(symbol.is_accidental == is_accidental for symbol in true_of.values())
@@ -41,10 +47,8 @@ def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
     for symbol in found:
         if symbol.is_accidental and (match := true_of.get(symbol.id)):
             head = true_of[symbol.note_head].id if symbol.note_head in true_of else "unmatched"
-            right = (None if symbol.note_head is None else head, symbol.key_signature) == (
-                match.note_head,
-                match.key_signature,
-            )
+            true_head = None if symbol.note_head is None else head
+            right = true_head == match.note_head and symbol.key_signature == match.key_signature
             counts["links"] += right
             counts["broken links"] += not right and head != "unmatched" and match.note_head is not None
             counts["broken links"] += (
@@ -54,7 +58,7 @@ def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
 
 
 def f1(counts: Counter[str], kind: str) -> float:
-    """From a `tally`, or the sum of several."""
+    """The F1 score of "note_head" or "accidental", from a `tally` or the sum of several."""
     return 2 * counts[f"{kind} hits"] / max(1, counts[f"{kind} boxes"])
 
 
@@ -96,7 +100,7 @@ def errors_in_doubtful_tenth(pages: Iterable[tuple[Detection, Sequence[Symbol]]]
 def evaluate_muscima(
     finder: Finder, copies: Sequence[MuscimaPage], *, without_staves: bool = False
 ) -> dict[str, float]:
-    """From the image files, as a user would: the staff space is not given."""
+    """Measure a finder and its order of review on MUSCIMA++'s pages. As for a user, no staff space is given."""
     pairs = [
         (finder.propose(read_page(image)), read_mung(copy.labels).symbols)
         for copy in copies
@@ -111,7 +115,11 @@ def evaluate_muscima(
 
 
 def evaluate_counts(finder: Finder, folder: Path, split: str) -> dict[str, float]:
-    """A piece's count error is the sum over classes of |found - counted|, over the counted total. Keys are left out."""
+    """Measure a finder on scanned pieces for which `counts.csv` gives the number of each symbol.
+
+    A piece's count error is the sum over classes of |found - counted|, over the counted total. Key signatures are left
+    out.
+    """
     errors, head_errors = [], []
     for file, counted in _read_counts(folder / "counts.csv"):
         if Path(file).parts[0] == COUNTED_FOLDERS[split]:

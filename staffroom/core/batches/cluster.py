@@ -1,4 +1,4 @@
-"""Pages on a Dask cluster."""
+"""Running a batch on a Dask cluster."""
 
 import logging
 from collections import deque
@@ -14,10 +14,11 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.runtime.out_of_memory import OutOfMemoryError
 
 _AHEAD_PER_THREAD = 4
+"""Pages that are sent ahead for each of the workers' threads. A judgement: enough that none waits."""
 
 
-def on_cluster(address: str, work: PageWork, places: Iterable[PageAddress]) -> Generator[Result | UnusableFileError]:
-    """One outcome for each place, in order.
+def on_cluster(address: str, work: PageWork, pages: Iterable[PageAddress]) -> Generator[Result | UnusableFileError]:
+    """Send the pages to the scheduler at `address`, and yield a result or an error for each, in order.
 
     A page that loses its worker or runs out of memory may have suffered from a neighbour. It fails only if the same
     happens again while no other page of the batch is running.
@@ -38,10 +39,10 @@ def on_cluster(address: str, work: PageWork, places: Iterable[PageAddress]) -> G
         if attempt.outcome is None or isinstance(attempt.outcome, OutOfMemoryError):
             # Fetching the others' outcomes waits for them, and saves them from another worker's death.
             _ = [other.outcome for other in waiting]
-            attempt = _SentPage(client, client.submit(_itself, work, pure=False), attempt.place)
+            attempt = _SentPage(client, client.submit(_itself, work, pure=False), attempt.where)
         if attempt.outcome is None:
-            cause = f"page {attempt.place.number} stopped the workers that tried it; it probably needs more memory"
-            return UnusableFileError(attempt.place.file, cause)
+            cause = f"page {attempt.where.number} stopped the workers that tried it; it probably needs more memory"
+            return UnusableFileError(attempt.where.file, cause)
         return attempt.outcome
 
     with client:
@@ -51,8 +52,8 @@ def on_cluster(address: str, work: PageWork, places: Iterable[PageAddress]) -> G
         shared, waiting = client.submit(_itself, work, pure=False), deque[_SentPage]()
         ahead = _AHEAD_PER_THREAD * max(2, sum(client.nthreads().values()))
         try:
-            for place in places:
-                waiting.append(_SentPage(client, shared, place))
+            for where in pages:
+                waiting.append(_SentPage(client, shared, where))
                 while waiting and (len(waiting) > ahead or waiting[0].future.done()):
                     yield next_outcome()
             while waiting:
@@ -64,13 +65,13 @@ def on_cluster(address: str, work: PageWork, places: Iterable[PageAddress]) -> G
 class _SentPage:
     """A page that has been sent to the cluster."""
 
-    def __init__(self, client: Any, work: Any, place: PageAddress) -> None:
-        self.place = place
-        self.future = client.submit(_once, work, place, f"staffroom-{uuid4().hex}", pure=False)
+    def __init__(self, client: Any, work: Any, where: PageAddress) -> None:
+        self.where = where
+        self.future = client.submit(_once, work, where, f"staffroom-{uuid4().hex}", pure=False)
 
     @cached_property
     def outcome(self) -> Result | UnusableFileError | None:
-        """Waits for it. None if the page lost its worker."""
+        """Wait for the page's result or error. None if the page lost its worker."""
         from distributed import KilledWorker
 
         try:
@@ -82,8 +83,11 @@ class _SentPage:
         return outcome
 
 
-def _once(work: PageWork, place: PageAddress, name: str) -> Result | UnusableFileError | None:
-    """Dask hands a dead worker's task to the next. A flag at the scheduler keeps the page from killing them all."""
+def _once(work: PageWork, where: PageAddress, name: str) -> Result | UnusableFileError | None:
+    """Do a page on a worker, unless an earlier worker died while doing it.
+
+    Dask hands a dead worker's task to the next, so without this flag at the scheduler one page could kill them all.
+    """
     from distributed import Event
 
     under_way = Event(name)
@@ -91,7 +95,7 @@ def _once(work: PageWork, place: PageAddress, name: str) -> Result | UnusableFil
         if under_way.is_set():
             return None
         under_way.set()
-        return work.at(place)
+        return work.at(where)
     finally:
         under_way.clear()
 

@@ -10,7 +10,7 @@ _HEADER = b'{"kind": "Staffroom batch", "format": 1}\n'
 
 
 class Journal:
-    """A line for each page. It counts only for the same work on an unchanged file."""
+    """A file with a line for each finished page. A line counts only for the same work on an unchanged file."""
 
     def __init__(self, path: Path, work: PageWork) -> None:
         self._path, self._work, self._offsets = path, work, dict[bytes, int]()
@@ -28,23 +28,25 @@ class Journal:
             # A line that a crash cut short.
             file.truncate(offset)
 
-    def __contains__(self, place: PageAddress) -> bool:
-        return self._key(place) in self._offsets
+    def __contains__(self, where: PageAddress) -> bool:
+        return self._key(where) in self._offsets
 
-    def result(self, place: PageAddress) -> Result:
+    def result(self, where: PageAddress) -> Result:
+        """The result that was noted for this page."""
         with self._path.open("rb") as file:
-            file.seek(self._offsets[self._key(place)])
+            file.seek(self._offsets[self._key(where)])
             try:
                 return dict(json.loads(file.readline().partition(b"\t")[2]))
             except ValueError as error:
                 raise UnusableFileError(self._path, "the journal is damaged; delete it to start again") from error
 
-    def note(self, place: PageAddress, result: Result) -> None:
+    def note(self, where: PageAddress, result: Result) -> None:
+        """Add a page's result to the file."""
         kept = {key: value for key, value in result.items() if key != FILES}
         with self._path.open("ab") as file:
-            file.write(self._key(place) + b"\t" + json.dumps(kept).encode() + b"\n")
+            file.write(self._key(where) + b"\t" + json.dumps(kept).encode() + b"\n")
 
-    def _key(self, place: PageAddress) -> bytes:
-        status = place.path.stat()
-        what = [self._work.name, self._work.staff_space, place.file, place.number, status.st_size, status.st_mtime_ns]
+    def _key(self, where: PageAddress) -> bytes:
+        status = where.path.stat()
+        what = [self._work.name, self._work.staff_space, where.file, where.number, status.st_size, status.st_mtime_ns]
         return json.dumps([*what, "has music"] if self._work.has_music else what).encode()

@@ -18,23 +18,27 @@ from staffroom.core.scores.io.reader import count_pages
 def run_batch(
     work: PageWork, files: Iterable[str], on_error: OnError, scheduler: str | None = None, resume: Path | None = None
 ) -> Generator[Result]:
-    """`scheduler` is a Dask address. `resume` is a journal: what it holds is not done again."""
+    """Do the work on every page of the files, and yield the results in order. `on_error` hears of each failure.
+
+    `scheduler` is the address of a Dask cluster to run on. `resume` is a journal: pages that it holds are not done
+    again.
+    """
     journal = Journal(resume, work) if resume else None
-    plan, same_plan = tee((place, journal is not None and place in journal) for place in _places(files, on_error))
-    to_do = (place for place, done in same_plan if not done)
+    plan, same_plan = tee((where, journal is not None and where in journal) for where in _addresses(files, on_error))
+    to_do = (where for where, done in same_plan if not done)
     outcomes = on_cluster(scheduler, work, to_do) if scheduler else retrying_alone(partial(_here, work), to_do)
     with closing(outcomes):
-        for place, done in plan:
-            outcome = journal.result(place) if journal and done else next(outcomes)
+        for where, done in plan:
+            outcome = journal.result(where) if journal and done else next(outcomes)
             if isinstance(outcome, UnusableFileError):
                 on_error(outcome)
                 continue
             yield outcome
             if journal and not done:
-                journal.note(place, outcome)
+                journal.note(where, outcome)
 
 
-def _places(files: Iterable[str], on_error: OnError) -> Iterator[PageAddress]:
+def _addresses(files: Iterable[str], on_error: OnError) -> Iterator[PageAddress]:
     for file in files:
         try:
             with within_memory(file):
@@ -44,7 +48,8 @@ def _places(files: Iterable[str], on_error: OnError) -> Iterator[PageAddress]:
             on_error(error)
 
 
-def _here(work: PageWork, places: Iterable[PageAddress]) -> Generator[Result | UnusableFileError]:
-    files = groupby(places, lambda place: (place.file, place.path))
-    pages = (page for (file, path), own in files for page in work.read(file, path, [place.number for place in own]))
+def _here(work: PageWork, addresses: Iterable[PageAddress]) -> Generator[Result | UnusableFileError]:
+    """Do the work in this process, opening each file once."""
+    files = groupby(addresses, lambda where: (where.file, where.path))
+    pages = (page for (file, path), own in files for page in work.read(file, path, [where.number for where in own]))
     return map_overlapping(work.on_page, pages)

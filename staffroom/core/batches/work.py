@@ -12,25 +12,29 @@ from staffroom.core.scores.io.reader import pages_or_errors
 from staffroom.core.scores.page import Page
 
 Result = dict[str, Any]
-"""JSON."""
+"""What a job gives for one page. It holds only what JSON can."""
 OnPage = Callable[[Page], Result]
 """Does a job on one page, with models that are already loaded."""
 FILES = "files"
-"""The key of what is written out once, and so is left out of a journal."""
+"""The key under which a result holds the text of files to write. They are written once, so a journal omits them."""
 
 
 class PageAddress(NamedTuple):
+    """Where to find one page: its file, and its number from 1."""
+
     file: str
-    """As the user gave it."""
+    """The file's name as the user gave it."""
     path: Path
-    """Where any machine finds it."""
+    """The absolute path, at which a worker finds the file too."""
     number: int
 
 
 @dataclass(frozen=True)
 class PageWork:
+    """A job to do on every page of a batch, and the options with which the pages are read."""
+
     name: str
-    """Equal for works that give equal results: it names the model and whatever else they depend on."""
+    """Names the model and all else that results depend on. A journal reuses results only under the same name."""
     prepare: Callable[[], OnPage] = field(compare=False)
     """Loads the models, once in each process. For a cluster it must pickle."""
     staff_space: float | None = None
@@ -39,7 +43,7 @@ class PageWork:
     """What `prepare` would give, if this process has the models already. It is not sent to a cluster."""
 
     def read(self, file: str, path: Path, numbers: Sequence[int]) -> Iterator[Page | UnusableFileError]:
-        """One outcome for each of the `numbers`, in order."""
+        """Read these pages of a file, and yield a page or an error for each number, in order."""
         pages = None
         for index, number in enumerate(numbers):
             pages = pages or pages_or_errors(path, self.staff_space, numbers[index:], self.has_music)
@@ -57,12 +61,14 @@ class PageWork:
                 yield UnusableFileError(file, page.cause)
 
     def on_page(self, page: Page | UnusableFileError) -> Result | UnusableFileError:
+        """The job's result for a page that was read. An error in place of the page is passed on."""
         if not isinstance(page, Page):
             return page
         return unless_out_of_memory(partial(self.loaded or _prepared(self), page), page.file, page.number)
 
-    def at(self, place: PageAddress) -> Result | UnusableFileError:
-        [page] = self.read(place.file, place.path, [place.number])
+    def at(self, where: PageAddress) -> Result | UnusableFileError:
+        """Read one page and do the job on it, as a worker does."""
+        [page] = self.read(where.file, where.path, [where.number])
         return self.on_page(page)
 
 

@@ -10,6 +10,7 @@ from staffroom.core.plotting import palette
 from staffroom.core.text import plotly_text
 
 _LABEL_START, _LABEL_END = 14, 17
+"""How many characters a shortened label keeps from a name's start, and from a later part."""
 
 
 def short_labels(names: Sequence[str]) -> list[str]:
@@ -27,7 +28,7 @@ def short_labels(names: Sequence[str]) -> list[str]:
 
 
 def _shortened(name: str, shared: int) -> str:
-    """Its first `shared` characters are also another name's."""
+    """Shorten a name whose first `shared` characters are also another's, keeping the place where they part."""
     if len(name) <= _LABEL_START + 1 + _LABEL_END:
         return name
     start = len(name) - _LABEL_END
@@ -36,7 +37,8 @@ def _shortened(name: str, shared: int) -> str:
     elif (space := name.find(" ", start - 1, shared if shared >= start else -_LABEL_END // 2)) >= 0:
         start = space + 1
     end = start + _LABEL_END
-    return f"{name[:_LABEL_START]}{'…' * (start > _LABEL_START)}{name[start:end]}{'…' * (end < len(name))}"
+    gap, tail = "…" if start > _LABEL_START else "", "…" if end < len(name) else ""
+    return f"{name[:_LABEL_START]}{gap}{name[start:end]}{tail}"
 
 
 def _shared_start(first: str, second: str) -> int:
@@ -69,6 +71,7 @@ def ranked_bars(entries: Sequence[tuple[str, float]], colours: Sequence[str], ti
 
 
 def loss_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> go.Figure:
+    """A chart of up to two named curves, such as training and test loss, each a list of `(step, loss)`."""
     figure = go.Figure()
     for (name, points), colour, dash in zip(curves.items(), palette.SERIES, ("solid", "dot"), strict=False):
         steps, losses = zip(*points, strict=True)

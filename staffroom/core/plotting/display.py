@@ -7,7 +7,10 @@ if TYPE_CHECKING:
 
 
 class Pictured:
+    """A base for results that a notebook shows as their figures, or as text where there are none."""
+
     def _pictures(self) -> list[Figure]:
+        """The figures to show."""
         raise NotImplementedError
 
     def _ipython_display_(self) -> None:

@@ -18,6 +18,8 @@ _PATTERNS = ("", "/", ".", "x", "\\", "|", "+")
 
 
 class Look(NamedTuple):
+    """How a name is drawn in a chart: a colour and a fill pattern."""
+
     colour: str
     pattern: str = ""
     """As Plotly names it."""

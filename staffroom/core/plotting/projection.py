@@ -1,14 +1,15 @@
-"""Laying things out on a map."""
+"""Laying things out on a flat map, so that similar ones lie together."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 _LEAST_FOR_TSNE = 16
 _MOST_FOR_TSNE = 400
+"""t-SNE needs some neighbours, and is slow with many points. Both limits are judgements."""
 
 
 def places(distances: NDArray[np.floating]) -> NDArray[np.float64]:
-    """`(n, 2)`, with near things near each other, from their cosine distances."""
+    """`(n, 2)` points on a map, from the `(n, n)` cosine distances between things."""
     from sklearn.manifold import TSNE
     from sklearn.utils.extmath import randomized_svd
 
@@ -35,7 +36,7 @@ def places(distances: NDArray[np.floating]) -> NDArray[np.float64]:
 
 
 def apart(points: NDArray[np.float64], columns: int, rows: int) -> NDArray[np.float64]:
-    """Each point moved to a cell of its own in a grid over the unit square, as little as can be, so that labels fit."""
+    """Give each of the `(n, 2)` points its own cell of a grid over the unit square, so that their labels fit."""
     from scipy.optimize import linear_sum_assignment
 
     scaled = (points - points.min(0)) / np.ptp(points, axis=0).clip(1e-9)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 
 def once[Made](make: Callable[[], Made]) -> Callable[[], Made]:
-    """Unlike with `cache`, thirty students who arrive together do not load thirty models."""
+    """Call `make` at the first use, and keep what it gives. Threads that ask meanwhile wait for that one call."""
     made, lock = cache(make), threading.Lock()
 
     @wraps(make)

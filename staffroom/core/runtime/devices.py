@@ -24,6 +24,7 @@ def pick_device(name: str | None = None) -> torch.device:
 
 
 def describe_device() -> str:
+    """The default device in words for the screen, such as "the processor"."""
     if (device := pick_device()).type == "cuda":
         return f"the GPU ({torch.cuda.get_device_name(device)})"
     return "the processor" if device.type == "cpu" else f"the GPU ({device})"
@@ -39,6 +40,7 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 
 def device_of(network: torch.nn.Module) -> torch.device:
+    """The device that holds the network's weights."""
     return next(network.parameters()).device
 
 
@@ -50,6 +52,6 @@ def kept_on(device: torch.device, data: torch.Tensor) -> torch.Tensor:
 
 @contextmanager
 def taking_turns() -> Iterator[None]:
-    """Around each use of a network. Two threads on Apple's GPU at once can abort the process."""
+    """Put this around each use of a network: two threads on Apple's GPU at once can abort the process."""
     with _APPLE_GPU:
         yield

@@ -39,13 +39,14 @@ class CosineClassifier(nn.Module):
         self.margin = margin
 
     def forward(self, features: Tensor, classes: Tensor, log_priors: Tensor | float = 0) -> Tensor:
+        """The mean loss of `(n, features)` with `(n,)` true classes. `log_priors` is added to the logits."""
         cosines = (functional.normalize(features) @ functional.normalize(self.centres).T).float()
         logits = cosines.scatter_add(1, classes[:, None], cosines.new_full((len(classes), 1), -self.margin))
         return functional.cross_entropy(self.scale * logits + log_priors, classes)
 
 
 def image_batch(images: Tensor | NDArray[np.float32], device: torch.device) -> Tensor:
-    """`(n, 1, height, width)`, laid out channels-last, in which convolutions run fastest."""
+    """Grey images as a network takes them: `(n, 1, height, width)` on the device, laid out channels-last."""
     return torch.as_tensor(images, device=device).reshape(-1, *images.shape[-2:], 1).permute(0, 3, 1, 2)
 
 
@@ -73,4 +74,5 @@ def resample(
 
 
 def channels_last(network: nn.Module, device: torch.device) -> None:
+    """Move a network to the device, in the memory layout in which convolutions run fastest."""
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -11,8 +11,9 @@ from pathlib import Path
 PROCESSES, GROUPS = Path("/proc"), Path("/sys/fs/cgroup")
 
 _LEAST_ROOM = 2**30 + 2**25 * (os.process_cpu_count() or 1)
-"""Bytes. An ordinary page and the stacks of new threads always get their chance."""
+"""Bytes that are always allowed, so that an ordinary page and the stacks of new threads get their chance."""
 _SHARE = 0.9
+"""How much of the free memory a page may take. This and the least room are judgements."""
 
 _CHANGING = threading.Lock()
 _earlier_limits: list[tuple[int, int]] = []
@@ -45,7 +46,7 @@ def memory_ceiling() -> Iterator[None]:
 
 
 def free_memory() -> int:
-    """In bytes, with swap: what the computer has left, or less if a container or a cluster's job sets a limit."""
+    """The bytes that are left, with swap: the computer's, or fewer if a container or a job sets a limit."""
     computer = _figures(PROCESSES / "meminfo")
     return min([computer["MemAvailable"], *_room_in_control_groups()]) + computer["SwapFree"]
 

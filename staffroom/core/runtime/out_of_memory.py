@@ -21,6 +21,7 @@ class OutOfMemoryError(UnusableFileError):
 
     @classmethod
     def on_page(cls, file: FilePath, number: int | None) -> OutOfMemoryError:
+        """The error for a page of a file, or without a `number` for the whole file."""
         what = f"page {number}" if number else "the file"
         return cls(file, f"ran out of memory on {what}; close other programs, or save it at a lower resolution")
 
@@ -38,7 +39,7 @@ def is_out_of_memory(error: BaseException | None) -> bool:
 
 @contextmanager
 def within_memory(file: FilePath, number: int | None = None) -> Iterator[None]:
-    """Around the work on a page, or without a `number` on a whole file. It raises `OutOfMemoryError` in their name."""
+    """Turn a failed allocation in the block into an `OutOfMemoryError` that names the file and the page."""
     try:
         with memory_ceiling():
             yield

@@ -22,26 +22,30 @@ def join(device: torch.device) -> None:
 
 
 def count() -> int:
+    """How many processes train together. It is 1 outside `torchrun`."""
     return distributed.get_world_size() if _joined() else 1
 
 
 def rank() -> int:
-    """Process 0 writes the files and reports."""
+    """This process's number, from 0. The first writes the files and reports."""
     return distributed.get_rank() if _joined() else 0
 
 
 def agree(number: int) -> bool:
-    """Whether all have the same number. All get the same answer."""
-    return not any(averaged([abs(averaged([number])[0] - number) > 0.01]))
+    """Whether every process has the same number. All must ask, and all get the same answer."""
+    [mean] = averaged([number])
+    [share_that_differs] = averaged([abs(mean - number) > 0.01])
+    return share_that_differs == 0
 
 
 def wait_for_all() -> None:
+    """Return once every process has called this."""
     averaged([0.0])
 
 
 @torch.no_grad()
 def average(tensors: Iterable[Tensor]) -> None:
-    """In place, with one message."""
+    """Replace each floating-point tensor, in place, by its mean over the processes."""
     if _joined() and (floats := [tensor for tensor in tensors if tensor.is_floating_point()]):
         flat = torch.cat([tensor.flatten().float() for tensor in floats]) / count()
         distributed.all_reduce(flat)
@@ -50,6 +54,7 @@ def average(tensors: Iterable[Tensor]) -> None:
 
 
 def averaged(values: Sequence[float]) -> list[float]:
+    """The mean of each value over the processes."""
     if not _joined():
         return list(values)
     average([tensor := torch.tensor(values, dtype=torch.float32)])

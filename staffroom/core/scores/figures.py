@@ -11,7 +11,7 @@ _PREVIEW_SIDE = 2000
 
 
 def page_figure(page: Page) -> go.Figure:
-    """The page as a backdrop, upright. `page.upright()` brings boxes onto its axes."""
+    """A figure with the upright page as its backdrop. `page.upright()` brings boxes onto its axes."""
     left, top, width, height = page.shown_box()
     source = "data:image/jpeg;base64," + base64.b64encode(page.upright_preview(_PREVIEW_SIDE)).decode()
     place = {"xref": "x", "yref": "y", "x": left, "y": top, "sizex": width, "sizey": height}
@@ -33,7 +33,7 @@ def page_figure(page: Page) -> go.Figure:
 
 
 def outlines(boxes: Sequence[Sequence[float]]) -> dict[str, list[float | None]]:
-    """`x` and `y` of one trace that draws all the boxes."""
+    """The `x` and `y` of one Plotly trace that draws all the boxes."""
     return {
         "x": [value for x, _, width, _ in boxes for value in (x, x + width, x + width, x, x, None)],
         "y": [value for _, y, _, height in boxes for value in (y, y, y + height, y + height, y, None)],

@@ -10,11 +10,16 @@ Fingerprint = NDArray[np.float32]
 
 _SIDE, _MARGIN = 128, 13
 _SAME = 0.8
-"""Halved JPEG copies correlate by over 0.95, and other pages of the same book by under 0.15."""
+"""The correlation from which two pictures are one. Halved JPEG copies had over 0.95, and other pages of the same book
+under 0.15.
+"""
 
 
 def fingerprint(pixels: Grey) -> Fingerprint:
-    """Where the marks are. The pages of a book share their margins and their level lines, so those are left out."""
+    """A unit vector that says where a picture's marks are, for `same_picture` to compare.
+
+    The pages of a book share their margins and their level lines, so those are left out.
+    """
     small = cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
     marks = (small - cv2.blur(small, (7, 1)))[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN].ravel()
     # The root keeps one dark edge from outweighing the writing.
@@ -23,5 +28,5 @@ def fingerprint(pixels: Grey) -> Fingerprint:
 
 
 def same_picture(first: Fingerprint, second: Fingerprint) -> bool:
-    """A negative counts as the same picture. A cropped or turned copy does not."""
+    """Whether two fingerprints are of one picture. A negative counts as the same; a cropped or turned copy does not."""
     return abs(float(first @ second)) >= _SAME

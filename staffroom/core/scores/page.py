@@ -17,9 +17,11 @@ from staffroom.core.scores.upright import Upright
 from staffroom.core.scores.view import View
 
 STAFF_SPACE_RANGE = (3.0, 500.0)
+"""The least and the most pixels that a user may give as a staff space."""
 
 
 def check_staff_space(staff_space: float | None) -> None:
+    """Refuse a given staff space that no page could have."""
     least, most = STAFF_SPACE_RANGE
     if staff_space is not None and not least <= staff_space <= most:
         raise StaffroomError(f"The staff space must be between {least:g} and {most:g} pixels.")
@@ -31,6 +33,8 @@ def _jpeg(grey: Grey) -> bytes:
 
 @dataclass(frozen=True, eq=False)
 class Page:
+    """One page of a score as grey pixels, with where it came from. `read_page` makes one from any file."""
+
     pixels: Grey = field(repr=False)
     """`(height, width)`, in grey, as a viewer shows the page. All boxes refer to these pixels."""
     file: str = ""
@@ -38,6 +42,7 @@ class Page:
     dpi: float | None = None
     """The resolution at which a PDF page was read."""
     given_staff_space: float | None = None
+    """Pixels from one staff line to the next, if a person has given that. Otherwise it is measured."""
     has_music: bool = False
     """A person's word that the page holds music. It is then read even if it seems to hold none."""
     pixel_aspect: float = 1.0
@@ -50,10 +55,12 @@ class Page:
 
     @property
     def width(self) -> int:
+        """The number of stored pixels across."""
         return int(self.pixels.shape[1])
 
     @property
     def height(self) -> int:
+        """The number of stored pixels down."""
         return int(self.pixels.shape[0])
 
     def analyse(self) -> PageAnalysis:
@@ -80,7 +87,7 @@ class Page:
         return Upright.of(self.analyse())
 
     def shown_box(self) -> Box:
-        """The whole of the upright page."""
+        """The box that holds the whole page once it is turned upright."""
         return self.upright().box(Box(0, 0, self.width, self.height))
 
     @kept_with_owner
@@ -89,7 +96,7 @@ class Page:
         return _jpeg(rescale(self.pixels, min(1.0, longest_side / max(self.pixels.shape))))
 
     def upright_preview(self, longest_side: int) -> bytes:
-        """The same of the `shown_box`."""
+        """A JPEG of the page turned upright. It covers the `shown_box`."""
         if self.upright() == Upright():
             return self.preview(longest_side)
         return self._shown(self.shown_box(), min(1.0, longest_side / max(self.shown_box()[2:])))

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD
 
 _BAND = 128
+"""How many boxes are compared with their neighbours at a time."""
 
 
 class Box(NamedTuple):
-    """In pixels of the page as a viewer shows it."""
+    """A rectangle by its top left corner and its size, in pixels of the page as a viewer shows it."""
 
     x: float
     y: float
@@ -22,6 +23,7 @@ class Box(NamedTuple):
 
     @property
     def centre(self) -> tuple[float, float]:
+        """The x and y of its middle."""
         return self.x + self.width / 2, self.y + self.height / 2
 
     def within(self, width: int, height: int) -> Box:
@@ -33,6 +35,8 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Symbol:
+    """A note head or an accidental: its class, its box, how sure a model is of it, and what it is tied to."""
+
     id: int
     label: str
     box: Box
@@ -43,24 +47,27 @@ class Symbol:
 
     @property
     def is_accidental(self) -> bool:
+        """Whether it is an accidental and not a note head."""
         return self.label != NOTE_HEAD
 
     @property
     def kind(self) -> str:
+        """The group of classes that it belongs to, which a reviewer marks complete together."""
         return ACCIDENTAL_KIND if self.is_accidental else HEAD_KIND
 
     def to_json(self) -> dict[str, Any]:
+        """Its object in a result. Only an accidental has `note_head` and `key_signature`."""
         link = {"note_head": self.note_head, "key_signature": self.key_signature} if self.is_accidental else {}
         return {"id": self.id, "label": self.label, "box": list(self.box), "score": self.score, **link}
 
 
 def box_array(symbols: Sequence[Symbol]) -> NDArray[np.float64]:
-    """`(n, 4)`."""
+    """The symbols' boxes as `(n, 4)`: left, top, width and height."""
     return np.array([symbol.box for symbol in symbols], np.float64).reshape(-1, 4)
 
 
 def centres_of(symbols: Sequence[Symbol]) -> NDArray[np.float64]:
-    """`(n, 2)`."""
+    """The centres of the symbols' boxes as `(n, 2)`: x and y."""
     boxes = box_array(symbols)
     return boxes[:, :2] + boxes[:, 2:] / 2
 
@@ -74,7 +81,10 @@ def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray
 
 
 def match_boxes(first: Sequence[Symbol], second: Sequence[Symbol], least_overlap: float = 0.5) -> dict[int, int]:
-    """One-to-one pairs of indices, the largest overlaps first."""
+    """Pair the symbols whose boxes overlap, each at most once and the largest overlaps first.
+
+    The result maps an index in `first` to one in `second`.
+    """
     rows, columns, overlap = _overlapping(box_array(first), box_array(second), least_overlap)
     pairs: dict[int, int] = {}
     taken = set()
@@ -89,7 +99,10 @@ def match_boxes(first: Sequence[Symbol], second: Sequence[Symbol], least_overlap
 def _overlapping(
     first: NDArray[np.float64], second: NDArray[np.float64], least: float
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
-    """Band by band down the page, so that the work grows with the boxes and not with their pairs."""
+    """The indices and the overlap of each pair that overlaps by at `least` so much.
+
+    It goes down the page band by band, so that the work grows with the boxes and not with their pairs.
+    """
     found = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))]
     order = np.argsort(first[:, 1], kind="stable")
     for start in range(0, len(first), _BAND):

@@ -12,17 +12,19 @@ from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.symbols import Box
 
 _TOLERATED_SKEW = 10
-"""Degrees. Less than this reads well enough, and leaving it keeps every box square to the screen."""
+"""Degrees. A judgement: less reads well enough, and leaving it keeps every box square to the screen."""
 
 
 class Posture(Protocol):
     """How a page lies, as its analysis says or a model's run remembers."""
 
     @property
-    def rotation(self) -> float | None: ...
+    def rotation(self) -> float | None:
+        """Degrees by which the music is turned clockwise, if that is known."""
 
     @property
-    def pixel_aspect(self) -> float | None: ...
+    def pixel_aspect(self) -> float | None:
+        """A pixel's height over its width, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Upright:
 
     @classmethod
     def of(cls, posture: Posture | None) -> Upright:
+        """How to show a page that lies like this. A slight skew is left as it is."""
         if posture is None:
             return cls()
         rotation = posture.rotation or 0.0

@@ -18,13 +18,14 @@ _OPTIMISER = "optimiser/"
 
 @dataclass
 class History:
-    """How far a run has come."""
+    """How far a run has come: the time that it has trained, and the loss at each step."""
 
     seconds: float = 0.0
     losses: list[float] = field(default_factory=list)
 
     @property
     def steps(self) -> int:
+        """How many steps are done."""
         return len(self.losses)
 
     def curve(self, points: int = 120) -> list[tuple[int, float]]:
@@ -37,6 +38,8 @@ class History:
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """The file from which an interrupted run goes on: weights, the optimiser's state and the history."""
+
     path: Path
     network: torch.nn.Module
     optimiser: torch.optim.Optimizer
@@ -44,6 +47,7 @@ class Checkpoint:
     """What must be equal for a run to count as the same one."""
 
     def save(self, history: History) -> None:
+        """Write the network and the optimiser as they are now."""
         tensors = dict(self.network.state_dict())
         for index, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"{_OPTIMISER}{index}/{name}": value for name, value in state.items()}

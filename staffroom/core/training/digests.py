@@ -10,7 +10,10 @@ import torch
 
 
 def digest(value: object) -> str:
-    """Equal for equal contents, in any process. A path stands for its file's content, and a network for its weights."""
+    """A short hash that is equal for equal contents, in any process.
+
+    A path stands for its file's content, and a network for its weights.
+    """
     hashed = hashlib.sha256()
     for part in _parts(value):
         hashed.update(part)

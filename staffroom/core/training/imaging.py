@@ -17,7 +17,7 @@ def per_image(values: ArrayLike, images: Tensor) -> Tensor:
 
 
 def for_some(images: Tensor, chosen: NDArray[np.bool_], change: Callable[[Tensor], Tensor]) -> Tensor:
-    """Change the chosen images in place."""
+    """Apply `change`, in place, to the images for which the `(n,)` mask `chosen` is true."""
     if chosen.any():
         indices = torch.from_numpy(np.flatnonzero(chosen)).to(images.device)
         images.index_copy_(0, indices, change(images.index_select(0, indices)))
@@ -31,7 +31,10 @@ def warp(
     device: torch.device,
     mode: str = "bilinear",
 ) -> Tensor:
-    """A `(width, height)` crop of each page. `matrices` are `(n, 2, 3)`, from a page's coordinates to its crop's."""
+    """Cut a crop of `size`, as width and height, from each page. Beyond a page there is paper.
+
+    `matrices` are `(n, 2, 3)`, from a page's coordinates to its crop's. The result is `(n, 1, height, width)`.
+    """
     back = np.linalg.inv(matrices[..., :2])
     half, middle = back * np.divide(size, 2), (back @ (np.divide(size, 2) - matrices[..., 2])[..., None])[..., 0]
     reach = np.abs(half).sum(2) + 1
@@ -49,7 +52,7 @@ def warp(
 
 
 def blur(images: Tensor, deviations: NDArray[np.float64], radius: int) -> Tensor:
-    """By a Gaussian."""
+    """Blur each image by a Gaussian with its own standard deviation, which is cut off at `radius` pixels."""
     bell = np.exp(-((np.arange(radius + 1)[:, None] / deviations) ** 2) / 2)
     weights = images.new_tensor(bell / (2 * bell.sum(0) - 1))[..., None, None, None]
     images = functional.pad(images, (radius,) * 4, "reflect")
@@ -63,13 +66,13 @@ def blur(images: Tensor, deviations: NDArray[np.float64], radius: int) -> Tensor
 
 
 def opening(images: Tensor, length: int, axis: int) -> Tensor:
-    """What runs on for at least `length` pixels down (axis 2) or across (axis 3)."""
+    """Keep only the ink that runs on for at least `length` pixels down (axis 2) or across (axis 3)."""
     padded = functional.pad(images, (0, 0) * (3 - axis) + (length - 1,) * 2)
     return _running(torch.maximum, _running(torch.minimum, padded, length, axis), length, axis)
 
 
 def _running(choose: Callable[[Tensor, Tensor], Tensor], images: Tensor, length: int, axis: int) -> Tensor:
-    """The choice among each `length` neighbours, by doubling."""
+    """The minimum or maximum of each `length` neighbours. Each pass doubles how many are covered."""
     covered = 1
     while step := min(covered, length - covered):
         kept = images.shape[axis] - step

@@ -23,8 +23,11 @@ from staffroom.core.training.digests import digest
 from staffroom.core.training.muon import Muon
 
 CHECKPOINT_SECONDS = 30.0
-_WARM_UP = 0.03
+"""The most training time that an interruption loses."""
+_WARM_UP, _FIRST_RATE = 0.03, 0.05
+"""The share of a run over which the learning rate rises, and the share of the rate at which it starts."""
 _MAX_GRADIENT_NORM = 5.0
+"""Longer gradients are shortened. This and the warm-up are judgements, not measurements."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Run:
 
     @property
     def checkpoint(self) -> Path:
+        """The file that holds the run's state until it is finished."""
         return self.out.with_suffix(".checkpoint")
 
     def finish(self) -> None:
@@ -76,6 +80,7 @@ class Run:
         self.checkpoint.unlink(missing_ok=True)
 
     def progress(self, history: History) -> float:
+        """The share of the steps or of the minutes that is used up, whichever is larger."""
         return max(history.steps / self.steps, history.seconds / (60 * self.minutes) if self.minutes else 0)
 
 
@@ -116,15 +121,15 @@ def train(
     device = pick_device(run.begin().device)
     channels_last(network, device)
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    kind = Muon if muon else torch.optim.AdamW
-    optimiser = kind(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
+    optimiser_type = Muon if muon else torch.optim.AdamW
+    optimiser = optimiser_type(parameters, learning_rate, weight_decay=weight_decay, fused=device.type != "mps")
     recipe = {
         **run.inputs,
         "steps": run.steps,
         "minutes": run.minutes,
         "seed": run.seed,
         "learning_rate": [learning_rate, anneal],
-        "optimiser": [kind.__name__, weight_decay],
+        "optimiser": [optimiser_type.__name__, weight_decay],
         "precision": bfloat16,
         "number_of_processes": processes.count(),
     }
@@ -202,7 +207,7 @@ def _chance_at(seed: int, step: int) -> np.random.Generator:
 
 def _rate(progress: float) -> float:
     """The share of the learning rate: a short linear warm-up, times a cosine that falls to 0."""
-    return min(1.0, 0.05 + progress / _WARM_UP) * (1 + math.cos(math.pi * progress)) / 2
+    return min(1.0, _FIRST_RATE + progress / _WARM_UP) * (1 + math.cos(math.pi * progress)) / 2
 
 
 @contextmanager

@@ -6,10 +6,13 @@ from torch import Tensor
 from staffroom.core.runtime.devices import mixed_precision
 
 _MOMENTUM = 0.93
+"""The share of the last direction that is kept at each step. A judgement, not a measurement."""
 _ADAM_STEP = 0.2
 """The usual root mean square of Adam's update. Matching it lets both share a learning rate."""
 _LEAST_SIDE = 16
+"""Convolutions with fewer input or output channels are left to AdamW."""
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+"""Jordan et al.'s coefficients of the polynomial that pushes singular values toward 1."""
 
 
 class Muon(torch.optim.AdamW):
@@ -17,6 +20,7 @@ class Muon(torch.optim.AdamW):
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
+        """Take one step. A convolution that Muon has moved loses its gradient, so that AdamW passes it over."""
         [group] = self.param_groups
         for weights in group["params"]:
             if weights.grad is None or weights.ndim != 4 or min(weights.shape[:2]) < _LEAST_SIDE:
@@ -36,7 +40,7 @@ class Muon(torch.optim.AdamW):
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The same singular vectors, with singular values near 1."""
+    """A matrix with the same singular vectors, and with singular values near 1."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     linear, cubic, quintic = _NEWTON_SCHULZ

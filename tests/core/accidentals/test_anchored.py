@@ -7,8 +7,8 @@ from staffroom import Finder
 from staffroom.core.accidentals.anchored.bootstrapping import METHODS, bootstrap, cut_batch, originals
 from staffroom.core.accidentals.anchored.examples import anchored_classes, page_examples, read_choi_files, stack
 from staffroom.core.accidentals.anchored.grid import split
-from staffroom.core.accidentals.anchored.network import Localiser, box_overlaps
-from staffroom.core.accidentals.anchored.training import EarlyStopping
+from staffroom.core.accidentals.anchored.network import AnchoredOutput, Localiser, box_overlaps
+from staffroom.core.accidentals.anchored.training import EarlyStopping, measure
 from staffroom.core.scores.symbols import match_boxes
 from staffroom.core.training.checkpoints import History
 
@@ -59,6 +59,17 @@ def test_the_position_reaches_the_first_dense_layer_only_if_asked(with_position)
 
 def test_overlap_is_intersection_over_union():
     assert box_overlaps(torch.tensor([[0, 0, 0.5, 0.5]]), torch.tensor([[0.5, 0, 0.5, 0.5]])) == pytest.approx(1 / 3)
+
+
+def test_boxes_and_classes_are_measured_apart(examples):
+    def always_a_reject(patches, heads):
+        boxes = cut_batch(examples, originals(examples)).boxes * (examples.classes > 0)[:, None]
+        return AnchoredOutput(boxes, torch.eye(6)[0].expand(len(patches), 6), boxes)
+
+    rejects = float((examples.classes == 0).float().mean())
+    assert measure(always_a_reject, examples, "cpu") == pytest.approx(
+        {"localisation": 1 - rejects, "accidental_localisation": 1, "classification": rejects}
+    )
 
 
 def test_training_stops_ten_epochs_after_its_best_and_keeps_that():

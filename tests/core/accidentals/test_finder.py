@@ -3,6 +3,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import torch
 
 from staffroom import Finder, Page, detect_accidentals
 from staffroom.core.accidentals.evaluation import compare
@@ -74,6 +75,17 @@ def test_a_page_cut_into_bands_gives_the_same_symbols(pixels, detection, monkeyp
     assert set(compare([(detect_accidentals(Page(pixels)).symbols, detection.symbols)]).values()) == {1}
 
 
+def test_the_half_precision_of_fast_hardware_gives_the_symbols_of_full_precision(pixels, monkeypatch):
+    finder, page, found = Finder(device="cpu"), Page(pixels[:240, :700].copy()), []
+    page.analyse()
+    for halved in (False, True):
+        monkeypatch.setattr(inference, "mixed_precision", lambda _, on=halved: torch.autocast("cpu", enabled=on))
+        found.append(finder.detect(page).symbols)
+    assert found[0] != found[1], "the scores should differ by rounding"
+    assert set(compare([found]).values()) == {1}
+
+
+@pytest.mark.skipif(not torch.accelerator.is_available(), reason="the default device is the processor itself")
 def test_the_cpu_agrees_with_the_default_device(pixels, detection):
     assert set(compare([(Finder(device="cpu").detect(Page(pixels)).symbols, detection.symbols)]).values()) == {1}
 

@@ -11,6 +11,7 @@ from PIL import Image
 
 from staffroom import UnusableFileError, detect_accidentals, read_page, read_pages
 from staffroom.core.accidentals.evaluation import compare
+from staffroom.core.scores.io.images import MAX_PIXELS
 from tests.helpers import encoded, pdf, scan_pdf
 
 
@@ -109,6 +110,14 @@ def png_claiming(width, height):
     png = encoded(np.zeros((2, 2), np.uint8), "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + png[24:29]
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+
+
+def test_pillows_own_limit_neither_refuses_a_page_nor_is_changed(tmp_path, monkeypatch):
+    assert Image.MAX_IMAGE_PIXELS < MAX_PIXELS
+    Image.new("L", (40, 30)).save(tmp_path / "page.tif")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert read_page(tmp_path / "page.tif").width == 40
+    assert Image.MAX_IMAGE_PIXELS == 100
 
 
 def half(content):

@@ -1,15 +1,17 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
+import safetensors.torch
 import torch
 
 from staffroom import StaffroomError
-from staffroom.core.runtime import model_files
+from staffroom.core.runtime import processes
 from staffroom.core.runtime.layers import ConvBlock
-from staffroom.core.runtime.model_files import load_model, save_model
-from staffroom.core.training import loop
+from staffroom.core.runtime.model_files import ModelKind, load_model
+from staffroom.core.training import checkpoints, loop
 from staffroom.core.training.digests import digest
 from staffroom.core.training.loop import Run, train
 from staffroom.core.training.muon import orthogonalised
@@ -44,7 +46,7 @@ def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, 
     run = Run(tmp_path / "a", 10, device="cpu")
     with pytest.raises(KeyboardInterrupt):
         trained(run, stop_at=0.5, muon=muon)
-    assert len(load_model(run.checkpoint, "checkpoint").settings["history"]["losses"]) == 5
+    assert len(load_model(run.checkpoint, checkpoints.KIND).settings["history"]["losses"]) == 5
     assert torch.equal(trained(run, muon=muon)[0], trained(Run(tmp_path / "b", 10, device="cpu"), muon=muon)[0])
 
 
@@ -70,7 +72,8 @@ def test_the_checkpoint_of_another_run_is_neither_used_nor_lost(tmp_path):
 
 def test_a_checkpoint_that_does_not_name_its_data_is_not_resumed(tmp_path):
     run = Run(tmp_path / "a", 2)
-    save_model(run.checkpoint, "checkpoint", {}, {"recipe": {"steps": 2, "minutes": None, "seed": 0}})
+    header = {"format": 1, "kind": "checkpoint", "settings": {"recipe": {"steps": 2, "minutes": None, "seed": 0}}}
+    safetensors.torch.save_file({}, run.checkpoint, {"staffroom": json.dumps(header)})
     with pytest.raises(StaffroomError, match="earlier release"):
         trained(run)
 
@@ -87,22 +90,23 @@ def test_a_time_budget_ends_a_run_early(tmp_path):
 
 def test_a_missing_device_is_named(tmp_path):
     with pytest.raises(StaffroomError, match="no device 'abacus'"):
-        Run(tmp_path / "a", 1, device="abacus")
+        Run(tmp_path / "a", 1, device="abacus").begin()
 
 
-def test_a_model_file_that_does_not_fit_is_refused(tmp_path, monkeypatch):
-    path = tmp_path / "model"
-    save_model(path, "notes", {"weight": torch.ones(3)}, {})
-    with pytest.raises(StaffroomError, match="kind 'notes', not 'writers'"):
-        load_model(path, "writers")
-    with pytest.raises(StaffroomError, match="do not fit"):
-        load_model(path, "notes").fill(torch.nn.Linear(2, 2))
-    monkeypatch.setattr(model_files, "FORMAT_VERSION", 0)
-    with pytest.raises(StaffroomError, match="newer release"):
-        load_model(path, "notes")
-    path.write_bytes(path.read_bytes()[:-4])
-    with pytest.raises(StaffroomError, match="damaged"):
-        load_model(path, "notes")
+def test_making_a_run_joins_no_other_process(tmp_path, monkeypatch):
+    joined = []
+    monkeypatch.setattr(processes, "join", joined.append)
+    run = Run(tmp_path / "a", 1, device="cpu").given(pages=[]).part("first")
+    assert not joined
+    run.begin()
+    assert joined == [torch.device("cpu")]
+
+
+def gradients_of_one_step(run, factor):
+    """Of a loss that is `factor` times a weight. The network's bias takes no part."""
+    network = torch.nn.Linear(1, 1)
+    train(network, lambda _: factor * network.weight.sum(), run, learning_rate=0.1)
+    return network.weight.grad.item(), network.bias.grad
 
 
 def test_muon_evens_out_the_singular_values():
@@ -114,14 +118,15 @@ def test_muon_evens_out_the_singular_values():
 IN_EACH_PROCESS = """
 import os, pathlib, sys, torch
 from staffroom.core.training.loop import Run
-from staffroom.core.runtime.model_files import save_model
-from tests.core.training.test_loop import trained
+from staffroom.core.runtime.model_files import ModelKind, save_model
+from tests.core.training.test_loop import gradients_of_one_step, trained
 
 folder = pathlib.Path(sys.argv[1])
 weights, history = trained(run := Run(folder / "model", 10**6, minutes=0.02, device="cpu"), muon=True)
-save_model(run.out, "test", {"weights": weights}, {"rank": os.environ["RANK"]})
+save_model(run.out, ModelKind("test", "any"), {"weights": weights}, {"rank": os.environ["RANK"]})
 run.finish()
-torch.save((weights, history.losses), folder / os.environ["RANK"])
+gradients = gradients_of_one_step(Run(folder / "line", 1, device="cpu"), 1 + int(os.environ["RANK"]))
+torch.save((weights, history.losses, gradients), folder / os.environ["RANK"])
 """
 
 
@@ -129,9 +134,10 @@ def test_two_processes_end_together_with_the_same_weights_from_different_batches
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
     program = ["--nproc-per-node", "2", "--no-python", sys.executable, "-c", IN_EACH_PROCESS, tmp_path]
     subprocess.run([*launcher, *program], check=True, cwd=pytestconfig.rootpath, timeout=180)
-    (first, losses), (second, same_losses) = (torch.load(tmp_path / rank) for rank in "01")
+    (first, losses, gradients), (second, same_losses, same_gradients) = (torch.load(tmp_path / rank) for rank in "01")
+    assert gradients == same_gradients == (1.5, None)
     assert torch.equal(first, second)
     assert losses == same_losses
     assert losses[-1] < losses[0]
     assert losses[0] != trained(Run(tmp_path / "alone", 1, device="cpu"), muon=True)[1].losses[0]
-    assert load_model(tmp_path / "model", "test").settings == {"rank": "0"}
+    assert load_model(tmp_path / "model", ModelKind("test", "any")).settings == {"rank": "0"}

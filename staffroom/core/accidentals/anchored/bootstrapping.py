@@ -1,4 +1,7 @@
-"""Making many samples of few examples, by moving the window. All of it runs on the examples' device."""
+"""Making many samples of few examples, by moving the window. All of it runs on the examples' device.
+
+The five methods are the paper's. The numbers that balance and distort the samples are judgements, not measurements.
+"""
 
 from typing import NamedTuple
 
@@ -18,20 +21,34 @@ METHODS = {
     "note-head": "Holds the accidental and at least half of the note head",
     "vertical-note-head": "Both of the last two",
 }
+"""Each way of placing a window, with its description for the screen."""
 
 _HALF = PATCH / 2
 _VERTICAL_PIXELS = 10
+"""How far the paper lets a window move up or down from the note head."""
+_ACCIDENTALS_PER_REJECT = 1.2
+"""Where note heads without an accidental abound, the others are repeated until they are this much commoner."""
+_HEAD_ERROR = 1.2
+"""Pixels by which a note head's centre is misplaced, as a standard deviation."""
+_WOBBLE = 0.009
+"""The height of the waves that bend a distorted patch, as a share of half its tile."""
 
 
 class Samples(NamedTuple):
+    """Windows to cut, each from one of the examples."""
+
     examples: Tensor
-    """Indices."""
+    """`(n,)`: the index of each window's example."""
     windows: Tensor
-    """`(n, 2)` centres."""
+    """`(n, 2)`: each window's centre, in pixels from the middle of its tile."""
 
 
 class PatchBatch(NamedTuple):
-    """Positions run from -1 to 1 across the patch, and sizes are shares of it, as in a spatial transformer."""
+    """What the detector sees and should answer, for `n` samples.
+
+    `patches` is `(n, 1, PATCH, PATCH)`, `heads` `(n, 2)`, `boxes` `(n, 4)` as centre and size, and `classes` `(n,)`.
+    Positions run from -1 to 1 across the patch, and sizes are shares of it, as in a spatial transformer.
+    """
 
     patches: Tensor
     heads: Tensor
@@ -40,18 +57,22 @@ class PatchBatch(NamedTuple):
 
 
 def originals(examples: Examples) -> Samples:
+    """One window for each example, with the middle of its right edge on the note head's centre."""
     windows = examples.heads[:, :2] - examples.heads.new_tensor([_HALF, 0])
     return Samples(torch.arange(len(examples), device=windows.device), windows)
 
 
 def bootstrap(examples: Examples, method: str, count: int, seed: int) -> Samples:
-    """`count` windows in random order, equally many for each example. Where rejects abound, accidentals get more."""
+    """Draw `count` windows by one of the `METHODS`, in random order and equally many for each example.
+
+    Where rejects (note heads without an accidental) abound, the accidentals get more.
+    """
     if method not in METHODS:
         raise StaffroomError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
     device = examples.heads.device
     generator = torch.Generator(device).manual_seed(seed)
     rejects = int((examples.classes == 0).sum())
-    repeats = max(1, round(1.2 * rejects / max(1, len(examples) - rejects)))
+    repeats = max(1, round(_ACCIDENTALS_PER_REJECT * rejects / max(1, len(examples) - rejects)))
     pool = torch.repeat_interleave(torch.where(examples.classes > 0, repeats, 1))
     chosen = pool[torch.randperm(max(count, len(pool)), generator=generator, device=device)[:count] % len(pool)]
     if method == "original":
@@ -69,7 +90,7 @@ def bootstrap(examples: Examples, method: str, count: int, seed: int) -> Samples
 
 
 def cut_batch(examples: Examples, samples: Samples, *, distort: bool = False) -> PatchBatch:
-    """With `distort`, each sample also gets another size, slant, pen and scanner."""
+    """Cut the samples' patches from their tiles. With `distort`, each gets another size, slant, pen and scanner."""
     with torch.autocast(samples.windows.device.type, enabled=False):
         return _cut(examples, *samples, distort)
 
@@ -83,11 +104,11 @@ def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> 
         shape = torch.randn(count, 2, 2, device=device) * torch.tensor([[0.11, 0.12], [0.07, 0.11]], device=device)
         linear = (linear + shape) * (0.1 * torch.randn(count, 1, 1, device=device)).exp()
         # The window follows the note head, whose centre is never found exactly.
-        anchors = heads + 1.2 * torch.randn_like(heads)
+        anchors = heads + _HEAD_ERROR * torch.randn_like(heads)
         windows = anchors + (linear @ (windows - heads)[..., None])[..., 0]
     theta = torch.cat([linear * _HALF, windows[..., None]], 2) / (TILE / 2)
     patches = resample(
-        examples.tiles.index_select(0, chosen)[:, None].float(), theta, (PATCH, PATCH), 0.009 * distort
+        examples.tiles.index_select(0, chosen)[:, None].float(), theta, (PATCH, PATCH), _WOBBLE if distort else 0.0
     ).div_(255)
     back = linear.inverse()
 
@@ -100,6 +121,8 @@ def _cut(examples: Examples, chosen: Tensor, windows: Tensor, distort: bool) -> 
 
 
 def _rescanned(patches: Tensor) -> Tensor:
+    """The patches with a random softness, contrast and darkness."""
+
     def amount(low: float, high: float) -> Tensor:
         return torch.empty(len(patches), 1, 1, 1, device=patches.device).uniform_(low, high)
 

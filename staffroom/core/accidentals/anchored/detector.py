@@ -22,7 +22,10 @@ _LEAST_SIZE = 0.02
 
 
 class Opinions(NamedTuple):
-    """One row for each note head. Lengths are in staff spaces."""
+    """What the anchored detector says about each of `n` note heads.
+
+    `centres` and `sizes` are `(n, 2)`, in staff spaces. They box the head's accidental, or the head if it has none.
+    """
 
     centres: NDArray[np.float64]
     sizes: NDArray[np.float64]
@@ -35,7 +38,7 @@ class Opinions(NamedTuple):
 @taking_turns()
 @torch.inference_mode()
 def ask(network: Classifier, ink: Grey, heads: NDArray[np.float64]) -> Opinions:
-    """`ink` is a view's, and `heads` are `(n, 2)` centres on it in staff spaces."""
+    """Run the detector at each of the `heads`, which are `(n, 2)` centres in staff spaces on a view's `ink`."""
     device, windows = device_of(network), heads - [_SPACES / 2, 0]
     answers = [np.zeros((0, 4 + network.classes.out_features))]
     for start in range(0, len(heads), _BATCH):
@@ -49,6 +52,7 @@ def ask(network: Classifier, ink: Grey, heads: NDArray[np.float64]) -> Opinions:
 
 
 def _patch(ink: Grey, window: NDArray[np.float64]) -> Grey:
+    """The patch around a centre that is given in staff spaces."""
     step = VIEW_SPACE / PATCH_SPACE
     # OpenCV puts pixel centres at whole numbers.
     corner = (window - _SPACES / 2) * VIEW_SPACE + step / 2 - 0.5

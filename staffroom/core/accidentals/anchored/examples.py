@@ -21,12 +21,15 @@ from staffroom.core.scores.io.images import IMAGE_SUFFIXES, Grey, read_image
 from staffroom.core.scores.symbols import Box, Symbol
 
 PATCH = 80
+"""The side in pixels of what the detector sees, as in the paper."""
 PATCH_SPACE = PATCH // 4
-"""Pixels per staff space."""
+"""Pixels per staff space in a patch or a tile."""
 TILE = 176
-"""Every window that holds the target lies in this square around it."""
+"""The side of the square that is kept around each target. Every window that holds the target lies in it."""
 
 _CHOI_NAME = re.compile(r"(.+)_([^_]+)" + r"_(-?\d+x-?\d+x-?\d+x-?\d+)" * 3)
+_EXAMPLES_PER_ACCIDENTAL = 1.5
+"""The paper has one reject for two accidentals."""
 
 
 def anchored_classes(vocabulary: Vocabulary = STANDARD) -> tuple[str, ...]:
@@ -36,7 +39,10 @@ def anchored_classes(vocabulary: Vocabulary = STANDARD) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Boxes are centre and size, in the tile's pixels from its middle."""
+    """The note heads that the anchored detector is trained or tested on, as tensors with a row for each.
+
+    Boxes are `(n, 4)`: centre and size, in the tile's pixels from its middle. `classes` indexes `anchored_classes`.
+    """
 
     tiles: Tensor
     """`(n, TILE, TILE)` uint8."""
@@ -56,10 +62,13 @@ class Examples:
         return Examples(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     def to(self, device: torch.device) -> Examples:
+        """The same examples on that device."""
         return Examples(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 
 class HeadExample(NamedTuple):
+    """One row of `Examples`, before it has a group. `number` is its class."""
+
     tile: Grey
     target: Sequence[float]
     head: Sequence[float]
@@ -68,6 +77,7 @@ class HeadExample(NamedTuple):
 
 
 def stack(groups: Iterable[Iterable[HeadExample]]) -> Examples:
+    """Join examples into tensors. Each inner iterable is one group, such as a writer or a page."""
     rows = [(*example, group) for group, examples in enumerate(groups) for example in examples]
     if not rows:
         raise StaffroomError("There is no example: no accidental that is tied to a note head.")
@@ -82,7 +92,10 @@ def page_examples(
     most: int | None = None,
     vocabulary: Vocabulary = STANDARD,
 ) -> Iterator[HeadExample]:
-    """Each note head that has an accidental, and for each of those `rejects` that are known to have none."""
+    """Examples from a page: its note heads that have an accidental, or at `most` so many of them.
+
+    For each of those it adds `rejects` note heads that are known to have none.
+    """
     tied: dict[int | None, Symbol] = {}
     for symbol in sorted(page.symbols, key=lambda symbol: symbol.box.x):
         if symbol.note_head in page.heads:
@@ -93,7 +106,7 @@ def page_examples(
     classes = anchored_classes(vocabulary)
     pairs = [(page.heads[number], symbol) for number, symbol in tied.items() if symbol.label in classes]
     pairs = [pairs[index] for index in random.permutation(len(pairs))[:most]]
-    as_in_paper = round(1.5 * len(pairs))
+    as_in_paper = round(_EXAMPLES_PER_ACCIDENTAL * len(pairs))
     pairs += [(bare[index], bare[index]) for index in random.permutation(len(bare))[: round(rejects * len(pairs))]]
     scale = PATCH_SPACE / page.staff_space
     ink = np.asarray(cv2.resize(page.ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
@@ -105,7 +118,7 @@ def page_examples(
 
 
 def read_muscima(labels: Path, images: Path, seed: int) -> Examples:
-    """Of all but the test writers, grouped by writer."""
+    """The examples in MUSCIMA++, without its test writers, grouped by writer."""
     copies = [copy for copy in find_labelled_muscima_pages(labels, images) if copy.split != "test"]
     random = np.random.default_rng(seed)
     return stack(
@@ -115,7 +128,10 @@ def read_muscima(labels: Path, images: Path, seed: int) -> Examples:
 
 
 def read_choi_files(folder: Path) -> Examples:
-    """The authors' patches, named `{composer}-{page}_{class}_{window}_{accidental}_{note head}`, grouped by page."""
+    """Read the authors' own patches, grouped by page.
+
+    A file is named `{composer}-{page}_{class}_{window}_{accidental}_{note head}`, with each box given by its corners.
+    """
     pages: dict[str, list[HeadExample]] = {}
     for file in map(Path, files_under(folder, IMAGE_SUFFIXES)):
         if not (match := _CHOI_NAME.fullmatch(file.stem)):

@@ -19,6 +19,7 @@ from staffroom.core.training.loop import Run
 FOLDS = 5
 
 _LEAST_EXAMPLES = 20
+"""A judgement: with fewer, a fold would test on three examples or less."""
 
 
 def grid_cells(
@@ -68,7 +69,10 @@ def split(examples: Examples) -> Iterator[tuple[Examples, Examples]]:
 def cross_validate(
     examples: Examples, setting: Setting, run: Run, folds: Sequence[int] = range(FOLDS)
 ) -> dict[str, object]:
-    """Means over the folds, and their standard deviations. Samples are drawn after the split, from training folds."""
+    """Train and test one cell on each of the `folds`, and give its figures' means and standard deviations.
+
+    Samples are drawn after the split, so no window of a test example is trained on.
+    """
     figures = [
         measure(train_anchored(training, setting, run.part(f"fold-{fold}")), test, run.device)
         for fold, (training, test) in enumerate(split(examples))

@@ -14,18 +14,25 @@ from staffroom.core.runtime.layers import ConvBlock, resample
 
 _HIDDEN = 192
 _CROP = (48, 32)
+"""The height and width in pixels at which the box is cut out to be named."""
 _MARGIN = 0.2
+"""What a refining network adds to the box's sides before it crops, as a share of the patch. A judgement."""
 
 
 class AnchoredOutput(NamedTuple):
+    """What the detector gives for `n` patches: `(n, 4)` boxes and `(n, n_classes)` logits."""
+
     boxes: Tensor
     logits: Tensor
     first_boxes: Tensor
-    """Before any refinement."""
+    """The localiser's boxes, before any refinement."""
 
 
 class Localiser(nn.Module):
-    """The note head's position joins the features at the first dense layer."""
+    """The network that boxes a note head's accidental, or the head itself if it has none.
+
+    With `with_position`, the note head's position joins the features at the first dense layer.
+    """
 
     def __init__(self, with_position: bool = True) -> None:
         super().__init__()
@@ -47,7 +54,7 @@ class Localiser(nn.Module):
         self.transform.bias.data = torch.tensor([0.3, 0.0, 0.25, 0.5])
 
     def forward(self, patches: Tensor, heads: Tensor) -> tuple[Tensor, Tensor]:
-        """The boxes, and the last hidden layer."""
+        """From `(n, 1, PATCH, PATCH)` patches and `(n, 2)` heads to `(n, 4)` boxes and the last hidden layer."""
         joined = self.from_features(self.features(patches)) + self.from_position(heads * self.with_position)
         hidden = self.dense(joined).float()
         with torch.autocast(hidden.device.type, enabled=False):
@@ -80,6 +87,7 @@ class Classifier(nn.Module):
         nn.init.zeros_(self.correction.bias)
 
     def forward(self, patches: Tensor, heads: Tensor) -> AnchoredOutput:
+        """Box and name the accidental in `(n, 1, PATCH, PATCH)` patches, whose note heads are at `(n, 2)`."""
         boxes, hidden = self.localiser(patches, heads)
         frame = boxes.detach() + boxes.new_tensor([0, 0, _MARGIN, _MARGIN]) if self.refine else boxes
         crops = resample(patches, torch.cat([frame[:, 2:].diag_embed(), frame[:, :2, None]], 2), _CROP)
@@ -97,12 +105,16 @@ class TwoNetworks(nn.Module):
         self.classifier = Classifier(with_position)
 
     def forward(self, patches: Tensor, heads: Tensor) -> AnchoredOutput:
+        """The first network's boxes and the second one's logits, for inputs as `Classifier` takes them."""
         boxes, _ = self.localiser(patches, heads)
         return AnchoredOutput(boxes, self.classifier(patches, heads).logits, boxes)
 
 
 def box_overlaps(first: Tensor, second: Tensor) -> Tensor:
-    """Intersection over union, pair by pair. A size is a share of the patch, so half a side in positions."""
+    """`(n,)`: the intersection over union of two sets of `(n, 4)` boxes, row by row.
+
+    Positions span 2 across the patch and sizes span 1, so a size is also the way from the box's centre to its edge.
+    """
     halves = [boxes[:, 2:].clamp(min=1e-4) for boxes in (first, second)]
     ends = torch.minimum(first[:, :2] + halves[0], second[:, :2] + halves[1])
     starts = torch.maximum(first[:, :2] - halves[0], second[:, :2] - halves[1])

@@ -23,13 +23,23 @@ _BATCH = 64
 
 _PAPER_RATE = 1e-4
 _PATIENCE_EPOCHS = 10
+"""The paper's recipe stops after this many epochs without a better validation loss."""
 _VALIDATION_SHARE = 0.1
+"""The share of the examples that is kept aside for that."""
 _CLASSIFIER_SHARE = 0.3
+"""The share of the budget that goes to the second network. A judgement."""
+_TUNED_RATE, _FURTHER_RATE = 2e-3, 4e-4
+"""The tuned recipe's learning rate from nothing, and from an earlier network. Both are judgements."""
+_LEAST_OVERLAP = 0.5
+"""The paper's intersection over union, above which a box counts as right."""
 
 
 @dataclass(frozen=True)
 class Setting:
-    """One cell of the paper's grid."""
+    """One cell of the paper's grid: the recipe, the bootstrapping method and how many samples it draws.
+
+    `position` says whether the network is told where the note head is.
+    """
 
     recipe: Literal["paper", "tuned"] = "tuned"
     method: str = "original"
@@ -40,7 +50,10 @@ class Setting:
 def train_anchored(
     examples: Examples, setting: Setting, run: Run, start: Classifier | None = None, vocabulary: Vocabulary = STANDARD
 ) -> nn.Module:
-    """A network whose `forward(patches, heads)` gives an `AnchoredOutput`. Only the tuned recipe goes on from `start`."""
+    """Train a network whose `forward(patches, heads)` gives an `AnchoredOutput`.
+
+    Only the tuned recipe goes on from `start`, or learns another `vocabulary` than the paper's.
+    """
     torch.manual_seed(run.seed)
     run = run.given(examples=examples, recipe=setting, starting_model=start)
     examples = examples.to(pick_device(run.device))
@@ -58,13 +71,13 @@ def train_anchored(
         )
         return functional.cross_entropy(answer.logits, batch.classes, label_smoothing=0.01) + misplaced
 
-    train(network, loss_at, run, learning_rate=4e-4 if start else 2e-3, weight_decay=0.05)
+    train(network, loss_at, run, learning_rate=_FURTHER_RATE if start else _TUNED_RATE, weight_decay=0.05)
     run.finish()
     return network
 
 
 def _train_as_published(examples: Examples, setting: Setting, run: Run) -> TwoNetworks:
-    """Adam at 0.0001; squared error for the box; then cross-entropy, from the first network's weights."""
+    """Train the localiser by squared error, and then from its weights the classifier by cross-entropy."""
     order = torch.randperm(len(examples)).to(examples.classes.device)
     spared = math.ceil(_VALIDATION_SHARE * len(examples))
     validation = cut_batch(held := examples[order[:spared]], originals(held))
@@ -100,6 +113,7 @@ def _train_as_published(examples: Examples, setting: Setting, run: Run) -> TwoNe
 
 
 def _batches(examples: Examples, setting: Setting, seed: int, *, distort: bool) -> Callable[[Step], PatchBatch]:
+    """A function that gives each step its batch. Steps and processes go through the samples in turn."""
     samples = bootstrap(examples, setting.method, setting.samples, seed)
 
     def batch_at(step: Step) -> PatchBatch:
@@ -118,12 +132,14 @@ class EarlyStopping:
         self._least, self._best, self._idle_epochs = math.inf, network.state_dict(), 0
 
     def __call__(self, history: History) -> bool:
+        """Whether to stop now. The validation loss is measured at the end of each epoch."""
         if history.steps % self._steps_per_epoch == 0:
             self._check()
             self._network.train()
         return self._idle_epochs >= _PATIENCE_EPOCHS
 
     def keep_best(self) -> None:
+        """Check once more, and put the best weights so far back into the network."""
         self._check()
         self._network.load_state_dict(self._best)
 
@@ -138,14 +154,14 @@ class EarlyStopping:
 
 @torch.no_grad()
 def measure(network: nn.Module, examples: Examples, device: str | None = None) -> dict[str, float]:
-    """On the original windows. A box counts when its intersection over union is above 0.5."""
+    """The shares of the examples that the network boxes and names rightly, each in its original window."""
     examples = examples[~examples.spare].to(pick_device(device))
     placed, named = [], []
     for chosen, windows in zip(*(part.split(256) for part in originals(examples)), strict=True):
         batch = cut_batch(examples, Samples(chosen, windows))
         with mixed_precision(windows.device):
             answer = network(batch.patches, batch.heads)
-        placed.append(box_overlaps(answer.boxes, batch.boxes) > 0.5)
+        placed.append(box_overlaps(answer.boxes, batch.boxes) > _LEAST_OVERLAP)
         named.append(answer.logits.argmax(1) == batch.classes)
     hits = torch.cat(placed).float()
     return {

@@ -1,6 +1,8 @@
 """How likely each box is to be wrong, and each empty place to hold a symbol. This sets the order of review.
 
 A doubt is a rough probability, from the finder's peak and from whether the anchored detector agrees.
+
+The tuned numbers here are judgements, not measurements.
 """
 
 import heapq
@@ -17,20 +19,40 @@ from staffroom.core.music.vocabulary import NOTE_HEAD
 from staffroom.core.scores.symbols import Symbol, overlaps
 
 Link = tuple[int | None, bool]
+"""An accidental's tie: the index of its note head if it has one, and whether it stands in a key signature."""
 
 _SEEN_BY_ANCHOR = 3.7
 """Staff spaces to the left of a note head within which the anchored detector sees an accidental."""
 _CLOSER_LOOK = 0.6
 """What a peak counts for if the finder saw it only on a magnified page."""
 _LEAST_SUSPICION = 0.008
+"""A place with a lower doubt is not shown."""
 _HINTS_PER_BOX = 0.25
+"""How many suspected places a page keeps for each box of the same kind."""
 _HINTS_PER_PAGE = (10, 30)
 """The least and the most room that a page has for suspected places of one kind."""
+_EVEN_PEAK, _PEAK_SOFTNESS = 0.5, 0.085
+"""The peak that is as likely right as wrong, and the rise that multiplies its odds by e."""
+_SAME_SYMBOL, _UNTIL_AGREED = 0.4, 0.35
+"""The overlap from which both detectors mean one symbol, and how much more makes them agree fully on its box."""
+_ROLE_POWER = 0.3
+"""An unsure role lowers the trust in a box less than an unsure class does."""
+_TRUST_IF_OPPOSED, _TRUST_FROM_AGREEMENT = 0.7, 0.3
+"""The share of trust that a box keeps if the anchored detector disagrees, and the most that agreement adds."""
+_TRUST_IF_ALONE = 0.6
+"""The share that an accidental keeps if it has neither a note head nor a key signature."""
+_CLEAR_OF_BOXES, _ON_A_BOX, _SAME_PLACE = 0.15, 0.25, 0.3
+"""Overlaps: below which a magnified peak is new, above which a claim is boxed already, and of two hints that are one.
+"""
+_CLAIMED = 0.4
+"""The probability from which the anchored detector is taken to see an accidental."""
+_SECOND_WITNESS, _ONLY_WITNESS = 0.6, 0.12
+"""The most doubt that its claim adds where the finder has a faint peak, and where the finder has none."""
 
 
 def reality(peak: float) -> float:
     """The chance that a peak of this height is a symbol with a good box."""
-    return float(1 / (1 + np.exp((0.5 - peak) / 0.085)))
+    return float(1 / (1 + np.exp((_EVEN_PEAK - peak) / _PEAK_SOFTNESS)))
 
 
 def agreement(accidental: SymbolCandidate, head: SymbolCandidate, opinions: Opinions, row: int) -> float | None:
@@ -39,12 +61,12 @@ def agreement(accidental: SymbolCandidate, head: SymbolCandidate, opinions: Opin
         return None
     overlap = overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0]
     same_class = opinions.probabilities[row, 1 + opinions.accidentals.index(accidental.label)]
-    return float(same_class * np.clip((overlap - 0.4) / 0.35, 0, 1))
+    return float(same_class * np.clip((overlap - _SAME_SYMBOL) / _UNTIL_AGREED, 0, 1))
 
 
 def with_second_opinion(accidental: SymbolCandidate, opinions: Opinions, row: int) -> SymbolCandidate:
-    """Where both detectors mean the same symbol, its class is what they say on average."""
-    if overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0] <= 0.4:
+    """The accidental with both detectors' classes averaged, if the one in that `row` is the same symbol."""
+    if overlaps(boxes_of([accidental]), _boxes(opinions)[[row]])[0, 0] <= _SAME_SYMBOL:
         return accidental
     classes = accidental.classes + opinions.probabilities[row, 1:]
     return replace(accidental, label=opinions.accidentals[classes.argmax()], classes=classes / classes.sum())
@@ -56,14 +78,15 @@ def box_doubts(
     heads: Sequence[SymbolCandidate],
     opinions: Opinions | None,
 ) -> list[float]:
+    """For each boxed accidental, from 0 to 1, how likely its box or class is to be wrong."""
     doubts = []
     for accidental, (head, in_key) in zip(accidentals, links, strict=True):
-        trust = reality(accidental.peak) * accidental.classes.max() * accidental.roles.max() ** 0.3
+        trust = reality(accidental.peak) * accidental.classes.max() * accidental.roles.max() ** _ROLE_POWER
         agreed = agreement(accidental, heads[head], opinions, head) if opinions and head is not None else None
         if agreed is not None:
-            trust *= 0.7 + 0.3 * agreed
+            trust *= _TRUST_IF_OPPOSED + _TRUST_FROM_AGREEMENT * agreed
         elif head is None and not in_key:
-            trust *= 0.6
+            trust *= _TRUST_IF_ALONE
         doubts.append(float(1 - trust))
     return doubts
 
@@ -73,10 +96,10 @@ def with_closer_look(
 ) -> list[SymbolCandidate]:
     """The faint peaks, joined by the accidentals that only a second look saw. Of two in one place, the higher stays."""
     drawn, kept = boxes_of(boxed), list(faint)
-    for each in (each for each in closer if overlaps(boxes_of([each]), drawn).max(initial=0) < 0.15):
+    for each in (each for each in closer if overlaps(boxes_of([each]), drawn).max(initial=0) < _CLEAR_OF_BOXES):
         seen = replace(each, peak=_CLOSER_LOOK * each.peak)
         shared = overlaps(boxes_of([seen]), boxes_of(kept))[0] * [other.label != NOTE_HEAD for other in kept]
-        if shared.max(initial=0) < 0.3:
+        if shared.max(initial=0) < _SAME_PLACE:
             kept.append(seen)
         else:
             kept[shared.argmax()] = max(kept[shared.argmax()], seen, key=lambda candidate: candidate.peak)
@@ -92,20 +115,21 @@ def suspicions(
         chances = 1 - opinions.probabilities[:, 0]
         served = {head for head, _ in links}
         theirs, drawn, faint_boxes = _boxes(opinions), boxes_of(boxed), boxes_of(faint)
-        claimed = np.flatnonzero(chances > 0.4).tolist()
-        on_a_box = overlaps(theirs, drawn).max(axis=1, initial=0) > 0.25
+        claimed = np.flatnonzero(chances > _CLAIMED).tolist()
+        on_a_box = overlaps(theirs, drawn).max(axis=1, initial=0) > _ON_A_BOX
         unserved = [head for head in claimed if head not in served and not on_a_box[head]]
-        # On a crowded or stained page it sees accidentals everywhere. It counts for as much as the finder bears it out.
+        # On a crowded or stained page the anchored detector sees accidentals everywhere. So its claims count for less
+        # the more of them the finder has left without a box.
         credit = (1 - len(unserved) / (1 + len(claimed))) ** 2
         for head in unserved:
-            if overlaps(theirs[[head]], drawn).max(initial=0) > 0.25:
+            if overlaps(theirs[[head]], drawn).max(initial=0) > _ON_A_BOX:
                 continue
             shared = overlaps(theirs[[head]], faint_boxes)[0] * [each.label != NOTE_HEAD for each in faint]
-            if shared.max(initial=0) > 0.3:
+            if shared.max(initial=0) > _SAME_PLACE:
                 candidate, doubt, _ = found[index := int(shared.argmax())]
-                found[index] = candidate, doubt + (1 - doubt) * 0.6 * credit * chances[head], head
+                found[index] = candidate, doubt + (1 - doubt) * _SECOND_WITNESS * credit * chances[head], head
             else:
-                found.append((opinion(opinions, head), 0.12 * credit * chances[head] ** 4, head))
+                found.append((opinion(opinions, head), _ONLY_WITNESS * credit * chances[head] ** 4, head))
                 drawn = np.vstack([drawn, theirs[head]])
     return [(candidate, float(doubt), head) for candidate, doubt, head in found if doubt >= _LEAST_SUSPICION]
 

@@ -1,4 +1,4 @@
-"""A model file of this job: the finder's network and, once trained, the anchored detector's."""
+"""A finder's model file, which holds the finder's network and, once that is trained, the anchored detector's."""
 
 from dataclasses import dataclass, replace
 

@@ -9,25 +9,32 @@ from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 from staffroom.core.runtime.layers import ConvBlock
 
 STRIDE = 4
+"""Pixels of a view to one cell of the network's output."""
 
 TIED, IN_KEY, ALONE = range(3)
 """An accidental's roles. One over an ornament has no note head and is in no key signature."""
 
 
 class Maps(NamedTuple):
-    """Each is `(n, channels, height / STRIDE, width / STRIDE)`. Lengths are in staff spaces."""
+    """The finder's output, split by meaning.
+
+    Each is `(n, channels, height / STRIDE, width / STRIDE)`. Lengths are in staff spaces.
+    """
 
     centres: Tensor
     """Logits of a note head's centre, and of an accidental's."""
     boxes: Tensor
     """For each of the two: the way to the centre, and the logarithms of width and height."""
     classes: Tensor
+    """Logits of each class of accidental."""
     roles: Tensor
+    """Logits of `TIED`, `IN_KEY` and `ALONE`."""
     links: Tensor
     """The way to an accidental's note head."""
 
     @classmethod
     def split(cls, output: Tensor) -> Maps:
+        """Split what `FinderNetwork` gives."""
         accidentals = output.shape[1] - sum(_channels(0))
         return cls(*output.float().split(_channels(accidentals), dim=1))
 
@@ -54,6 +61,7 @@ class FinderNetwork(nn.Module):
         nn.init.constant_(self.head.bias[:2], -4.0)
 
     def forward(self, ink: Tensor) -> Tensor:
+        """From `(n, 1, height, width)` ink, with sides that are multiples of 16, to the `Maps` in one tensor."""
         fine = self.fine(ink)
         middle = self.middle(fine)
         middle = self.merge_middle(middle + functional.interpolate(self.coarse(middle), scale_factor=2))

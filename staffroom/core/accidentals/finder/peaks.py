@@ -12,10 +12,14 @@ from staffroom.core.scores.symbols import overlaps
 from staffroom.core.scores.view import VIEW_SPACE
 
 _SAME_SYMBOL = 0.4
+"""Of two boxes that overlap by more, only the better is kept. A judgement, not a measurement."""
 
 
 def candidates(maps: Maps, kind: int, threshold: float, vocabulary: Vocabulary) -> list[SymbolCandidate]:
-    """The peaks of one centre map. What the cells around a peak say is averaged."""
+    """The symbols whose peaks reach the `threshold` on one page's maps. `kind` is 0 for heads and 1 for accidentals.
+
+    A symbol's box, class and link are averaged over the nine cells around its peak.
+    """
     heat = maps.centres[0, kind].sigmoid().numpy()
     rows, columns = np.nonzero((heat >= threshold) & (heat == cv2.dilate(heat, np.ones((3, 3)))))
     steps = np.indices((3, 3)).reshape(2, 9) - 1

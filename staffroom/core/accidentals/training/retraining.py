@@ -1,4 +1,7 @@
-"""Adapting a finder to verified pages, without the data that it was first trained on."""
+"""Adapting a finder to verified pages, without the data that it was first trained on.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -21,17 +24,21 @@ from staffroom.core.scores.datasets.labelled import LabelledPage
 from staffroom.core.training.loop import Run
 
 _SHARES: Mapping[Group, float] = {"verified": 0.5, "engraved": 0.48, "without_music": 0.02}
+"""The share of the crops that comes from each group of pages."""
 _LEARNING_RATE = 1e-3
 _EXERCISES_PER_MINUTE = 14
+"""How many exercises are engraved for each minute of the budget, up to `_MOST_EXERCISES`."""
 _MOST_EXERCISES = 150
 _ANCHORED_SHARE = 0.08
+"""The share of the budget that goes to the anchored detector."""
 _MOST_PER_PAGE = 100
+"""How many accidentals of a verified page it learns from, at most."""
 
 
 def retrain(finder: Finder, verified: Sequence[LabelledPage], run: Run) -> None:
-    """Write the adapted model to `run.out`. Freshly engraved exercises keep it from forgetting print.
+    """Train a finder further on verified pages, and write it to `run.out`.
 
-    `run.minutes` covers the engraving too.
+    Freshly engraved exercises keep it from forgetting print. `run.minutes` covers the engraving too.
     """
     started, random = time.monotonic(), np.random.default_rng(run.seed)
     torch.manual_seed(run.seed)

@@ -1,4 +1,7 @@
-"""Training the sharpener, so that the finder sees in a sharpened crop what it sees in the unblurred one."""
+"""Training the sharpener, so that the finder sees in a sharpened crop what it sees in the unblurred one.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import torch
 from torch import Tensor
@@ -17,13 +20,16 @@ from staffroom.core.scores.datasets.unlabelled import Shelf, Shelves
 from staffroom.core.training.loop import Run, Step, train
 
 _SHARES: dict[Shelf, float] = {"scanned": 0.5, "handwritten": 0.38, "engraved": 0.12}
+"""The share of the crops that comes from each shelf."""
 _SIDE = 128
 _BLURS = (0.4, 4.0)
-"""Pixels of a view. At a third of a staff space, a person cannot tell the accidentals apart either."""
+"""The range of blurs, in pixels of a view. At a third of a staff space, a person cannot read accidentals either."""
 _FINDER_WEIGHT = 12.0
+"""How much the finder's view of a crop counts in the loss, against 1 for its pixels."""
 
 
 def train_sharpener(shelves: Shelves, finder: Finder, run: Run, batch: int) -> None:
+    """Train a new sharpener on `batch` crops a step, with `finder` as their judge, and write it to `run.out`."""
     torch.manual_seed(run.seed)
     network = SharpenerNetwork()
     critic = make_ready(Networks.of(finder.file).finder, run.device).requires_grad_(False)

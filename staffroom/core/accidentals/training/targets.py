@@ -1,4 +1,7 @@
-"""What the finder should answer on a crop, and the loss for missing it."""
+"""What the finder should answer on a crop, and the loss for missing it.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,17 +27,24 @@ _WINDOW = np.mgrid[-3:4, -4:5].reshape(2, -1).T
 _NEAR = 0.3
 """Cells where the peak is at least this high learn the symbol's box, class and link."""
 _FOOT = 0.02
+"""The height down to which a cell belongs to a peak."""
 
 _Index = tuple[NDArray[np.intp], ...]
 _EMPTY, _UNKNOWN, _PRESENT = range(3)
+"""What is known about a box: that it holds no symbol, that it may hold one, or that it does."""
 _PLACE = np.dtype(
     [(name, float, 2) for name in ("centre", "size", "aim")]
     + [(name, int) for name in ("state", "kind", "label", "role")]
 )
+"""One box, in pixels. `aim` is its note head's centre, and `kind` is 0 for a head and 1 for an accidental."""
+_CENTRE_WEIGHT, _ROLE_WEIGHT, _LINK_WEIGHT = 4, 0.6, 0.4
+"""The weights of these errors in the loss. Those of boxes and classes are 1."""
+_LEAST_TOTAL = 20
+"""Added to the symbols' weight before the loss is divided by it, so that a batch with few does not count for more."""
 
 
 class FinderTargets(NamedTuple):
-    """Each is `(n, ..., height / STRIDE, width / STRIDE)`."""
+    """The right value of each of the finder's `Maps`. Each is `(n, ..., height / STRIDE, width / STRIDE)`."""
 
     centres: Tensor
     known: Tensor
@@ -49,6 +59,7 @@ class FinderTargets(NamedTuple):
 def targets_for(
     crops: Sequence[Crop], size: tuple[int, int], device: torch.device, vocabulary: Vocabulary = STANDARD
 ) -> FinderTargets:
+    """What the finder should answer on crops of that width and height: a soft peak at each symbol's centre."""
     shape = (len(crops), len(vocabulary.kinds), size[1] // STRIDE, size[0] // STRIDE)
     seen = [_places_in(crop, size, vocabulary) for crop in crops]
     places, owners = np.concatenate(seen), np.repeat(np.arange(len(crops)), [len(each) for each in seen])
@@ -80,6 +91,7 @@ def targets_for(
 
 
 def _places_in(crop: Crop, size: tuple[int, int], vocabulary: Vocabulary) -> NDArray[np.void]:
+    """The boxes whose centres lie in the crop, in its pixels."""
     places = _places(crop.page, vocabulary)
     centres = crop.place(places["centre"])
     places = places[inside := ((centres >= 0) & (centres < size)).all(1)]
@@ -91,7 +103,7 @@ def _places_in(crop: Crop, size: tuple[int, int], vocabulary: Vocabulary) -> NDA
 
 @kept_with_owner
 def _places(page: LabelledPage, vocabulary: Vocabulary) -> NDArray[np.void]:
-    """A `_PLACE` for each box on the page. A symbol of a class that the network lacks is neither learnt nor unlearnt."""
+    """A `_PLACE` for each box on the page. A class that the network lacks is neither learnt nor unlearnt."""
 
     def row(symbol: Symbol, state: int) -> tuple[object, ...]:
         if state == _PRESENT and symbol.label not in vocabulary.names:
@@ -107,16 +119,17 @@ def _places(page: LabelledPage, vocabulary: Vocabulary) -> NDArray[np.void]:
 
 
 def finder_loss(maps: Maps, targets: FinderTargets) -> Tensor:
+    """The error of the centres wherever they are known, and of boxes, classes, roles and links near a symbol."""
     centres, known, boxes, classes, roles, links = targets
     # The quality focal loss (Li et al. 2020) suits soft peaks: a hand-drawn symbol has no exact centre.
     misfit = functional.binary_cross_entropy_with_logits(maps.centres, centres, known, reduction="none")
     focal = (misfit * (maps.centres.sigmoid() - centres).square()).sum((0, 2, 3))
     weights = centres * (centres > _NEAR)
-    totals = weights.sum((0, 2, 3)) + 20
+    totals = weights.sum((0, 2, 3)) + _LEAST_TOTAL
     box_error = (maps.boxes.unflatten(1, (2, 4)) - boxes).abs().sum(2)
-    per_kind = (4 * focal + (box_error * weights).sum((0, 2, 3))) / totals
+    per_kind = (_CENTRE_WEIGHT * focal + (box_error * weights).sum((0, 2, 3))) / totals
     class_error = functional.cross_entropy(maps.classes, classes, reduction="none")
     role_error = functional.cross_entropy(maps.roles, roles, reduction="none", ignore_index=-1)
     link_error = (maps.links - links).abs().sum(1) * (roles == TIED)
-    accidental_error = (class_error + 0.6 * role_error + 0.4 * link_error) * weights[:, 1]
+    accidental_error = (class_error + _ROLE_WEIGHT * role_error + _LINK_WEIGHT * link_error) * weights[:, 1]
     return torch.add(per_kind.sum(), accidental_error.sum() / totals[1])

@@ -1,4 +1,7 @@
-"""Training a finder, from nothing or from an earlier one that labels scans for it and shows where it errs."""
+"""Training a finder, from nothing or from an earlier one that labels scans for it and shows where it errs.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,7 +17,7 @@ from staffroom.core.accidentals.anchored.training import Setting, train_anchored
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.accidentals.finder.model import Networks
 from staffroom.core.accidentals.finder.network import FinderNetwork
-from staffroom.core.accidentals.training.fitting import fit_finder
+from staffroom.core.accidentals.training.fitting import LEARNING_RATE, fit_finder
 from staffroom.core.scores.datasets.corpus import Corpus
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage, training_view
 from staffroom.core.scores.page import Page
@@ -23,13 +26,25 @@ from staffroom.core.scores.view import View
 from staffroom.core.training.loop import Run
 
 _FAINT = 0.15
+"""The least peak that counts as a guess of the earlier finder's."""
 _PRINTED_PER_PAGE, _PRINTED_REJECTS = 8, 3
+"""From a page that is printed or has no staves, the accidentals that the anchored detector learns, and rejects for
+each.
+"""
 _SURE = 0.7
+"""The score from which a box is taken for right."""
 _UNCLEAR = (0.25, 0.45)
 """From these scores up to `_SURE`, a note head or an accidental on a scan is neither learnt nor unlearnt."""
+_FURTHER_RATE = 2e-3
+"""The learning rate when going on from an earlier finder."""
 
 
 def train_finder(corpus: Corpus, run: Run, start: Finder | None = None, scans: Iterable[Page] = ()) -> None:
+    """Train a finder on the corpus, and write it to `run.out`.
+
+    With `start` it goes on from that finder, which also labels the `scans` and marks the places that need most
+    training.
+    """
     torch.manual_seed(run.seed)
     network = Networks.of(start.file).finder if start else FinderNetwork()
     run = run.given(pages=corpus, starting_model=start and start.name)
@@ -37,7 +52,7 @@ def train_finder(corpus: Corpus, run: Run, start: Finder | None = None, scans: I
         corpus = {group: [with_hard_places(start, page) for page in pages] for group, pages in corpus.items()}
         corpus["scanned"] = [model_labelled(start, page) for page in scans if page.analyse().notation]
         run = run.given(scans=[page.ink for page in corpus["scanned"]])
-    fit_finder(network, corpus, run, learning_rate=2e-3 if start else 3e-3)
+    fit_finder(network, corpus, run, learning_rate=_FURTHER_RATE if start else LEARNING_RATE)
     Networks(network).save(run.out)
     run.finish()
 
@@ -59,7 +74,7 @@ def add_anchored(finder: Finder, corpus: Corpus, run: Run, scans: Iterable[Page]
 
 
 def with_hard_places(finder: Finder, page: LabelledPage) -> LabelledPage:
-    """Adds the places where the finder is wrong or unsure."""
+    """The page with the places where the finder is wrong or unsure as its `hard` points, and some earlier ones."""
     found = finder.find(View.of(255 - page.ink, page.staff_space), _FAINT)
     pairs = match_boxes(found, page.symbols)
     right = {ours: theirs for ours, theirs in pairs.items() if found[ours].label == page.symbols[theirs].label}
@@ -70,7 +85,10 @@ def with_hard_places(finder: Finder, page: LabelledPage) -> LabelledPage:
 
 
 def model_labelled(finder: Finder, page: Page) -> LabelledPage:
-    """What the finder is sure of, as labels. Its faint guesses count as empty, which is how it gains from them."""
+    """A scan with the finder's sure boxes as its labels.
+
+    The finder's faint guesses count as empty places, which is how its successor learns to drop them.
+    """
     view = training_view(page)
     notation = page.analyse().notation
     assert notation

@@ -1,4 +1,7 @@
-"""The inspector: a small network that looks at a few tiles of a page, and says which way up and how blurred it is."""
+"""The inspector: a small network that looks at a few tiles of a page, and says which way up and how blurred it is.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,10 +27,12 @@ TILE = 128
 """Pixels of a view: a staff with its stems and ledger lines."""
 
 _ROUNDS = (8, 16, 40, 64)
-"""Tiles. Most pages are settled by the first round."""
+"""How many further tiles each round looks at. Most pages are settled by the first."""
 _SETTLED = 16.0
+"""The lead in summed log odds at which the likeliest turn is taken without another round."""
 _WORTH_TURNING = 5.0
-"""Both are sums of log odds. The second is the head start of a page as it lies."""
+"""The head start, in the same log odds, of the page as it lies."""
+_MOST_ODDS_OF_A_TILE = 4
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Condition:
 
 
 class InspectorNetwork(nn.Module):
-    """From `(n, 1, TILE, TILE)` to `(n, 6)`.
+    """The inspector's network, from `(n, 1, TILE, TILE)` tiles to `(n, 6)`.
 
     These are the logits of 0 to 3 clockwise quarter turns, and the logarithms of the blur and of the stretch.
     """
@@ -64,12 +69,15 @@ class InspectorNetwork(nn.Module):
         self.head = nn.Linear(2 * 96, 6)
 
     def forward(self, tiles: Tensor) -> Tensor:
+        """Judge each tile as a whole, by the mean and the maximum of its features."""
         features = self.body(tiles).flatten(2)
         output: Tensor = self.head(torch.cat([features.mean(2), features.amax(2)], 1))
         return output
 
 
 class Inspector:
+    """Says which way up a view is, how blurred, and whether it looks stretched."""
+
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS) -> None:
         self._network = make_ready(load_model(model, KIND).fill(InspectorNetwork()))
 
@@ -82,7 +90,9 @@ class Inspector:
         for batch in filter(len, np.split(places, np.cumsum(_ROUNDS[:-1]))):
             outputs = np.concatenate([outputs, self._read(ink, batch, turns)], axis=1)
             # Turned back by the right number, a tile looks upright. No single tile may outvote many.
-            odds = (outputs[..., 0] - outputs[0, :, 0]).clip(-4, 4).sum(1) - _WORTH_TURNING * np.not_equal(turns, 0)
+            odds = (outputs[..., 0] - outputs[0, :, 0]).clip(-_MOST_ODDS_OF_A_TILE, _MOST_ODDS_OF_A_TILE).sum(
+                1
+            ) - _WORTH_TURNING * np.not_equal(turns, 0)
             if np.diff(np.sort(odds))[-1] > _SETTLED:
                 break
         blurs, stretches = np.exp(outputs[odds.argmax(), :, 4:].T)
@@ -104,4 +114,5 @@ class Inspector:
 
 @once
 def shipped_inspector() -> Inspector:
+    """The inspector that comes with Staffroom, loaded once."""
     return Inspector()

@@ -1,4 +1,7 @@
-"""Telling a two-page spread from one wide page."""
+"""Telling a two-page spread from one wide page.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import cv2
 import numpy as np
@@ -10,10 +13,15 @@ from staffroom.core.scores.view import VIEW_SPACE, split_rotation
 _MOST_SKEW = 12
 """Degrees. Beyond them, a straight cut would go through both leaves."""
 _MIDDLE = (0.42, 0.58)
+"""The shares of the width between which a fold is looked for."""
 _NARROWEST_PAGE = 30
 """In staff spaces."""
 _NARROWEST_GAP = 4 * VIEW_SPACE
-"""A bar line through all the staves breaks them for less."""
+"""The least width of a fold, in pixels of a view. A bar line through all the staves breaks them for less."""
+_FAINTEST_LINE = 20
+"""Of 255."""
+_BARE = 0.1
+"""The fold has less than this share of the staff lines that the leaves have."""
 
 
 def leaves_of(page: Page) -> list[Box] | None:
@@ -39,10 +47,10 @@ def _gutter(page: Page) -> tuple[int, int] | None:
         return None
     thin = cv2.morphologyEx(view.ink, cv2.MORPH_TOPHAT, np.ones((7, 1), np.uint8))
     lines = cv2.erode(cv2.dilate(thin, np.ones((3, 1), np.uint8)), np.ones((1, VIEW_SPACE), np.uint8))
-    ruled = np.convolve((lines > 20).sum(0), np.ones(_NARROWEST_GAP) / _NARROWEST_GAP, "same")
+    ruled = np.convolve((lines > _FAINTEST_LINE).sum(0), np.ones(_NARROWEST_GAP) / _NARROWEST_GAP, "same")
     start, stop = (round(share * width) for share in _MIDDLE)
     sides = min(np.median(ruled[width // 8 : start]), np.median(ruled[stop : -width // 8]))
-    if not len(bare := start + np.flatnonzero(ruled[start:stop] < 0.1 * sides)):
+    if not len(bare := start + np.flatnonzero(ruled[start:stop] < _BARE * sides)):
         return None
     x, y = view.to_page @ [np.median(bare), height / 2, 1]
     return round(x), round(y)

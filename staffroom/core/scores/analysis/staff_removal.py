@@ -20,7 +20,7 @@ KIND = ModelKind("staves", "dilated-cnn", {"pixels_per_space": REMOVAL_SPACE}, c
 
 
 class RemoverNetwork(nn.Sequential):
-    """For each pixel, the logit that its ink belongs to a staff line alone."""
+    """From `(n, 1, height, width)` ink to the logit, for each pixel, that it belongs to a staff line alone."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -36,20 +36,24 @@ class RemoverNetwork(nn.Sequential):
 
 
 class StaffRemover:
+    """Takes the staff lines out of ink that is at about `REMOVAL_SPACE`, with 255 for ink."""
+
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
         file = load_model(model, KIND)
         self.name = file.name
         self._network = make_ready(file.fill(RemoverNetwork()), device)
 
     def staff_pixels(self, ink: Grey) -> NDArray[np.bool_]:
-        """`ink` is at about `REMOVAL_SPACE`, with 255 for ink."""
+        """A mask of the ink that belongs to a staff line and to no symbol."""
         logits = map_page(self._network, ink, 1)[0, : ink.shape[0], : ink.shape[1]].numpy()
         return np.asarray((logits > 0) & (ink > 0))
 
     def remove(self, ink: Grey) -> Grey:
+        """A copy of the ink without its staff lines."""
         return np.where(self.staff_pixels(ink), np.uint8(0), ink)
 
 
 @once
 def shipped_remover() -> StaffRemover:
+    """The staff remover that comes with Staffroom, loaded once."""
     return StaffRemover()

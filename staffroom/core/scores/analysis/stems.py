@@ -1,4 +1,7 @@
-"""Counting the thin upright strokes on staves: stems, bar lines, accidentals. Any notation in any hand has them."""
+"""Counting the thin upright strokes on staves: stems, bar lines, accidentals. Any notation in any hand has them.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import cv2
 import numpy as np
@@ -8,19 +11,21 @@ from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
 from staffroom.core.scores.view import VIEW_SPACE, View
 
 _HEIGHT = 21
-"""Pixels of a view: 1.75 staff spaces, which small letters do not reach."""
+"""The least height of a stroke, in pixels of a view: 1.75 staff spaces, which small letters do not reach."""
 _WIDTH = 9
-"""Pixels of a view. Blots, stains and borders are wider."""
+"""The most width of a stroke, in pixels of a view. Blots, stains and borders are wider."""
 _BLUR = 3.5
-"""Pixels of the page. On a tiny picture no stroke is thinner."""
+"""On a tiny picture, no stroke is thinner than so many pixels of the page."""
 _FAINTEST = 50
+"""The least ink of a stroke, of 255."""
 _FARTHEST = 7 * VIEW_SPACE
+"""The most pixels of a view between two strokes that follow closely."""
 _SLANTS = (-5, 0, 5)
 """Pixels by which a stroke leans over `_HEIGHT`."""
 
 
 def stems_per_staff(view: View, staves: tuple[Staff, ...]) -> list[int]:
-    """How many strokes follow closely on another, which bar lines ruled in advance and creases do not."""
+    """For each staff, how many strokes follow closely on another. Bar lines ruled in advance and creases do not."""
     width = max(_WIDTH, round(_BLUR / np.hypot(*view.to_page[0, :2]))) | 1
     thin = cv2.morphologyEx(view.ink, cv2.MORPH_TOPHAT, np.ones((1, width), np.uint8)) > _FAINTEST
     # A stroke is not thin where a staff line crosses it.

@@ -2,6 +2,8 @@
 
 A surround reaches the picture's edge, and has another shade than the paper or is grainy all over. It is found in coarse
 cells, and its border is then drawn along the paper's edge.
+
+The tuned numbers here are judgements, not measurements.
 """
 
 import cv2
@@ -24,7 +26,9 @@ _SAME_SHADE = 0.12
 _GRAINY = 12
 """Levels of ink by which the cleaner part of a cell is darker than on the paper."""
 _STRONG_INK = 100
+"""The level of ink, of 255, from which a pattern around the page could be taken for writing."""
 _LEAST_AREA = 0.02
+"""A surround that could mislead on less than this share of the picture is left as it is."""
 
 
 def without_surround(grey: Grey, ruling: Ruling, pixel_aspect: float) -> Grey:

@@ -1,4 +1,7 @@
-"""Training crops as a camera takes them that is out of focus or shakes."""
+"""Training crops as a camera takes them that is out of focus or shakes.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +20,9 @@ from staffroom.core.scores.view import OWN_BLUR, VIEW_SPACE, WIDEST_STROKE
 from staffroom.core.training.imaging import opening, per_image
 
 _RADIUS = 16
+"""The farthest that a blur reaches, in pixels."""
 _PATH_POINTS = 24
+"""How many points make up the path of a shaking hand."""
 
 
 class Pairs(NamedTuple):

@@ -1,4 +1,7 @@
-"""The mixture of pages that the page models train on."""
+"""The mixture of pages that the page models train on.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,15 +24,18 @@ from staffroom.core.scores.datasets.labelled import LabelledPage
 from staffroom.core.scores.datasets.muscima import find_labelled_muscima_pages
 
 MAZURKAS = frozenset({"006", "007", "017", "024", "030", "033", "041", "050", "056", "059", "063", "067", "068", "MEG"})
-"""Left out of training, because scans of them are the test of printed music."""
+"""How the names of the mazurkas' files start. Scans of them are the test of printed music, so they never train."""
 
 _LONGEST_PIECE_BYTES = 80_000
 _EXERCISES_PER_PIECE = 0.6
+"""The chance that a random exercise is engraved after a piece."""
 _TRANSPOSITIONS = ("", "", "", "", "A1", "-A1", "m2", "-m2", "M2", "-M2", "M3", "-M3")
 
 
 @dataclass(frozen=True)
 class Sources:
+    """The folders that a corpus is made from, as the `train` commands' options name them, and how much to engrave."""
+
     muscima: Path | None
     cvc_muscima: Path | None
     kern: Path | None
@@ -38,19 +44,21 @@ class Sources:
 
 
 Group = Literal["handwritten", "without_staves", "engraved", "without_music", "scanned", "verified"]
+"""Where a training page comes from. A model labelled the scanned ones, and a workspace's users the verified ones."""
 Corpus = dict[Group, list[LabelledPage]]
 
 
 def pick[Name](
     corpus: Mapping[Name, list[LabelledPage]], shares: Mapping[Name, float], random: np.random.Generator
 ) -> tuple[Name, LabelledPage]:
-    """A page of a group that is drawn by its share. The shares of missing groups go to the others."""
+    """Draw a group by its share, and then one of its pages. The shares of missing groups go to the others."""
     chances = np.cumsum([share * bool(corpus.get(group)) for group, share in shares.items()])
     group = list(shares)[int(np.searchsorted(chances, random.random() * chances[-1], side="right"))]
     return group, corpus[group][random.integers(len(corpus[group]))]
 
 
 def build_corpus(sources: Sources, seed: int) -> Corpus:
+    """Read the training writers' pages, engrave the Humdrum pieces, and add generated pages without music."""
     if bool(sources.muscima) != bool(sources.cvc_muscima):
         raise StaffroomError("MUSCIMA++ holds the labels and CVC-MUSCIMA the images: give both or neither.")
     random = np.random.default_rng(seed)
@@ -92,11 +100,12 @@ def _engrave_pieces(folder: Path, count: int, fonts: Sequence[Path], random: np.
 
 
 def engraved_exercises(count: int, random: np.random.Generator) -> Iterator[Iterator[LabelledPage]]:
-    """The pages of each. Three in four are busy."""
+    """Engrave `count` random exercises, and yield the pages of each. Three in four look like piano music."""
     return (engrave_in_some_style(random_exercise(random, busy=number % 4 > 0), [], random) for number in range(count))
 
 
 def engrave_in_some_style(music: str, fonts: Sequence[Path], random: np.random.Generator) -> Iterator[LabelledPage]:
+    """Up to two pages of the music, in a random font, spacing and key, and with an editor's marks."""
     options = {
         "font": str(random.choice(MUSIC_FONTS, p=[0.3, 0.25, 0.15, 0.2, 0.1])),
         "pageHeight": 1800,

@@ -1,4 +1,7 @@
-"""Training crops: parts of pages as another writer, press or scanner might have left them."""
+"""Training crops: parts of pages as another writer, press or scanner might have left them.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,23 +16,27 @@ from staffroom.core.scores.datasets.wear import scanned, worn
 from staffroom.core.training.imaging import for_some, warp
 
 BOX_GROWTH = ((1, 0.4), (0.4, 1))
-"""A slanted symbol does not reach the corners of its slanted box."""
+"""The share of a slant that widens a box. A slanted symbol does not reach the corners of its slanted box."""
 
 _WORN_SHARE = 0.7
+_AT_A_SYMBOL = 0.85
 
 
 class Crop(NamedTuple):
+    """A part of a page to train on, before its pixels are cut out."""
+
     page: LabelledPage
     matrix: NDArray[np.float64]
     """`(2, 3)`, from the page's coordinates to the crop's."""
 
     def place(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Where `(n, 2)` points of the page lie in the crop."""
         return np.asarray(points @ self.matrix[:, :2].T + self.matrix[:, 2])
 
 
 def place_of_interest(page: LabelledPage, random: np.random.Generator) -> NDArray[np.float64]:
-    """Mostly a symbol, sometimes anywhere."""
-    if page.symbols and random.random() < 0.85:
+    """A random point of the page to crop around: mostly a symbol's centre, sometimes anywhere."""
+    if page.symbols and random.random() < _AT_A_SYMBOL:
         return np.asarray(page.centres[random.integers(len(page.symbols))])
     return np.asarray(random.random(2) * page.ink.shape[::-1])
 
@@ -57,7 +64,10 @@ def crop_around(
 def cut(
     crops: Sequence[Crop], size: tuple[int, int], random: np.random.Generator, device: torch.device, wear: ArrayLike = 1
 ) -> Tensor:
-    """`(n, 1, height, width)` on the device, from 0 for paper to 1. `wear` is for all crops, or for each."""
+    """Cut the crops out, worn and scanned at random, as `(n, 1, height, width)` from 0 for paper to 1.
+
+    `wear` says how far strokes may swell and break. It is one number for all crops, or one for each.
+    """
     # Wear happens at a scanner's resolution, here twice the crop's.
     matrices = 2 * np.array([crop.matrix for crop in crops])
     fine = warp([crop.page.ink_on(device) for crop in crops], matrices, (2 * size[0], 2 * size[1]), device).div_(255)

@@ -21,6 +21,8 @@ TRAINING_PAGE_SPACE = 18
 
 @dataclass(frozen=True, eq=False)
 class LabelledPage:
+    """A page to train on: its ink, and what is known about the symbols on it."""
+
     ink: Grey
     """255 is ink."""
     staff_space: float
@@ -38,19 +40,21 @@ class LabelledPage:
 
     @cached_property
     def centres(self) -> NDArray[np.float64]:
+        """`(n_symbols, 2)`: the centre of each symbol."""
         return centres_of(self.symbols)
 
     @cached_property
     def is_head(self) -> NDArray[np.bool_]:
+        """`(n_symbols,)`: which of the symbols are note heads."""
         return np.array([not symbol.is_accidental for symbol in self.symbols], bool)
 
     @cached_property
     def heads(self) -> dict[int | None, Symbol]:
-        """By id, with the unchecked ones that a known accidental may be tied to."""
+        """The note heads by id, with the unchecked ones that a known accidental may be tied to."""
         return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if not symbol.is_accidental}
 
     def inked_points(self, step: int) -> NDArray[np.float64]:
-        """`(n, 2)`, on a grid of that `step`."""
+        """`(n, 2)`: the points of a grid with that `step` that fall on ink."""
         return np.argwhere(self.ink[::step, ::step] > 127)[:, ::-1].astype(np.float64) * step
 
     @kept_with_owner

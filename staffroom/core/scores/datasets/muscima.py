@@ -13,9 +13,11 @@ from staffroom.core.scores.io.images import IMAGE_SUFFIXES, read_image
 from staffroom.core.scores.io.mung import read_mung
 
 CVC_SPACE = 28.9
+"""The staff space of CVC-MUSCIMA's pages, in pixels."""
 TEST_WRITERS = frozenset({12, 13, 15, 28, 30, 31, 39})
 """The writers of MUSCIMA++'s writer-independent test set."""
 VALIDATION_WRITERS = frozenset({4, 20, 37})
+"""The writers that are kept out of training, to choose settings on."""
 
 _WITH_STAVES = {"image", "PNG_GT_BW"}
 _WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
@@ -23,7 +25,7 @@ _WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
 
 @dataclass(frozen=True)
 class MuscimaPage:
-    """One piece as one writer copied it."""
+    """The files of one piece as one writer copied it: its images, and its MuNG labels if it has any."""
 
     writer: int
     piece: int
@@ -33,10 +35,13 @@ class MuscimaPage:
 
     @property
     def split(self) -> str:
-        return "test" if self.writer in TEST_WRITERS else "validation" if self.writer in VALIDATION_WRITERS else "train"
+        """Whether its writer is for "train", "validation" or "test"."""
+        if self.writer in TEST_WRITERS:
+            return "test"
+        return "validation" if self.writer in VALIDATION_WRITERS else "train"
 
     def labelled_pages(self) -> list[LabelledPage]:
-        """With its staves, then without them where that image exists."""
+        """Read the page with its staves, and then without them where that image exists."""
         symbols = read_mung(self.labels).symbols if self.labels else ()
         files = [file for file in (self.with_staves, self.without_staves) if file]
         return [LabelledPage(255 - dark_on_light(read_image(file)), CVC_SPACE, symbols) for file in files]
@@ -61,7 +66,7 @@ def find_muscima_pages(folder: Path) -> list[MuscimaPage]:
 
 
 def with_labels(copies: Sequence[MuscimaPage], labels: Path) -> list[MuscimaPage]:
-    """Each copy with its MuNG file, where the folder has one."""
+    """Each page with its MuNG file, where the `labels` folder has one."""
     files = {}
     for file in map(Path, files_under(labels, {".xml"})):
         if match := re.fullmatch(r"CVC-MUSCIMA_W-(\d+)_N-(\d+)_D-ideal", file.stem):

@@ -20,15 +20,20 @@ from staffroom.core.scores.page import Page
 from staffroom.core.scores.view import VIEW_SPACE, View
 
 Shelf = Literal["scanned", "coarse", "handwritten", "engraved"]
-"""A coarse scan has too few pixels to show what sharp writing looks like."""
+"""Where a page comes from. A coarse scan has too few pixels to show what sharp writing looks like."""
 Shelves = dict[Shelf, list[LabelledPage]]
 
 _LEAST_FINE_SPACE = 11
+"""A scan with fewer pixels per staff space is coarse. A judgement, not a measurement."""
 _LEAST_CELLS = 20
+"""A page with fewer written cells is left out. This too is a judgement."""
 
 
 def upright_pages(scans: Iterable[Page], cvc_muscima: Path | None, exercises: int, seed: int) -> Shelves:
-    """Each page's `hard` points are its written places. Scans without staves are left out."""
+    """Sort scans, CVC-MUSCIMA's training pages and so many engraved `exercises` onto shelves.
+
+    Each page's `hard` points are its written places. Scans without staves are left out.
+    """
     copies = [copy for copy in find_muscima_pages(cvc_muscima) if copy.split == "train"] if cvc_muscima else []
     shelves: Shelves = {"scanned": [], "coarse": [], "handwritten": [], "engraved": []}
     with ThreadPoolExecutor() as pool:

@@ -1,6 +1,8 @@
 """What pens, presses, readers and scanners do to a batch of crops. Ink runs from 0 for paper to 1.
 
 Only the settings are drawn on the processor, so the pixels never leave the training device.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
 """
 
 from functools import cache
@@ -18,7 +20,7 @@ _MOST_SEGMENTS = 3
 
 
 def worn(ink: Tensor, random: Generator, wear: NDArray[np.float64]) -> Tensor:
-    """Strokes that swell, thin and break, each crop's as far as its `wear` says."""
+    """The crops with strokes that swell, thin and break, each crop's as far as its `wear` says."""
     blurred = blur(ink, random.uniform(0.6, 1 + 0.6 * wear), 3)
     blurred.addcmul_(noise(ink, 1.0, random), between(0, 0.09, ink, random))
     blurred.addcmul_(noise(ink, 5.0, random).mul_(ink), per_image(random.uniform(0, 0.07 * wear), ink))
@@ -27,6 +29,8 @@ def worn(ink: Tensor, random: Generator, wear: NDArray[np.float64]) -> Tensor:
 
 
 def scanned(ink: Tensor, random: Generator) -> Tensor:
+    """Give some of the crops, in place, faint staves, a soft focus or poor paper."""
+
     def with_faint_staves(ink: Tensor) -> Tensor:
         return torch.maximum(ink - opening(ink, 25, 3) * between(0.3, 0.85, ink, random), opening(ink, 4, 2))
 
@@ -44,7 +48,7 @@ def scanned(ink: Tensor, random: Generator) -> Tensor:
 
 
 def with_staves(ink: Tensor, staff_space: float, random: Generator) -> Tensor:
-    """Staves ruled under the writing, whatever its size."""
+    """The crops with staves ruled under the writing, whatever its size."""
     down, across = _places(ink)
     rows = down + per_image(random.normal(0, 0.008, len(ink)), ink) * across
     period = per_image(random.integers(8, 11, len(ink)), ink)
@@ -54,7 +58,7 @@ def with_staves(ink: Tensor, staff_space: float, random: Generator) -> Tensor:
 
 
 def with_scribble(ink: Tensor, random: Generator) -> Tensor:
-    """A stroke of crayon or pencil, as editors and conductors leave them."""
+    """The crops with a stroke of crayon or pencil, as editors and conductors leave them."""
     count, (down, across) = len(ink), _places(ink)
     moves = random.normal(0, 18, (count, _MOST_SEGMENTS, 2))
     moves[np.arange(_MOST_SEGMENTS) > random.integers(_MOST_SEGMENTS, size=(count, 1))] = 0
@@ -68,6 +72,7 @@ def with_scribble(ink: Tensor, random: Generator) -> Tensor:
 
 
 def between(low: float, high: float, ink: Tensor, random: Generator) -> Tensor:
+    """A random number from the range for each crop, shaped to combine with `ink`."""
     return per_image(random.uniform(low, high, len(ink)), ink)
 
 
@@ -77,6 +82,7 @@ def _places(ink: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def noise(like: Tensor, grain: float, random: Generator) -> Tensor:
+    """Noise with a standard deviation of 1 in the shape of `like`, whose specks are about `grain` pixels wide."""
     field, (height, width) = _noise_field(grain, like.device), like.shape[2:]
     if max(height, width) >= _NOISE_SIDE:
         field = field.tile(2 + height // _NOISE_SIDE, 2 + width // _NOISE_SIDE)

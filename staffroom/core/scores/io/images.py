@@ -40,8 +40,10 @@ IMAGE_SUFFIXES = frozenset(
 TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels a page"
 DAMAGED = "the file is cut off or damaged"
 
+IMAGE_FORMAT_TITLES = "PNG, JPEG, TIFF, WebP, BMP, JPEG 2000 or HEIC"
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "JPEG2000", "HEIF")
 _LEAST_ASPECT, _MOST_ASPECT = 1.02, 4.5
+"""A stated pixel shape is believed only between these ratios of its sides. Both are judgements."""
 _SIDEWAYS = (5, 6, 7, 8)
 """The EXIF orientations that swap width and height."""
 _NEW_SUBFILE_TYPE = 254
@@ -91,17 +93,21 @@ def file_start(path: FilePath) -> bytes:
 
 
 def is_pdf(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is a PDF."""
     return b"%PDF-" in start
 
 
 def read_image(path: FilePath) -> Grey:
-    """The first picture in a file."""
+    """The first picture in an image file, in grey."""
     with ImageFile(path) as file:
         return file.read(0).pixels
 
 
 def plain_image_suffix(path: FilePath) -> str | None:
-    """ ".png" or ".jpg" if every program shows the file as Staffroom does: unturned, opaque and in eight bits."""
+    """The usual suffix of a PNG or JPEG that every program shows as Staffroom does, or else None.
+
+    Such a file is unturned, opaque and in eight bits, and so an export can copy it as it is.
+    """
     try:
         with _allowing_large_pages(), Image.open(path, formats=("PNG", "JPEG")) as image:
             plain = image.mode in ("1", "L", "RGB") and not image.has_transparency_data
@@ -135,18 +141,19 @@ class ImageFile:
         return len(self._frames)
 
     def read(self, index: int) -> Raster:
+        """Decode the page with this index, from 0."""
         with self._named_errors():
             self._image.seek(self._frames[index])
             aspect = _pixel_aspect(self._image)
             return Raster(to_grey(self._upright(index)), pixel_aspect=aspect)
 
     def colours(self) -> NDArray[np.uint8]:
-        """The first picture, as `(height, width, 3)`."""
+        """The first picture in colour, as `(height, width, 3)`."""
         with self._named_errors():
             return np.asarray(self._upright(0).convert("RGB"))
 
     def measure(self, index: int) -> tuple[int, int, None]:
-        """Only decoding shows whether an image is whole."""
+        """A page's width and height, and None for its dpi. Only decoding it shows whether it is whole."""
         height, width = self.read(index).pixels.shape
         return width, height, None
 
@@ -184,9 +191,7 @@ class ImageFile:
             raise UnusableFileError(self._path, f"the image is {TOO_LARGE}") from error
         except UnidentifiedImageError as error:
             known = any(accept and accept(self._start) for _, accept in (Image.OPEN[name] for name in _FORMATS))
-            cause = (
-                DAMAGED if known else "not an image or PDF (PNG, JPEG, TIFF, WebP, BMP, JPEG 2000 and HEIC are read)"
-            )
+            cause = DAMAGED if known else f"not an image or PDF (an image can be {IMAGE_FORMAT_TITLES})"
             raise UnusableFileError(self._path, cause) from error
         except (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
             raise UnusableFileError(self._path, DAMAGED) from error

@@ -1,4 +1,7 @@
-"""PDF pages as pixels, one at a time."""
+"""PDF pages as pixels, one at a time.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import math
 import os
@@ -17,15 +20,25 @@ from staffroom.core.scores.io.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey
 
 _POINTS_PER_INCH = 72
 _VECTOR_DPI = 300
+"""The resolution at which a page without a scan is drawn, unless it would exceed `_LONGEST_VECTOR_SIDE` pixels."""
 _LONGEST_VECTOR_SIDE = 7000
 _RENDER_FLAGS = raw.FPDF_ANNOT | raw.FPDF_RENDER_LIMITEDIMAGECACHE
 _LEAST_SEGMENTS = 50
+"""So many drawn lines and curves over a picture are music, and not a frame or a stamp."""
 _INSET = 0.05
+"""Pixels by which the drawing stays inside its bitmap."""
 _SCAN_COVER = 0.1
 """Pictures that cover less of the page than this are logos or stamps."""
 
 # PDFium must not run in two threads at once, even on different files.
 _PDFIUM = threading.Lock()
+_PAGES_PER_OPENING = 8
+_FINE_ENOUGH = 0.95
+"""A scan with this share of the resolution of drawn pages keeps its own, whatever else is on the page."""
+_ONE_LAYER = (0.5, 1.9)
+"""How much of the page the pictures cover, taken together, if they are one scan."""
+_SHORTEST_SCAN = 700
+"""Pixels along the page's longer side."""
 
 
 class PdfFile:
@@ -50,6 +63,7 @@ class PdfFile:
         return self._length
 
     def read(self, index: int) -> Raster:
+        """Draw the page with this index, from 0."""
         with self._page(index) as page:
             width, height, dpi = self._size(page, index)
             return Raster(_render(page, width, height), dpi)
@@ -64,7 +78,7 @@ class PdfFile:
         with self._pdfium():
             with closing(self._document[index]) as page:
                 yield page
-            if index % 8 == 7:
+            if (index + 1) % _PAGES_PER_OPENING == 0:
                 # PDFium keeps every picture that it has parsed until the document closes.
                 self._document.close()
                 self._document = pdfium.PdfDocument(Path(self._path))
@@ -105,7 +119,7 @@ def _render(page: pdfium.PdfPage, width: int, height: int) -> Grey:
 
 
 def _is_cut_off(path: Path) -> bool:
-    """PDFium opens some cut-off files and shows their missing pages as blank."""
+    """Whether the file lacks its end. PDFium opens some such files, and shows their missing pages as blank."""
     with path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - 2**16))
         _, marker, after = file.read().rpartition(b"%%EOF")
@@ -135,9 +149,9 @@ def _pixels_per_point(page: pdfium.PdfPage, pictures: list[tuple[int, float]]) -
             covers[scale] = covers.get(scale, 0) + area / math.prod(size)
     scans = [scale for scale, cover in covers.items() if cover >= _SCAN_COVER]
     scan = max(scans, default=0)
-    if scan >= 0.95 * vector:
+    if scan >= _FINE_ENOUGH * vector:
         return scan
-    fills_the_page = 0.5 <= sum(covers.values()) < 1.9 and scan * max(size) >= 700
+    fills_the_page = _ONE_LAYER[0] <= sum(covers.values()) < _ONE_LAYER[1] and scan * max(size) >= _SHORTEST_SCAN
     return scan if fills_the_page and not _has_finer_layer(page) else vector
 
 

@@ -38,7 +38,7 @@ def read_pages(
 def pages_or_errors(
     path: FilePath, staff_space: float | None, numbers: Iterable[int] | None, has_music: bool = False
 ) -> Iterator[Page | UnusableFileError]:
-    """It raises only if the file cannot be opened."""
+    """Like `read_pages`, with an error in place of each bad page. It raises only if the file cannot be opened."""
     with _open(path) as file:
         for number in range(1, len(file) + 1) if numbers is None else numbers:
             try:
@@ -54,12 +54,13 @@ def pages_or_errors(
 
 
 def read_page(path: FilePath, number: int = 1, *, staff_space: float | None = None, has_music: bool = False) -> Page:
-    """One page, counted from 1."""
+    """Read one page of an image file or PDF, counted from 1. The options are those of `read_pages`."""
     [page] = read_pages(path, staff_space=staff_space, has_music=has_music, numbers=[number])
     return page
 
 
 def count_pages(path: FilePath) -> int:
+    """How many pages the file has, without decoding any."""
     with _open(path) as file:
         return len(file)
 

@@ -1,4 +1,7 @@
-"""Training the inspector on upright pages that are turned and blurred at random."""
+"""Training the inspector on upright pages that are turned and blurred at random.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 from pathlib import Path
 
@@ -17,14 +20,19 @@ from staffroom.core.training.imaging import for_some
 from staffroom.core.training.loop import Run, Step, train
 
 _SHARES: dict[Shelf, float] = {"scanned": 0.5, "coarse": 0.23, "handwritten": 0.2, "engraved": 0.07}
+"""The share of the crops that comes from each shelf."""
 _BLURRED_SHARE = 0.5
 _STRETCHED_SHARE = 0.1
+"""The share of the crops that is made twice as wide. As many are made half as wide."""
 _MISFIT_WEIGHT = 2.5
+"""How much the blur and the stretch count in the loss, against 1 for the turn."""
 _SIDEWAYS_SHARE = 0.2
 _MOST_BLUR = 6.5
+"""A standard deviation, in pixels of a view."""
 
 
 def train_inspector(shelves: Shelves, run: Run, batch: int, start: Path | None = None) -> None:
+    """Train an inspector on `batch` crops a step, from nothing or from the file `start`, and write it to `run.out`."""
     torch.manual_seed(run.seed)
     network = load_model(start, KIND).fill(InspectorNetwork()) if start else InspectorNetwork()
 

@@ -1,4 +1,7 @@
-"""Training the notation detector."""
+"""Training the notation detector.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import numpy as np
 import torch
@@ -17,10 +20,16 @@ from staffroom.core.training.loop import Run, Step, train
 _BATCH = 24
 _SIDE = 160
 _SHARES: dict[Group, float] = {"handwritten": 0.16, "without_staves": 0.2, "engraved": 0.28, "without_music": 0.36}
+"""The share of the crops that comes from each group of pages."""
 _NOTE, _NO_NOTE, _UNCLEAR = 1, 0, -1
+_NOTES_WEIGHT = 3
+"""How much finding the notes counts in the loss, against 1 for their size."""
+_SIZE_SPREAD, _SIZE_LIMIT = 0.42, 0.9
+"""The standard deviation and the limit of the logarithm of a crop's scale."""
 
 
 def train_notation_detector(corpus: Corpus, run: Run) -> None:
+    """Train a new notation detector on crops of all sizes, and write it to `run.out`."""
     torch.manual_seed(run.seed)
     network = NotationDetectorNetwork()
 
@@ -31,7 +40,7 @@ def train_notation_detector(corpus: Corpus, run: Run) -> None:
         logits, spaces = network(image_batch(inks, step.device)).float().unbind(1)
         misfit = functional.binary_cross_entropy_with_logits(logits, wanted.clamp(0), wanted != _UNCLEAR)
         notes = wanted == _NOTE
-        loss: Tensor = 3 * misfit + ((spaces - size[:, None, None]).abs() * notes).sum() / (notes.sum() + 1)
+        loss: Tensor = _NOTES_WEIGHT * misfit + ((spaces - size[:, None, None]).abs() * notes).sum() / (notes.sum() + 1)
         return loss
 
     train(network, loss_at, run.given(pages=corpus), learning_rate=4e-3, weight_decay=0.05)
@@ -40,8 +49,9 @@ def train_notation_detector(corpus: Corpus, run: Run) -> None:
 
 
 def _example(corpus: Corpus, random: np.random.Generator) -> tuple[Crop, NDArray[np.int64], float]:
+    """A crop, whether each of its cells is near a note head, and the logarithm of its scale."""
     _, page = pick(corpus, _SHARES, random)
-    size = float(np.clip(random.normal(0, 0.42), -0.9, 0.9))
+    size = float(np.clip(random.normal(0, _SIZE_SPREAD), -_SIZE_LIMIT, _SIZE_LIMIT))
     space = VIEW_SPACE * np.exp(size)
     crop = crop_around(page, place_of_interest(page, random), space, (_SIDE, _SIDE), random)
     heads = crop.place(page.centres[page.is_head])

@@ -1,4 +1,7 @@
-"""Training and measuring staff removal on CVC-MUSCIMA, which has each page with and without its staves."""
+"""Training and measuring staff removal on CVC-MUSCIMA, which has each page with and without its staves.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 from collections.abc import Sequence
 
@@ -20,9 +23,11 @@ from staffroom.core.training.loop import Run, Step, train
 _BATCH = 8
 _SIZE = (160, 160)
 _ROUNDING = 1e-3
+"""A staff line must be darker than the writing by more than this to count as a line alone."""
 
 
 def train_remover(copies: Sequence[MuscimaPage], run: Run) -> None:
+    """Train a new staff remover on the training writers' pages, and write it to `run.out`."""
     pairs = _pairs(copies, "train")
     inked = [symbols.inked_points(7) for _, symbols in pairs]
     torch.manual_seed(run.seed)
@@ -43,7 +48,7 @@ def train_remover(copies: Sequence[MuscimaPage], run: Run) -> None:
 
 
 def evaluate_remover(remover: StaffRemover, copies: Sequence[MuscimaPage], split: str) -> dict[str, float]:
-    """F1 over the pixels that are staff line and no symbol."""
+    """Measure a staff remover on the writers of a split: its F1 over the pixels that are staff line and no symbol."""
     pairs, hits, total = _pairs(copies, split), 0, 0
     for whole, symbols in pairs:
         found, true = remover.staff_pixels(whole.ink), (whole.ink > 127) & (symbols.ink <= 127)

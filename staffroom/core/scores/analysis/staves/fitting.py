@@ -1,4 +1,7 @@
-"""The staves in a picture on which they are roughly level, whatever their sizes."""
+"""The staves in a picture on which they are roughly level, whatever their sizes.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,41 +13,54 @@ from staffroom.core.scores.analysis.staves.tracing import Trace, trace_staves
 _SHORTEST_STAFF = 7
 """In staff spaces. Ledger lines and beams make shorter ones."""
 _SHORTEST_DOUBTFUL_STAFF = 16
+"""The same for a staff that was found by a second try, which text or grain could also pass."""
 _MOSTLY_SEEN = 0.2
-"""Of the sightings that a page full of staves would give."""
+"""The share of the sightings that a page full of staves would give, from which the search is satisfied."""
 _MOST_SIZES = 4
+"""How many sizes of staff one page can have."""
 _LEAST_SEEN_OF_ANOTHER_SIZE = 0.3
-"""Of its length."""
+"""The share of its length over which a staff of another size must have been seen."""
 _MURKY = 0.6
+"""The most ink between such a staff's lines, as a share of the ink on them."""
 _KNOT = 4
 """Staff spaces from one point of a curve to the next."""
+_CLEARLY_MORE_STAVES = 1.2
+_LEAST_DOTTED_STAVES = 5
+"""How many staves a page must show if all of its lines are dots."""
+_SIXTH_LINE, _DOUBTFUL_SIXTH_LINE = 0.7, 1.0
+"""How much a sixth line counts against a staff, and against a doubtful one."""
 
 
 def fit_staves(strips: Strips, dotted: bool, doubtful: bool = False) -> list[Trace]:
-    """Those of the commonest size. `dotted` allows a page on which all the lines have broken into dots."""
+    """Find the staves of the commonest size. `dotted` allows a page on which all lines have broken into dots.
+
+    With `doubtful`, a staff must be longer and clearer to count.
+    """
     spaces = likely_spaces(strips.profiles)
     # Around a music example in a book, the lines of text have the strongest periods.
     best = _best(strips, spaces[:3], doubtful) or _best(strips, distinct(likely_spaces(strips.long_and_thin())), True)
     if best and not is_mostly_seen(strips, best):
         # Other things than dotted lines might add up too, so it takes clearly more staves.
         wide = _best(strips.widened(), [best[0].space], doubtful=True)
-        return wide if len(wide) > max(2, 1.2 * len(best)) else best
+        return wide if len(wide) > max(2, _CLEARLY_MORE_STAVES * len(best)) else best
     if dotted and not best:
-        return wide if len(wide := _best(strips.widened(), spaces[:1], doubtful=True)) > 4 else []
+        wide = _best(strips.widened(), spaces[:1], doubtful=True)
+        return wide if len(wide) >= _LEAST_DOTTED_STAVES else []
     return best
 
 
 def support(traces: list[Trace]) -> int:
-    """The pixels of staff that were seen."""
+    """The length, in pixels, over which these staves were seen."""
     return STRIP * sum(trace.support for trace in traces)
 
 
 def is_mostly_seen(strips: Strips, traces: list[Trace]) -> bool:
+    """Whether these staves fill enough of the picture that no other direction or size need be tried."""
     return bool(traces) and support(traces) >= _MOSTLY_SEEN * STRIP * strips.profiles.size / (10 * traces[0].space)
 
 
 def with_other_sizes(strips: Strips, traces: list[Trace]) -> list[Trace]:
-    """Adds the staves of a part over a smaller score, and those that a slanting camera made larger or smaller."""
+    """The traces, joined by staves of other sizes: a part over a smaller score, or the far side of a slanted photo."""
     for _ in range(_MOST_SIZES - 1):
         rest = _without(strips, traces)
         others = _best(rest, distinct(likely_spaces(rest.profiles))[:2], doubtful=True)
@@ -85,8 +101,11 @@ def _smooth(
 
 
 def _best(strips: Strips, spaces: list[float], doubtful: bool) -> list[Trace]:
-    """A doubtful staff must be longer, and stand more clearly apart than five lines of a text do."""
-    shortest, sixth = (_SHORTEST_DOUBTFUL_STAFF, 1.0) if doubtful else (_SHORTEST_STAFF, 0.7)
+    """The staves at whichever of these staff spaces gives the most.
+
+    A doubtful staff must be longer, and stand more clearly apart than five lines of a text do.
+    """
+    shortest, sixth = (_SHORTEST_DOUBTFUL_STAFF, _DOUBTFUL_SIXTH_LINE) if doubtful else (_SHORTEST_STAFF, _SIXTH_LINE)
     best: list[Trace] = []
     for space in spaces:
         seen = strips.sightings(space, sixth)

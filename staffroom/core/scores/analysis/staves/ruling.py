@@ -1,4 +1,7 @@
-"""Finding a page's staves, whichever way they run."""
+"""Finding a page's staves, whichever way they run.
+
+The tuned numbers here are judgements, not measurements.
+"""
 
 import math
 from dataclasses import dataclass
@@ -15,6 +18,7 @@ from staffroom.core.scores.io.images import Grey
 from staffroom.core.scores.view import View
 
 _WORKING_PIXELS = 5_000_000
+"""The most pixels of the picture on which staves are looked for."""
 _WIDEST_STROKE = 31
 """In pixels of the working picture."""
 _TINY_SPACE = 4.0
@@ -22,7 +26,12 @@ _TINY_SPACE = 4.0
 _EASY_SKEW = 6.0
 """Degrees up to which lines stay sharp in a strip. A page that is turned further is first turned back."""
 _CLEARLY_MORE = 1.5
+"""Another direction or size wins only if it shows so many times as much staff."""
 _SPECTRUM_SIDE = 1024
+_SMALL_PAGE = 2.4
+"""A page is small if it could be enlarged so many times and stay within the working pixels."""
+_RIVAL_DIRECTION = 0.6
+"""A second direction is tried if it stands out by this share of what the first does."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,7 @@ def find_ruling(grey: Grey, pixel_aspect: float = 1.0, *, dotted: bool = True) -
     `dotted` allows a page on which all the lines have broken into dots.
     """
     largest = (_WORKING_PIXELS / (grey.size * pixel_aspect)) ** 0.5
-    small = largest > 2.4
+    small = largest > _SMALL_PAGE
     best = _in_any_direction(grey, min(2.0, largest), pixel_aspect, dotted and not small)
     if small and (not best.traces or best.traces[0].space / best.scale < _TINY_SPACE):
         larger = _in_any_direction(grey, min(4.0, largest), pixel_aspect, dotted and not best.traces)
@@ -121,7 +130,7 @@ def _directions(ink: Grey) -> list[float]:
     first = int(strengths.argmax())
     apart = np.abs((degrees - degrees[first] + 90) % 180 - 90) > 2 * _EASY_SKEW
     second = int(np.where(apart, strengths, 0).argmax())
-    chosen = [first, *[second] * bool(strengths[second] - 1 > 0.6 * (strengths[first] - 1))]
+    chosen = [first, second] if strengths[second] - 1 > _RIVAL_DIRECTION * (strengths[first] - 1) else [first]
     return [90.0 * round(each / 90) if abs(each) > 87 else float(each) for each in degrees[chosen]]
 
 

@@ -1,6 +1,8 @@
 """Where narrow vertical strips of a page show a staff.
 
 In a strip, a staff is five evenly spaced peaks of ink, however faint, skewed or bent it is.
+
+The tuned numbers here are judgements, not measurements.
 """
 
 from dataclasses import dataclass
@@ -16,26 +18,29 @@ from staffroom.core.scores.io.images import Grey
 type Floats = NDArray[np.float32]
 
 STRIP = 16
-"""Pixels."""
+"""The width of a strip, in pixels."""
 
 _SPACES = (5, 130)
+"""The least and the most staff space that is looked for, in pixels."""
 _FAINTEST_LINE = 0.012
+"""How much darker than its gaps a line must be, where 1 is full ink."""
 
 
 class Sightings(NamedTuple):
-    """Each has a value for each place at which a strip shows a staff. `y` is that of the middle line."""
+    """The places at which a strip shows a staff. Each array is `(n,)`, and `y` is that of the middle line."""
 
     x: Floats
     y: Floats
     strength: Floats
 
     def select(self, chosen: NDArray[np.bool_]) -> Sightings:
+        """Those for which the `(n,)` mask is true."""
         return Sightings(*(values[chosen] for values in self))
 
 
 @dataclass(frozen=True, eq=False)
 class Strips:
-    """Both arrays are `(height, n_strips)`, from 0 for paper to 1."""
+    """A picture's ink in narrow vertical strips. Both arrays are `(height, n_strips)`, from 0 for paper to 1."""
 
     profiles: Floats
     """The mean ink across each strip."""
@@ -44,7 +49,7 @@ class Strips:
 
     @classmethod
     def of(cls, ink: Grey) -> Strips | None:
-        """None if the picture is too small for a staff."""
+        """Cut the ink into strips. None if the picture is too small for a staff."""
         count = ink.shape[1] // STRIP
         if count < 3 or len(ink) < 6 * _SPACES[0]:
             return None
@@ -56,7 +61,7 @@ class Strips:
         return cls(profiles, np.asarray(faintest / 255, np.float32))
 
     def widened(self) -> Strips:
-        """A black and white copy leaves dots of faint lines, which add up over several strips."""
+        """Each strip averaged with its neighbours, so that a faint line that has broken into dots adds up again."""
         wide = np.asarray(cv2.blur(self.profiles, (5, 1)), np.float32)
         return Strips(wide, wide)
 
@@ -82,7 +87,7 @@ class Strips:
 
 
 def likely_spaces(profiles: Floats) -> list[float]:
-    """The periods down the strips, strongest first."""
+    """The distances at which lines repeat down the strips, strongest first. One is probably the staff space."""
     ridges = np.sqrt(profiles[:, ::2])
     ridges = (ridges - cv2.blur(ridges, (1, 15))).clip(0, 0.15)
     ridges = cv2.blur(ridges - ridges.mean(0), (1, 2))
@@ -99,7 +104,7 @@ def likely_spaces(profiles: Floats) -> list[float]:
 
 
 def distinct(spaces: list[float]) -> list[float]:
-    """The first few that are not ripples on the same peak."""
+    """The first three of the spaces that differ from each other by over a tenth."""
     kept: list[float] = []
     for space in spaces:
         if all(abs(space / other - 1) > 0.1 for other in kept):

@@ -23,6 +23,7 @@ class Staff:
 
     @property
     def middle(self) -> Points:
+        """`(n, 2)`: the points of the middle line."""
         return np.asarray(self.lines[2])
 
     @property
@@ -32,19 +33,20 @@ class Staff:
 
     @property
     def box(self) -> Box:
-        """Around all five lines, in whole pixels."""
+        """The box around all five lines, in whole pixels."""
         low, high = np.rint(self.lines.min((0, 1))).clip(0), np.rint(self.lines.max((0, 1)))
         return Box(*np.concatenate([low, high - low]).astype(int).tolist())
 
     def on_page(self, view: View) -> Staff:
-        """From the view's pixels to the page's."""
+        """This staff, which is in the view's pixels, in those of the page."""
         return Staff(view.page_points(self.lines))
 
     def seen_in(self, view: View) -> Staff:
+        """This staff, which is in the page's pixels, in those of a view."""
         return Staff(view.view_points(self.lines))
 
     def turned_round(self) -> Staff:
-        """The same staff for a reader at the other side of the table."""
+        """The same curves, with top and bottom, and start and end, swapped: for a page that is upside down."""
         return Staff(self.lines[::-1, ::-1])
 
     def height_at(self, x: ArrayLike) -> NDArray[np.float64]:

@@ -2,6 +2,8 @@
 
 Neighbouring strips that see a staff at one height make a run. From the longest run, a staff grows to both sides,
 always by the nearest run that lies where the staff is heading. The two leaves of a spread are traced apart.
+
+The tuned numbers here are judgements, not measurements.
 """
 
 import math
@@ -16,6 +18,7 @@ from staffroom.core.scores.analysis.staves.sightings import STRIP, Floats, Sight
 from staffroom.core.scores.view import Points
 
 MAX_SKEW = 12.0
+"""The steepest slope that is looked for, in degrees."""
 
 _STEP = 0.2
 """How far a run may rise or fall from strip to strip. Like the lengths below, it is in staff spaces."""
@@ -24,12 +27,19 @@ _OFF_COURSE = (0.5, 0.04, 1.5)
 _MEMORY = 16
 """The length of staff from which its heading is judged."""
 _ROOM = 5
-"""No other staff's middle line is nearer."""
+"""The least distance between the middle lines of two staves."""
 _LONGEST_LEDGER_LINES = 20
+"""A staff that was seen over a greater length is never taken for ledger lines."""
 _NARROWEST_GUTTER = 3
 _NARROWEST_LEAF = 24
 _MOST_STRAY = 0.2
 """Of a staff's sightings, the share that may belong to the binding or the facing page."""
+_WEAK_STAFF = 0.4
+"""A staff may be false if it has less than this share of the usual support."""
+_SQUEEZED = (0.85, 0.65)
+"""The shares of the usual distance between staves within which a short one, and a long one, has no room."""
+_BARE = 0.35
+"""In a gutter, the lines stand out by less than this share of what they do elsewhere."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +57,10 @@ class Trace:
 
 
 def trace_staves(strips: Strips, seen: Sightings, space: float, shortest: float) -> list[Trace]:
-    """`shortest` is the least length, in staff spaces, over which a staff must have been seen."""
+    """Join the sightings at one staff `space` into staves.
+
+    `shortest` is the least length, in staff spaces, over which a staff must have been seen.
+    """
     slope = _slope(seen, space)
     whole = _trace_leaf(seen, space, slope, shortest)
     if not (gutters := _gutters(strips, whole, space, slope)):
@@ -94,22 +107,22 @@ def _trace_leaf(seen: Sightings, space: float, slope: float, shortest: float) ->
 
 
 def _without_ledger_lines(traces: list[Trace], space: float) -> list[Trace]:
-    """Ledger lines and beams can pass for a short staff, squeezed in where the page has no room for one."""
+    """Drop the short, weak staves that are squeezed in where the page has no room: ledger lines and beams."""
     if len(traces) < 3:
         return traces
     lengths = np.array([np.ptp(trace.ends) for trace in traces])
     supports = np.array([trace.support for trace in traces])
-    weak = (supports < 0.4 * np.median(supports)) & (supports * STRIP < _LONGEST_LEDGER_LINES * space)
+    weak = (supports < _WEAK_STAFF * np.median(supports)) & (supports * STRIP < _LONGEST_LEDGER_LINES * space)
     middles = np.array([trace.points.mean(0) for trace in traces])
     apart = np.abs(middles[:, 1] - [np.interp(middles[:, 0], *trace.points.T) for trace in traces])
     np.fill_diagonal(apart, np.inf)
     nearest = apart[~weak].min(0)
-    squeezed = nearest < np.where(lengths < 0.5 * np.median(lengths), 0.85, 0.65) * np.median(nearest[~weak])
+    squeezed = nearest < np.where(lengths < 0.5 * np.median(lengths), *_SQUEEZED) * np.median(nearest[~weak])
     return [trace for trace, false in zip(traces, weak & squeezed, strict=True) if not false]
 
 
 def _runs(x: Floats, level: Floats, space: float) -> list[Points]:
-    """The longest first. `level` is y with the skew taken out."""
+    """Chains of sightings at one height in neighbouring strips, the longest first. `level` is y without the skew."""
     # One number for each sighting, such that its neighbour in the next strip is a fixed distance away.
     stride = float(np.ptp(level)) + 10 * space
     order = np.argsort(keys := x.astype(np.float64) / STRIP * stride + level)
@@ -186,7 +199,7 @@ def _is_bare(strips: Strips, traces: list[Trace], left: float, right: float, slo
 
     between = np.median([lines_at(each, across - slope * each.points[:, 1].mean()) for each in traces], axis=0)
     usual = np.median([np.median(lines_at(each, each.points[:, 0])) for each in traces])
-    return bool(between.min() < 0.35 * usual)
+    return bool(between.min() < _BARE * usual)
 
 
 def _ends(staves: list[NDArray[np.float64]], space: float) -> Iterator[tuple[float, float]]:

@@ -1,4 +1,7 @@
-"""Printed pages with exact boxes, engraved by Verovio."""
+"""Printed pages with exact boxes, engraved by Verovio.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 import re
 from collections import defaultdict
@@ -19,11 +22,14 @@ from staffroom.core.scores.symbols import Box, Symbol
 
 _UNITS_PER_PIXEL = 10
 _MARGIN = 50
+"""Verovio's page margin, in pixels before the zoom."""
 _ACCIDENTALS = {"E260": "flat", "E261": "natural", "E262": "sharp", "E263": "double_sharp", "E264": "double_flat"}
+"""The class of each SMuFL code."""
 _HREF = "{http://www.w3.org/1999/xlink}href"
 
 
 def open_music(music: str, options: Mapping[str, Any]) -> verovio.toolkit:
+    """A Verovio toolkit that has laid out this Humdrum, MEI, MusicXML or ABC text."""
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
     toolkit.setResourcePath(str(VEROVIO_DATA))

@@ -1,4 +1,7 @@
-"""Random music. It has what piano editions lack (long notes, single staves, C clefs), and needs no data set."""
+"""Random music. It has what piano editions lack (long notes, single staves, C clefs), and needs no data set.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 import numpy as np
 
@@ -6,16 +9,18 @@ _CLEFS = {"G2": 34, "F4": 22, "C3": 28, "C4": 26}
 """The step of each clef's middle line; middle C is 28."""
 _METRES = ("4/4", "4/4", "2/4", "3/4", "2/2", "3/2", "4/2", "6/4", "3/8", "6/8", "9/8", "12/8", "5/4")
 _RHYTHMS = ((0,), (1,), (1,), (1,), (1, 2), (2,), (0, 1, 2), (1, 2, 4), (2, 4, 8), (4, 8, 16), (8,), (8, 16), (4, 8))
+"""The sets of Humdrum durations of which an exercise uses one: 0 is a breve, 1 a whole note and 4 a quarter."""
 _LETTERS = "cdefgab"
 
 
 def humdrum_pitch(step: int) -> str:
+    """Humdrum's name for a step of the scale, such as "c" for 28, "cc" an octave up and "C" an octave down."""
     octave, letter = step // 7, _LETTERS[step % 7]
     return letter * (octave - 3) if octave > 3 else letter.upper() * (4 - octave)
 
 
 def random_exercise(random: np.random.Generator, *, busy: bool = False) -> str:
-    """Humdrum text. Its bars need not add up, since only the look matters.
+    """A random piece as Humdrum text. Its bars need not add up, since only the look matters.
 
     `busy` music is more like a piano piece: short notes and rests, chords and slurs.
     """

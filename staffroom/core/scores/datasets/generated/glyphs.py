@@ -14,14 +14,14 @@ from staffroom.core.scores.symbols import Box
 MUSIC_FONTS = ("Leipzig", "Bravura", "Gootville", "Leland", "Petaluma")
 VEROVIO_DATA = files("verovio") / "data"
 PIXELS_PER_SPACE = 50
-"""Of `glyph_ink`."""
+"""The staff space at which `glyph_ink` draws."""
 
 _UNITS_PER_SPACE = 250
 
 
 @cache
 def glyph_boxes(font: str) -> dict[str, Box]:
-    """In font units, with y upward. A glyph that a font lacks comes from Leipzig."""
+    """Each glyph's box by its code, in font units with y upward. A glyph that the font lacks comes from Leipzig."""
     boxes = {} if font == "Leipzig" else glyph_boxes("Leipzig")
     glyphs = etree.fromstring((VEROVIO_DATA / f"{font}.xml").read_bytes()).findall("g")
     return boxes | {glyph.get("c", ""): Box(*(float(glyph.get(side, "0")) for side in "xywh")) for glyph in glyphs}
@@ -29,7 +29,7 @@ def glyph_boxes(font: str) -> dict[str, Box]:
 
 @cache
 def glyph_ink(font: str, code: str) -> Grey:
-    """Cut to its box."""
+    """A picture of one glyph, cut to its box, with 255 for ink."""
     file = VEROVIO_DATA / font / f"{code}.xml"
     if not file.is_file():
         return glyph_ink("Leipzig", code)
@@ -40,6 +40,7 @@ def glyph_ink(font: str, code: str) -> Grey:
 
 
 def svg_ink(svg: str, zoom: float, font_file: str | None = None, family: str | None = None) -> Grey:
+    """Draw an SVG, with 255 for ink. Its text is set in the given font alone, so that no computer's fonts matter."""
     fonts = [font_file] if font_file else []
     png = resvg_py.svg_to_bytes(
         svg, background="white", zoom=zoom, skip_system_fonts=True, font_files=fonts, serif_family=family

@@ -1,4 +1,7 @@
-"""Pages without music: titles, prose, ornament, pictures and empty staves."""
+"""Pages without music: titles, prose, ornament, pictures and empty staves.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 import string
 from collections.abc import Sequence
@@ -13,9 +16,14 @@ from staffroom.core.scores.io.images import Grey
 
 _SIDE = 1100
 _LETTERS = list("eeeaaaooodddbbbppqgiinnrrsstthhll" + string.ascii_lowercase)
+"""The alphabet, with the round letters that look most like notes and flats repeated."""
+_TEXTURE, _TABLE, _ORNAMENT, _SCRIBBLE = range(4)
+"""The kinds of picture."""
 
 
 def random_words(random: np.random.Generator, count: int) -> str:
+    """So many made-up words and numbers, in lower case, title case or capitals."""
+
     def word() -> str:
         alphabet = list(string.digits) if random.random() < 0.1 else _LETTERS
         return "".join(random.choice(alphabet, random.integers(1, 9))) + str(random.choice(list("     .,:")))
@@ -36,10 +44,12 @@ def write(ink: Grey, text: str, at: tuple[float, float], size: float, font: Path
 
 
 def any_font(random: np.random.Generator, fonts: Sequence[Path]) -> Path | None:
+    """One of the fonts at random, or None for the plain built-in one if there are none."""
     return fonts[int(random.integers(len(fonts)))] if fonts else None
 
 
 def page_without_music(random: np.random.Generator, fonts: Sequence[Path]) -> LabelledPage:
+    """A random page of text, perhaps with pictures and empty staves, on which nothing must be found."""
     ink = np.zeros((_SIDE, _SIDE), np.uint8)
     y = 10.0
     while y < _SIDE:
@@ -71,14 +81,14 @@ def _add_picture(ink: Grey, random: np.random.Generator) -> None:
     """A texture, a repeated ornament, a table or a scribble, in a frame."""
     height, width = (int(side) for side in random.integers(60, 450, 2))
     kind = random.integers(4)
-    if kind == 0:
+    if kind == _TEXTURE:
         grain = random.random([side // int(random.integers(2, 30)) for side in (height, width)])
         texture = cv2.resize(grain, (width, height), interpolation=cv2.INTER_CUBIC)
         picture = np.asarray(((texture - random.uniform(0.3, 0.9)) * random.choice([2, 20])).clip(0, 1) * 255, np.uint8)
     else:
-        side = int(random.integers(15, 90)) if kind < 3 else max(height, width)
+        side = int(random.integers(15, 90)) if kind != _SCRIBBLE else max(height, width)
         tile = np.zeros((side, side), np.uint8)
-        if kind == 1:
+        if kind == _TABLE:
             cv2.rectangle(tile, (0, 0), (side, side), 255, int(random.integers(1, 5)))
         else:
             for _ in range(random.integers(1, 3 + side // 15)):

@@ -1,4 +1,7 @@
-"""What real editions have around their notes and encodings lack, and what a detector takes for accidentals."""
+"""Adding the marks that real editions have around their notes, and that a finder could take for accidentals.
+
+The chances and ranges that are drawn from here are judgements, not measurements.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +29,7 @@ _ACCIDENTALS = {"flat": "E260", "natural": "E261", "sharp": "E262"}
 
 
 def mark_up(page: LabelledPage, music_font: str, fonts: Sequence[Path], random: np.random.Generator) -> LabelledPage:
-    """Draws on the page's ink, and returns the page with the symbols that this adds or changes."""
+    """Draw random marks on the page's ink, in place, and return the page with the symbols that this adds or changes."""
     if not page.is_head.any():
         return page
     editor = _Editor(page, music_font, fonts, random)
@@ -53,7 +56,7 @@ def mark_up(page: LabelledPage, music_font: str, fonts: Sequence[Path], random: 
 
 
 class _Editor:
-    """Sizes are in staff spaces. No mark is put over a symbol or another mark."""
+    """Draws marks near a page's notes, never over a symbol or another mark. Sizes are in staff spaces."""
 
     def __init__(self, page: LabelledPage, music_font: str, fonts: Sequence[Path], random: np.random.Generator) -> None:
         self.symbols = list(page.symbols)
@@ -76,7 +79,7 @@ class _Editor:
         self._near(head, glyph, len(glyph) / PIXELS_PER_SPACE * self._random.uniform(0.6, 1.15))
 
     def ornament(self, head: Box) -> None:
-        """With a small accidental above it, which has no note head."""
+        """Draw an ornament with a small accidental above it, which has no note head."""
         label, glyph = str(self._random.choice(list(_ACCIDENTALS))), self._glyph(_ORNAMENTS)
         if below := self._near(head, glyph, len(glyph) / PIXELS_PER_SPACE):
             height = self._random.uniform(1.5, 2.1)
@@ -90,13 +93,13 @@ class _Editor:
         self._beside(head, wiggle, waves * self._random.uniform(0.6, 1.1))
 
     def dots(self, head: Box) -> None:
-        """Of a dotted chord that is set close before the note."""
+        """Draw the dots of a dotted chord that is set close before the note."""
         dot, (rows, columns) = np.zeros((50, 30), np.uint8), self._random.integers((1, 1), (5, 3))
         cv2.circle(dot, (15, 25), int(self._random.integers(8, 14)), 255, -1)
         self._beside(head, np.tile(dot, (rows, columns)), float(rows))
 
     def slash(self, head: Box) -> None:
-        """The stem, flag and stroke of a crushed grace note, whose head lies below."""
+        """Draw a grace note with a stroke through its flag."""
         random, note = self._random, np.zeros((150, 110), np.uint8)
         flag = cv2.resize(self._glyph(["E240"]), (int(random.integers(30, 50)), int(random.integers(80, 115))))
         note[: len(flag), 50 : 50 + flag.shape[1]] = flag
@@ -119,7 +122,7 @@ class _Editor:
             self._put(self._glyph([code]), height, (x, accidental.centre[1]), anyway=True)
 
     def double_the_flat(self, index: int) -> None:
-        """Engravers struck the flat's punch twice; fonts join the two."""
+        """Make a flat double by striking it twice, as engravers did. Fonts join the two."""
         box = self.symbols[index].box
         step = box.width + self._random.uniform(-0.05, 0.35) * self._space
         flat = cv2.resize(glyph_ink(self._music_font, "E260"), (round(4 * box.width), round(4 * box.height)))
@@ -151,7 +154,7 @@ class _Editor:
         return self._put(mark, height, (head.centre[0] + away[0] * self._space, head.centre[1] + away[1] * self._space))
 
     def _beside(self, head: Box, mark: Grey, height: float) -> Box | None:
-        """Where an accidental would stand."""
+        """Put a mark where the note's accidental would stand."""
         left = (height * mark.shape[1] / len(mark) / 2 + self._random.uniform(0.05, 0.8)) * self._space
         return self._put(mark, height, (head.x - left, head.centre[1] + self._random.normal(0, 0.3) * self._space))
 

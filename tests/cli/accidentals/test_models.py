@@ -1,28 +1,11 @@
-"""Each job trains and is measured on a tiny data set in its publisher's layout."""
+"""The finder and the anchored detector train and are measured on tiny data sets in their publishers' layouts."""
 
 import pytest
 from PIL import Image
 
 from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
-from staffroom.core.scores.analysis.notation_detector import NotationDetector
 from staffroom.sample_data.engraved import engraved_page, random_piece
-
-
-def mung(symbols):
-    def node(number, name, box, links):
-        sides = "".join(f"<{tag}>{round(side)}</{tag}>" for tag, side in zip(TAGS, box, strict=True))
-        return f"<Node><Id>{number}</Id><ClassName>{name}</ClassName>{sides}<Outlinks>{links}</Outlinks></Node>"
-
-    nodes = [node(9999, "keySignature", (0, 0, 1, 1), " ".join(str(s.id) for s in symbols if s.key_signature))]
-    for symbol in symbols:
-        name = f"accidental{symbol.label.title().replace('_', '')}" if symbol.is_accidental else "noteheadFull"
-        nodes.append(
-            node(symbol.id, name, symbol.box, " ".join(str(s.id) for s in symbols if s.note_head == symbol.id))
-        )
-    return f"<Nodes>{''.join(nodes)}</Nodes>"
-
-
-TAGS = ("Left", "Top", "Width", "Height")
+from tests.muscima_files import mung
 
 
 @pytest.fixture(scope="module")
@@ -59,11 +42,6 @@ def test_the_count_error_leaves_key_signatures_out(staffroom, pixels, engraved, 
     assert figures["median_count_error"] == 5 / sum(counts[1:])
 
 
-def test_the_notation_detector_trains(staffroom, data, pixels, tmp_path):
-    staffroom("train", "pages", "--kern", data, "--engraved-pages", 1, "--steps", 2, "--out", tmp_path / "model")
-    assert NotationDetector(tmp_path / "model").read(pixels[:64, :96]).notes.shape == (4, 6)
-
-
 def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(staffroom, data, score_file, tmp_path):
     sources = ["--kern", data, "--engraved-pages", 1, "--scans", score_file.parent, "--steps", 2]
     staffroom("train", "accidentals", *sources, "--start-from", SHIPPED_WEIGHTS, "--out", tmp_path / "finder")
@@ -75,24 +53,25 @@ def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(
     assert len(result["symbols"]) > 100
 
 
-@pytest.mark.parametrize("recipe", ["paper", "tuned"])
-def test_the_grid_runs_on_imported_labels(staffroom, data, recipe):
+@pytest.mark.parametrize(("recipe", "usual_method"), [("paper", "vertical"), ("tuned", "original")])
+def test_the_grid_runs_on_imported_labels(staffroom, data, recipe, usual_method):
     assert staffroom("labels", "import", *sorted(data.glob("*.xml")), "--images", data, "--complete", "all").status == 0
-    grid = ["--recipe", recipe, "--position", "both", "--samples", 200, "--fold", 0, "--fold", 1, "--steps", 3]
+    grid = ["--recipe", recipe, "--position", "both", "--samples", 200, "--fold", 0, "--fold", 1, "--steps", 1]
     cells = staffroom("evaluate", "anchored", *grid, "--json").results
     assert [(cell["position"], cell["folds"]) for cell in cells] == [(True, 2), (False, 2)]
-    assert all(0 <= cell["classification"] <= 1 and cell["localisation_deviation"] >= 0 for cell in cells)
+    assert {(cell["recipe"], cell["method"], cell["samples"]) for cell in cells} == {(recipe, usual_method, 200)}
+    assert all(cell["localisation_deviation"] is not None for cell in cells)
 
 
-def test_staff_removal_trains_and_is_measured(staffroom, tmp_path):
-    for writer in (1, 12):
-        for kind, staves in (("image", True), ("symbol", False)):
-            (folder := tmp_path / "ideal" / f"w-{writer:02}" / kind).mkdir(parents=True)
-            Image.fromarray(engraved_page(0, 2, zoom=1.6, staves=staves).ink).save(folder / "p001.png")
-    data = ["--cvc-muscima", tmp_path]
-    staffroom("train", "staves", *data, "--steps", 2, "--out", tmp_path / "net")
-    untrained, shipped = (
-        staffroom("evaluate", "staves", *data, *model, "--json").results[0]
-        for model in (["--model", tmp_path / "net"], [])
-    )
-    assert untrained["staff_pixel_f1"] < shipped["staff_pixel_f1"]
+def test_the_grid_runs_on_the_authors_patches_and_names_a_stray_file(staffroom, tmp_path):
+    for page in range(10):
+        for name in ("sharp", "reject"):
+            Image.new("L", (80, 80), 255).save(tmp_path / f"bree-{page}_{name}_0x0x80x80_30x15x50x65_68x30x92x50.jpg")
+    command = ["evaluate", "anchored", "--choi", tmp_path, "--fold", 0, "--samples", 64, "--steps", 1]
+    [cell] = staffroom(*command, "--json").results
+    # The patches are alike, so whatever the network answers is right for just one of the two classes, or for neither.
+    assert (cell["examples"], cell["folds"], cell["classification"] in (0, 0.5)) == (20, 1, True)
+    assert staffroom(*command).out.splitlines()[2].split()[:3] == ["vertical", "True", "64"]
+    Image.new("L", (80, 80)).save(tmp_path / "stray.jpg")
+    run = staffroom(*command)
+    assert (run.status, run.errors[-1].startswith(f"{tmp_path / 'stray.jpg'}: expected a name like")) == (1, True)
