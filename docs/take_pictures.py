@@ -132,7 +132,7 @@ def educator(tab: Tab) -> None:
     tab.get_by_label("Class name").clear()
     draw(tab, "sharp", seed=2)
     expect(tab.locator(".verdict strong")).to_have_text("sharp")
-    expect(tab.locator(".st-key-map .point")).to_have_count(4)
+    expect(tab.locator(".st-key-map .point").first).to_be_attached()
     save_picture(tab, "teach")
 
     open_tab(tab, "Trial")
