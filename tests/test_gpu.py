@@ -6,7 +6,7 @@ import torch
 
 from staffroom import Encoder, Finder, Lesson, Page, Recogniser, read_drawing, read_page
 from staffroom.core.accidentals.finder.network import FinderNetwork
-from staffroom.core.accidentals.training.fitting import SHARES, fit_finder, training_batch
+from staffroom.core.accidentals.training.finder_training import SHARES, fit_finder, training_batch
 from staffroom.core.notes.datasets.drawing_sets import drawing_set, generated_symbols
 from staffroom.core.notes.models.dgpmn import Design
 from staffroom.core.notes.training.dgpmn_training import Recipe, train_dgpmn

@@ -1,8 +1,8 @@
 """What each released format stored still opens, and gives the results that it gave.
 
-The expected results come from running the code that wrote each file: each workspace exported `workspace-labels.csv`, and
-`model-results.json` names the commit for each model. A model of format 2 has the weights of an earlier one, and so its
-results. Models 1, 1b and 1c are all of format 1, which gained keys over time.
+The expected results come from running the code that wrote each file. Every workspace exported `workspace-labels.csv`,
+and `model-results.json` names the commit for each model. A model of format 2 has the weights of an earlier one, and so
+its results. Models 1, 1b and 1c are all of format 1, which gained keys over time.
 
 To keep the models small, their weights are a repeating pattern or, for a finder that finds symbols, coarsely rounded.
 """

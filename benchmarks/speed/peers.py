@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader
 import staffroom
 from benchmarks.speed.meter import report
 from staffroom.core.accidentals.finder.network import FinderNetwork, Maps
-from staffroom.core.accidentals.training import fitting as finder_training
+from staffroom.core.accidentals.training import finder_training
 from staffroom.core.accidentals.training.targets import FinderTargets, finder_loss
 from staffroom.core.notes.datasets.drawing_sets import drawing_set, generated_symbols
 from staffroom.core.notes.models.backbones import TURNS, ResidualBackbone, turned

@@ -12,7 +12,7 @@ from staffroom.core.accidentals.batch_detection import count_columns
 from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
 from staffroom.core.accidentals.finder.model import KIND, Networks
 from staffroom.core.accidentals.finder.network import FinderNetwork
-from staffroom.core.accidentals.training.fitting import fit_finder
+from staffroom.core.accidentals.training.finder_training import fit_finder
 from staffroom.core.accidentals.training.targets import targets_for
 from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD, Vocabulary
 from staffroom.core.runtime.model_files import load_model, save_model

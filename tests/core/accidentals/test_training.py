@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from staffroom.core.accidentals.finder.network import TIED
-from staffroom.core.accidentals.training.fitting import SHARES, training_batch
+from staffroom.core.accidentals.training.finder_training import SHARES, training_batch
 from staffroom.core.accidentals.training.targets import targets_for
 from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.datasets.crops import Crop, crop_around, cut

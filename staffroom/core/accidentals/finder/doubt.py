@@ -41,9 +41,12 @@ _TRUST_IF_OPPOSED, _TRUST_FROM_AGREEMENT = 0.7, 0.3
 """The share of trust that a box keeps if the anchored detector disagrees, and the most that agreement adds."""
 _TRUST_IF_ALONE = 0.6
 """The share that an accidental keeps if it has neither a note head nor a key signature."""
-_CLEAR_OF_BOXES, _ON_A_BOX, _SAME_PLACE = 0.15, 0.25, 0.3
-"""Overlaps: below which a magnified peak is new, above which a claim is boxed already, and of two hints that are one.
-"""
+_CLEAR_OF_BOXES = 0.15
+"""A peak on the magnified page is new if it overlaps every box by less."""
+_ON_A_BOX = 0.25
+"""An accidental that the anchored detector sees has its box already if it overlaps one by more."""
+_SAME_PLACE = 0.3
+"""Two suspected places that overlap by more are one."""
 _CLAIMED = 0.4
 """The probability from which the anchored detector is taken to see an accidental."""
 _SECOND_WITNESS, _ONLY_WITNESS = 0.6, 0.12

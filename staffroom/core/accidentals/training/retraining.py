@@ -15,7 +15,7 @@ from staffroom.core.accidentals.anchored.examples import page_examples, stack
 from staffroom.core.accidentals.anchored.training import Setting, train_anchored
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.accidentals.finder.model import Networks
-from staffroom.core.accidentals.training.fitting import fit_finder
+from staffroom.core.accidentals.training.finder_training import fit_finder
 from staffroom.core.accidentals.training.teaching import with_hard_places
 from staffroom.core.runtime.inference import make_ready
 from staffroom.core.scores.datasets.corpus import Corpus, Group, engraved_exercises

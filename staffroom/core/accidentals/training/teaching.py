@@ -17,7 +17,7 @@ from staffroom.core.accidentals.anchored.training import Setting, train_anchored
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.accidentals.finder.model import Networks
 from staffroom.core.accidentals.finder.network import FinderNetwork
-from staffroom.core.accidentals.training.fitting import LEARNING_RATE, fit_finder
+from staffroom.core.accidentals.training.finder_training import LEARNING_RATE, fit_finder
 from staffroom.core.scores.datasets.corpus import Corpus
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage, training_view
 from staffroom.core.scores.page import Page
@@ -28,9 +28,7 @@ from staffroom.core.training.loop import Run
 _FAINT = 0.15
 """The least peak that counts as a guess of the earlier finder's."""
 _PRINTED_PER_PAGE, _PRINTED_REJECTS = 8, 3
-"""From a page that is printed or has no staves, the accidentals that the anchored detector learns, and rejects for
-each.
-"""
+"""The anchored detector learns so many accidentals of a printed or staffless page, with so many rejects each."""
 _SURE = 0.7
 """The score from which a box is taken for right."""
 _UNCLEAR = (0.25, 0.45)

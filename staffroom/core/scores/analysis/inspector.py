@@ -33,6 +33,7 @@ _SETTLED = 16.0
 _WORTH_TURNING = 5.0
 """The head start, in the same log odds, of the page as it lies."""
 _MOST_ODDS_OF_A_TILE = 4
+"""The most log odds that one tile can add to the sum."""
 
 
 @dataclass(frozen=True)

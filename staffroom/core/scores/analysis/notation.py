@@ -22,8 +22,9 @@ _TRIAL_PIXELS = (250_000, 1_000_000, 4_000_000)
 _CUTTING_PIXELS = (15_000, 60_000)
 """Further sizes for a picture that is smaller than all of those."""
 _LEAST_SHARE_ON_STAVES = 0.012
+"""The share of the written cells that must surely show notes, on a page with staves."""
 _LEAST_SHARE_WITHOUT_STAVES = 0.05
-"""Of the cells with writing in them, how many must surely show notes."""
+"""The same on a page without staves."""
 _LEAST_SHARE_OF_MANY = 0.025
 _MANY = 30
 """So many cells that surely show notes are no accident, and a smaller share will do."""
@@ -34,10 +35,11 @@ _WRITTEN_CELL = 0.1
 _TOUCHED_CELL = 0.03
 """The share of ink from which a cell holds any writing at all."""
 _FAINTEST_WRITING = 60
-"""Of 255."""
+"""The least ink, of 255, that counts as writing."""
 _SPARE_CELLS = 20
 """Added to the written cells, so that a few marks on a blank page do not make a large share."""
 _PERHAPS_A_NOTE = 0.5
+"""One written staff is enough if any cell shows a note with this probability."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,11 +15,11 @@ _MOST_SKEW = 12
 _MIDDLE = (0.42, 0.58)
 """The shares of the width between which a fold is looked for."""
 _NARROWEST_PAGE = 30
-"""In staff spaces."""
+"""The least width of one leaf, in staff spaces."""
 _NARROWEST_GAP = 4 * VIEW_SPACE
 """The least width of a fold, in pixels of a view. A bar line through all the staves breaks them for less."""
 _FAINTEST_LINE = 20
-"""Of 255."""
+"""The least ink, of 255, that counts as a staff line."""
 _BARE = 0.1
 """The fold has less than this share of the staff lines that the leaves have."""
 

@@ -19,7 +19,9 @@ BOX_GROWTH = ((1, 0.4), (0.4, 1))
 """The share of a slant that widens a box. A slanted symbol does not reach the corners of its slanted box."""
 
 _WORN_SHARE = 0.7
+"""The share of the crops whose strokes are worn."""
 _AT_A_SYMBOL = 0.85
+"""The share of the places of interest that lie on a symbol."""
 
 
 class Crop(NamedTuple):

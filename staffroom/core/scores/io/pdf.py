@@ -29,9 +29,6 @@ _INSET = 0.05
 """Pixels by which the drawing stays inside its bitmap."""
 _SCAN_COVER = 0.1
 """Pictures that cover less of the page than this are logos or stamps."""
-
-# PDFium must not run in two threads at once, even on different files.
-_PDFIUM = threading.Lock()
 _PAGES_PER_OPENING = 8
 _FINE_ENOUGH = 0.95
 """A scan with this share of the resolution of drawn pages keeps its own, whatever else is on the page."""
@@ -39,6 +36,9 @@ _ONE_LAYER = (0.5, 1.9)
 """How much of the page the pictures cover, taken together, if they are one scan."""
 _SHORTEST_SCAN = 700
 """Pixels along the page's longer side."""
+
+# PDFium must not run in two threads at once, even on different files.
+_PDFIUM = threading.Lock()
 
 
 class PdfFile:

@@ -25,6 +25,7 @@ _MURKY = 0.6
 _KNOT = 4
 """Staff spaces from one point of a curve to the next."""
 _CLEARLY_MORE_STAVES = 1.2
+"""Reading the lines as dotted must give so many times as many staves."""
 _LEAST_DOTTED_STAVES = 5
 """How many staves a page must show if all of its lines are dots."""
 _SIXTH_LINE, _DOUBTFUL_SIXTH_LINE = 0.7, 1.0
