@@ -56,13 +56,14 @@ def test_a_sideways_page_without_staves_is_turned_too():
         pytest.param(mishaps.curved(4), id="open book"),
         pytest.param(mishaps.out_of_focus(0.19), id="soft focus"),
         pytest.param(mishaps.shaken(0.5), id="shaken"),
+        pytest.param(mishaps.shaken(1.3), id="shaken so far that the staves blur into each other"),
     ],
 )
 def test_a_spoiled_page_gives_the_clean_one_s_symbols(read_after, mishap):
     read_after(mishap)
 
 
-@pytest.mark.parametrize("mishap", [mishaps.out_of_focus(0.4), mishaps.out_of_focus(0.8), mishaps.shaken(1.3)])
+@pytest.mark.parametrize("mishap", [mishaps.out_of_focus(0.4), mishaps.out_of_focus(0.8), mishaps.swung(1.6)])
 def test_a_page_that_nobody_could_read_says_so(pixels, engraved, mishap):
     result = detect_accidentals(mishap(pixels, engraved.staff_space)[0])
     assert (result.symbols, result.reason) == ((), Reason.TOO_BLURRED)

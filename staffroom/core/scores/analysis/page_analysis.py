@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import cv2
 import numpy as np
 
+from staffroom.core.scores.analysis.focus.deconvolution import deconvolved
 from staffroom.core.scores.analysis.focus.remedies import in_focus
-from staffroom.core.scores.analysis.focus.smears import find_smear
+from staffroom.core.scores.analysis.focus.smears import Disc, Streak, find_smear
 from staffroom.core.scores.analysis.inspector import Condition, shipped_inspector
 from staffroom.core.scores.analysis.notation import (
     Notation,
@@ -24,7 +26,7 @@ from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
 from staffroom.core.scores.analysis.surround import without_surround
 from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.io.images import Grey
-from staffroom.core.scores.view import MAX_VIEW_PIXELS, VIEW_SPACE, View, split_rotation
+from staffroom.core.scores.view import MAX_VIEW_PIXELS, VIEW_SPACE, WIDEST_STROKE, View, split_rotation
 
 _LEAST_INK = 0.0005
 """A page without staves is blank if ink covers less than this share of it. It is a judgement."""
@@ -56,6 +58,8 @@ class PageAnalysis:
     """In the order of reading."""
     blur: float = 0.0
     """On the softest parts of the page, in pixels of its view."""
+    smear: Streak | Disc | None = None
+    """The shape of the blur in the page's view, where its spectrum shows one."""
     notation: Notation | None = field(default=None, repr=False)
     reason: Reason | None = None
 
@@ -86,6 +90,8 @@ def analyse_page(
     """
     grey = dark_on_light(pixels)
     analysis = _analyse(grey, pixel_aspect, find_ruling(grey, pixel_aspect), staff_space)
+    if ruling := _ruling_without_shake(analysis):
+        analysis = _analyse(grey, pixel_aspect, ruling, staff_space)
     # A light pattern around the page can make it look like a negative. Grain in a false negative passes for stems.
     if analysis.reason and (negative := find_ruling(255 - grey, pixel_aspect, dotted=False)):
         inverted = _analyse(255 - grey, pixel_aspect, negative, staff_space)
@@ -96,6 +102,18 @@ def analyse_page(
     if analysis.staves or analysis.reason == Reason.TOO_FINE:
         return replace(analysis, notation=None)
     return PageAnalysis(grey, pixel_aspect, reason=analysis.reason)
+
+
+def _ruling_without_shake(analysis: PageAnalysis) -> Ruling | None:
+    """The staves as they show once a shake is undone, if they are more than were found with it."""
+    if not (isinstance(analysis.smear, Streak) and analysis.staff_space):
+        return None
+    scale = VIEW_SPACE / analysis.staff_space
+    depth = View.scaled(analysis.grey, scale, WIDEST_STROKE * VIEW_SPACE, analysis.pixel_aspect, stretch=False).ink
+    as_stored = Streak(analysis.smear.length, analysis.smear.direction + math.radians(analysis.rotation))
+    steadied = cv2.resize(deconvolved(depth, as_stored), analysis.grey.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    ruling = find_ruling(np.asarray(255 - steadied, np.uint8), analysis.pixel_aspect)
+    return ruling if ruling and len(ruling.staves) > len(analysis.staves) else None
 
 
 def _analyse(
@@ -177,10 +195,10 @@ def _judged(analysis: PageAnalysis, view: View, usual_blur: float) -> PageAnalys
     """The analysis with its notation, and with the reason if the page cannot be read."""
     detector = shipped_notation_detector()
     notation = Notation(view, detector.read(view.ink).notes)
-    is_music = shows_music(notation, analysis.staves)
+    is_music, smear = shows_music(notation, analysis.staves), find_smear(view.ink, analysis.blur)
     if analysis.staves and not is_music and usual_blur <= _MOST_BLUR:
         depth = partial(analysis.ink_depth, analysis.staff_space or 0)
-        sharp = in_focus(view, depth, usual_blur, find_smear(view.ink), lambda ink: detector.read(ink).notes.sum())
+        sharp = in_focus(view, depth, usual_blur, smear, lambda ink: detector.read(ink).notes.sum())
         if sharp is not view:
             notation = Notation(view, detector.read(sharp.ink).notes)
             is_music = is_rich_in_notes(notation)
@@ -191,4 +209,4 @@ def _judged(analysis: PageAnalysis, view: View, usual_blur: float) -> PageAnalys
         reason = Reason.TOO_BLURRED
     elif not is_music:
         reason = Reason.EMPTY_STAVES if analysis.staves else Reason.NO_MUSIC
-    return replace(analysis, notation=notation, reason=reason)
+    return replace(analysis, notation=notation, smear=smear, reason=reason)

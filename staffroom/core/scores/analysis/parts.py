@@ -19,9 +19,10 @@ _REACH = 9
 """Staff spaces from its middle line within which a symbol can belong to a staff of an unusual size."""
 _CONTEXT = 4
 """Further staff spaces that the finder needs to see around such a symbol."""
-_HEAVY_BLUR = 2.0
+_HEAVY_BLUR = 1.8
+"""Pixels of a view, as the inspector measures them. The softest of 262 pages in focus measured 1.6."""
 _HEAVY_SHAKE = 6.0
-"""Both are pixels of a view. No archive page in focus reached either, however coarse its scan."""
+"""Pixels of a view. That a shorter streak does little harm is a judgement."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Parts:
         assert analysis.staff_space
         whole = analysis.notation.view
         sizes = np.array([staff.seen_in(whole).space / VIEW_SPACE for staff in analysis.staves])
-        smear = find_smear(whole.ink)
+        smear = analysis.smear
         views = [in_focus(whole, partial(analysis.ink_depth, analysis.staff_space), analysis.blur, smear, legibility)]
         part_of_staff = np.zeros(len(sizes), np.int64)
         left = (np.abs(np.log(sizes)) > _SAME_SIZE) & (not one_size)
@@ -78,7 +79,5 @@ def _band(analysis: PageAnalysis, staves: Sequence[Staff], size: float, legibili
     heights = np.concatenate([staff.seen_in(view).middle[:, 1] for staff in staves])
     margin = (_REACH + _CONTEXT) * VIEW_SPACE
     top, bottom = max(0, round(heights.min() - margin)), round(heights.max() + margin)
-    band = view.rows(top, bottom)
-    return in_focus(
-        band, lambda: analysis.ink_depth(space)[top:bottom], analysis.blur / size, find_smear(band.ink), legibility
-    )
+    band, blur = view.rows(top, bottom), analysis.blur / size
+    return in_focus(band, lambda: analysis.ink_depth(space)[top:bottom], blur, find_smear(band.ink, blur), legibility)

@@ -18,15 +18,17 @@ _FAINTEST_INK = 0.1
 _FULL_INK_QUANTILE = 0.95
 
 
-def deconvolved(depth: Grey, smear: Smear) -> Grey:
+def deconvolved(depth: Grey, smear: Smear, gamma: float = 1.0) -> Grey:
     """Sharp ink at full contrast, from ink whose contrast has not been stretched.
 
     It minimises |smear * sharp - depth|² for 0 <= sharp <= 1, by the alternating direction method of multipliers. Most
-    of a page is bare paper, so the lower bound restores much of what the smear has wiped out.
+    of a page is bare paper, so the lower bound restores much of what the smear has wiped out. The shades
+    are raised to the power `gamma` first, to get back the light that the smear mixed.
     """
     height, width = depth.shape
     rows, columns = (fft.next_fast_len(side + _MARGIN, real=True) for side in depth.shape)
-    blurred = torch.from_numpy(np.pad(depth, [(0, rows - height), (0, columns - width)])) / 255
+    padded = torch.from_numpy(np.pad(depth, [(0, rows - height), (0, columns - width)]))
+    blurred = 1 - (1 - padded / 255) ** gamma
     across, down = fft.rfftfreq(columns).astype(np.float32), fft.fftfreq(rows).astype(np.float32)
     gain, caution = torch.from_numpy(smear.gain(across[None], down[:, None])), _CAUTION[type(smear)]
     from_page = torch.fft.rfft2(blurred) * (gain / (gain**2 + caution))

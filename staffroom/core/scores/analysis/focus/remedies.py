@@ -18,10 +18,12 @@ type Legibility = Callable[[Grey], float]
 
 _HARMLESS_BLUR = 1.15
 _PLAIN_BLUR = 1.5
-"""Both are pixels of a view, as the inspector measures them. Validation pages lose nothing below the first, and no
-archive page in focus reached the second."""
+"""Both are pixels of a view, as the inspector measures them. Validation pages lose little below the first, and
+hardly any archive page in focus reaches the second."""
 _BELL_SIZES = (0.95, 1.07)
 """Times the inspector's figure, which on validation pages is a little low for handwriting and right for print."""
+_GAMMAS = (1.0, 2.2)
+"""A program blurs the stored shades. A lens blurs the light, which a camera stores under a gamma of about 2.2."""
 _SAMPLE = (384, 768)
 """The height and width of the part on which remedies are tried: about two systems, half a page wide."""
 _CLEAR_GAIN = 1.02
@@ -33,6 +35,7 @@ class Remedy:
     """One way to bring ink into focus: undo a smear, run the sharpener, both in that order, or neither."""
 
     smear: Smear | None = None
+    gamma: float = 1.0
     sharpen: bool = False
 
 
@@ -44,25 +47,25 @@ def in_focus(
     `depth` gives the view's ink without stretched contrast. `blur` is the inspector's figure, in the view's pixels.
     """
     best = Remedy(sharpen=blur > _HARMLESS_BLUR)
-    if not (smears := _smears_to_try(blur, smear)):
+    if not (deconvolutions := _deconvolutions_to_try(blur, smear)):
         return replace(view, ink=_finished(view.ink, best)) if best.sharpen else view
-    whole = depth()
-    window = _busiest_window(view.ink)
+    whole, window = depth(), _busiest_window(view.ink)
     to_beat = _CLEAR_GAIN * legibility(_finished(view.ink[window], best))
-    for each in smears:
-        sample = deconvolved(whole[window], each)
-        for remedy in (Remedy(each), Remedy(each, sharpen=True)):
+    for each, gamma in deconvolutions:
+        sample = deconvolved(whole[window], each, gamma)
+        for remedy in (Remedy(each, gamma), Remedy(each, gamma, sharpen=True)):
             if (score := legibility(_finished(sample, remedy))) > to_beat:
                 best, to_beat = remedy, score
-    return replace(view, ink=_finished(deconvolved(whole, best.smear) if best.smear else view.ink, best))
+    return replace(view, ink=_finished(deconvolved(whole, best.smear, best.gamma) if best.smear else view.ink, best))
 
 
-def _smears_to_try(blur: float, found: Streak | Disc | None) -> list[Smear]:
-    if isinstance(found, Streak):
-        return [found]
+def _deconvolutions_to_try(blur: float, found: Streak | Disc | None) -> list[tuple[Smear, float]]:
+    """Each is a smear and a gamma."""
+    trials: list[tuple[Smear, float]] = [(found, gamma) for gamma in _GAMMAS] if found else []
     # A bell that sinks into noise leaves a ring in the spectrum, which can pass for a disc's first gap.
-    bells = [Bell(size * math.sqrt(blur**2 - OWN_BLUR**2)) for size in _BELL_SIZES if blur > _PLAIN_BLUR]
-    return [found, *bells] if found else [*bells]
+    if blur > _PLAIN_BLUR and not isinstance(found, Streak):
+        trials += [(Bell(size * math.sqrt(blur**2 - OWN_BLUR**2)), 1.0) for size in _BELL_SIZES]
+    return trials
 
 
 def _finished(ink: Grey, remedy: Remedy) -> Grey:

@@ -19,6 +19,7 @@ type Values = NDArray[np.float32]
 
 _TILE = 64
 _TILES = 96
+_INKED_SHARE = 0.35
 _BAND = (0.04, 0.36)
 """The frequencies that are compared. Below them lies the layout of the music, and above them mostly noise."""
 _AXIS_WIDTH = 0.02
@@ -28,8 +29,12 @@ _DIRECTIONS_PER_PIXEL = 5
 _DISC_DIAMETERS = np.arange(4, 14, 0.25)
 _GAP_FLOOR = 0.15
 """Noise fills each gap to about this share of the power beside it. It is a judgement."""
-_LEAST_MATCH = 0.65
-"""A correlation. On validation pages it was at most 0.51 without a smear, and over 0.8 with a shake."""
+_LEAST_MATCH = 0.7
+_LEAST_MATCH_IF_SOFT = 0.48
+_SOFT = 1.1
+"""The correlation that shows a smear, and the lower one that will do if the inspector's figure is above `_SOFT`.
+
+Staves alone gave up to 0.61 on 262 archive and training pages, and up to 0.43 on the soft ones among them."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +90,8 @@ class Bell:
 type Smear = Streak | Disc | Bell
 
 
-def find_smear(ink: Grey) -> Streak | Disc | None:
-    """The streak or disc whose gaps show in the spectrum of a view's ink, if any does."""
+def find_smear(ink: Grey, blur: float) -> Streak | Disc | None:
+    """The streak or disc whose gaps show in the spectrum of a view's ink, if any. `blur` is the inspector's figure."""
     if min(ink.shape) < 2 * _TILE:
         return None
     tiles = _inked_tiles(ink)
@@ -94,16 +99,18 @@ def find_smear(ink: Grey) -> Streak | Disc | None:
     spectrum = np.log1p(np.abs(fft.rfft2(tiles * np.outer(taper, taper))) ** 2).mean(0)
     catalogue = _catalogue()
     matches = catalogue.patterns @ _ripples(spectrum[catalogue.compared], catalogue.trends)
-    return catalogue.smears[int(matches.argmax())] if matches.max() >= _LEAST_MATCH else None
+    least = _LEAST_MATCH_IF_SOFT if blur > _SOFT else _LEAST_MATCH
+    return catalogue.smears[int(matches.argmax())] if matches.max() >= least else None
 
 
 def _inked_tiles(ink: Grey) -> Values:
-    """`(n, _TILE, _TILE)`, drawn from the most inked fifth of the places, where there is more than staff lines."""
+    """`(n, _TILE, _TILE)`, drawn from the most inked places, where there is more than staff lines."""
     step = _TILE // 2
     padded = np.pad(ink, step // 2)
     rows, columns = (side // step for side in ink.shape)
     amounts = cv2.resize(ink[: rows * step, : columns * step], (columns, rows), interpolation=cv2.INTER_AREA)
-    corners = np.random.default_rng(0).permutation(np.argwhere(amounts >= np.quantile(amounts, 0.8)))[:_TILES] * step
+    inked = np.argwhere(amounts >= np.quantile(amounts, 1 - _INKED_SHARE))
+    corners = np.random.default_rng(0).permutation(inked)[:_TILES] * step
     return np.array([padded[top : top + _TILE, left : left + _TILE] for top, left in corners], np.float32)
 
 
