@@ -48,7 +48,7 @@ class Workspace:
         self.previews = Previews(self.library, self.folder / "cache")
         self.labels = Labels(self.database, self.library, self.vocabulary)
         self.overview = Overview(self.database, self.library, self.vocabulary)
-        self.models = Models(self.folder)
+        self.models = Models(self.folder, self.vocabulary)
         self.proposer = Proposer(self.database, self.library, self.labels, self.previews, self.models)
         self.intake = Intake(self.folder / "incoming", self.library, self.labels, self.proposer)
         self.hands = Hands(self.database, self.library)

@@ -36,9 +36,8 @@ with importing:
         try:
             with page_progress("Importing, step") as show:
                 files = [(upload.name, upload.getvalue()) for upload in uploads]
-                report = workspace.import_uploads(
-                    files, complete=workspace.vocabulary.scopes.get(scope, ()), on_progress=show
-                )
+                complete = workspace.vocabulary.scopes.get(scope, ())
+                report = workspace.import_uploads(files, complete=complete, on_progress=show)
         except StaffroomError as error:
             notice(f"Nothing was imported. {error}", "error")
         else:

@@ -21,7 +21,7 @@ It is set well above what a wrong image has: about a tenth for another writer's 
 """
 
 
-class MuscimaPage(NamedTuple):
+class PublishedImage(NamedTuple):
     """Which page of CVC-MUSCIMA is meant, in the spelling of the publisher's folders and files."""
 
     distortion: str
@@ -29,14 +29,14 @@ class MuscimaPage(NamedTuple):
     stem: str
 
 
-def muscima_page(stem: str) -> MuscimaPage | None:
+def muscima_page(stem: str) -> PublishedImage | None:
     """The page that a MUSCIMA++ file's name stands for, or None if it is no such name."""
     if not (match := _NAME.fullmatch(stem)):
         return None
-    return MuscimaPage(match[3].lower(), f"w-{int(match[1]):02}", f"p{int(match[2]):03}")
+    return PublishedImage(match[3].lower(), f"w-{int(match[1]):02}", f"p{int(match[2]):03}")
 
 
-def in_layout(page: MuscimaPage, namesakes: Sequence[Path]) -> list[Path]:
+def in_layout(page: PublishedImage, namesakes: Sequence[Path]) -> list[Path]:
     """Of the images with the page's name, those that lie in the folders where the publisher puts it."""
     for kind in _KINDS:
         folders = [page.distortion, page.writer, kind]
@@ -45,7 +45,7 @@ def in_layout(page: MuscimaPage, namesakes: Sequence[Path]) -> list[Path]:
     return []
 
 
-def by_ink(labels: Path, page: MuscimaPage, namesakes: Sequence[Path], vocabulary: Vocabulary) -> list[Path]:
+def by_ink(labels: Path, page: PublishedImage, namesakes: Sequence[Path], vocabulary: Vocabulary) -> list[Path]:
     """Of the images with the page's name, those that have ink where the label file has its symbols' pixels.
 
     This is for images that were taken out of the publisher's folders. If there are some and none fits, that is an

@@ -100,7 +100,7 @@ class ImageSearch:
             )
         return None
 
-    def _muscima_image(self, draft: Draft, page: muscima_images.MuscimaPage) -> Path | None:
+    def _muscima_image(self, draft: Draft, page: muscima_images.PublishedImage) -> Path | None:
         namesakes = list(dict.fromkeys(image.file for image in self._index.get(ImageName.from_stem(page.stem))))
         beside = [file for file in namesakes if file.parent == draft.file.parent]
         files = muscima_images.in_layout(page, namesakes) or muscima_images.by_ink(

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from staffroom.core.accidentals.finder.finder import Finder, shipped_finder
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath, now, write_atomically
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 
 SHIPPED = "shipped"
 """Stands for the finder that comes with Staffroom, whose own name changes from release to release."""
@@ -39,7 +39,8 @@ _STORED_RECORD = TypeAdapter(ModelRecord)
 class Models:
     """The finders that a workspace has: the shipped one and those retrained there. One of them is current."""
 
-    def __init__(self, workspace_folder: Path) -> None:
+    def __init__(self, workspace_folder: Path, vocabulary: Vocabulary = STANDARD) -> None:
+        self._vocabulary = vocabulary
         self._folder = workspace_folder / "models"
 
     def records(self) -> list[ModelRecord]:
@@ -87,7 +88,7 @@ class Models:
     def add(self, file: FilePath, **about: object) -> ModelRecord:
         """Copy a model in, without making it current. `about` sets further fields of its record."""
         finder = Finder(file)
-        if unknown := [label for label in finder.vocabulary.names if label not in STANDARD.names]:
+        if unknown := [label for label in finder.vocabulary.names if label not in self._vocabulary.names]:
             raise UnusableFileError(file, f"it finds classes that a workspace cannot label: {', '.join(unknown)}")
         name = finder.name
         if not (known := [record for record in self.records() if record.name == name]):
