@@ -75,8 +75,9 @@ class _Stem(NamedTuple):
 
 
 def ledger_lines(strokes: Mapping[int, Primitive]) -> set[int]:
-    """The indices of the ledger lines: short level strokes beyond the staff, through a head or between it and the
-    staff.
+    """The indices of the ledger lines.
+
+    They are short level strokes beyond the staff that run through a head, or between it and the staff.
     """
     heads = [centre([stroke]) for name, stroke in strokes.values() if name in (*HEADS, "dot")]
     found = set()

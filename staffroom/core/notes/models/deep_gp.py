@@ -57,9 +57,7 @@ class DeepGaussianProcess(DeepGP):  # type: ignore[misc]
             inducing.copy_(functional.pad(points, (0, inducing.shape[1] - points.shape[1])))
 
     def divergences(self) -> tuple[Tensor, Tensor]:
-        """The KL divergences from the priors in the last training pass: of all inducing values, and of one input's
-        noise.
-        """
+        """The last training pass's KL divergences from the priors: of all inducing values, and of one input's noise."""
         values = (layer.variational_strategy._variational_distribution.divergence for layer in self._each())
         noise = (layer.noise.divergence for layer in self._each() if layer.noise is not None)
         return sum(values, torch.zeros(())), sum(noise, torch.zeros(()))
