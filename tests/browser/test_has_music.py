@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from staffroom import read_page
@@ -19,7 +21,7 @@ def test_the_review_overrules_an_empty_page_and_takes_that_back(tab, server, blu
     tab.get_by_role("button", name="This page has music").click()
     expect(tab.get_by_text(Reason.TOO_BLURRED)).to_have_count(0)
     tab.reload()
-    tab.locator(".geometry").click()
+    tab.get_by_role("button", name=re.compile(r"Staff space \d")).click()
     expect(tab.locator(".prompt")).to_contain_text("It measures")
     tab.keyboard.press("Escape")
     tab.get_by_role("button", name="Read as music: undo").click()

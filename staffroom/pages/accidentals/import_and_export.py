@@ -7,8 +7,11 @@ import streamlit as st
 
 from staffroom.core.annotation.formats.known import EXPORT_FORMATS, IMPORT_TITLES
 from staffroom.core.errors import StaffroomError
+from staffroom.core.text import counted
+from staffroom.core.workspace.exchange.importing import ImportReport
+from staffroom.dashboard.navigation import page
 from staffroom.dashboard.widgets.annotation import open_annotation
-from staffroom.dashboard.widgets.common import page_progress
+from staffroom.dashboard.widgets.common import page_progress, query
 from staffroom.dashboard.widgets.text import notice
 from staffroom.sample_data.workspaces import add_pages
 
@@ -20,6 +23,19 @@ COMPLETE = {
 
 
 workspace = open_annotation("exchange", add_pages)
+last_import = f"last import into {workspace.folder}"
+
+
+def show_report(report: ImportReport) -> None:
+    """Show what an import added, its remarks, and the way on to the pages."""
+    headline, *remarks = report.summary()
+    notice(headline, "success")
+    with st.container(gap="xsmall"):
+        for remark in remarks:
+            st.text(remark)
+    st.page_link(page("progress"), label="See the pages", query_params=query())
+
+
 importing, exporting = st.columns(2, gap="large")
 
 with importing:
@@ -30,28 +46,29 @@ with importing:
         "Are these pages fully labelled?",
         list(COMPLETE),
         format_func=COMPLETE.__getitem__,
-        help="Training takes a place without a box for empty only on a complete page.",
+        help="On a fully labelled page, training learns that a place without a box has no symbol.",
     )
     if st.button("Import", type="primary", disabled=not uploads):
+        st.session_state.pop(last_import, None)
         try:
             with page_progress("Importing, step") as show:
                 files = [(upload.name, upload.getvalue()) for upload in uploads]
                 complete = workspace.vocabulary.scopes.get(scope, ())
-                report = workspace.import_uploads(files, complete=complete, on_progress=show)
+                st.session_state[last_import] = workspace.import_uploads(files, complete=complete, on_progress=show)
         except StaffroomError as error:
             notice(f"Nothing was imported. {error}", "error")
-        else:
-            for number, line in enumerate(report.summary()):
-                notice(line, "info" if number else "success")
+    if report := st.session_state.get(last_import):
+        show_report(report)
 
 with exporting:
     st.subheader("Export", anchor=False)
-    st.caption("A zip of the verified boxes, with images that match them. Unfinished pages get folders of their own.")
+    verified = counted(workspace.overview.verified_boxes(), "verified box")
+    st.caption(f"The workspace has {verified}. The zip holds their images too, and keeps unfinished pages apart.")
     name = st.radio(
         "Format", list(EXPORT_FORMATS), format_func=lambda name: EXPORT_FORMATS[name].title, horizontal=True
     )
     proposals = st.checkbox("Add the model's boxes that nobody has checked")
-    st.caption("An accidental's note head always comes along for the link, except in YOLO.")
+    st.caption("Except in YOLO, which has no links, each accidental brings its note head, even an unchecked one.")
     if st.button("Export", type="primary"):
         with tempfile.TemporaryDirectory() as folder, page_progress("Writing") as show:
             archive = Path(folder, f"staffroom-{name}.zip")

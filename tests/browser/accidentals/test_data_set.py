@@ -48,6 +48,7 @@ def test_labels_are_imported_and_exported(tab, server, blank_file):
     tab.get_by_role("button", name="Export", exact=True).click()
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download the zip").click()
+    expect(tab.get_by_text("Added or linked 1 verified box on 1 page")).to_be_visible()
     assert {"partial/annotations.json", "partial/images/blank.png"} < set(
         zipfile.ZipFile(download.value.path()).namelist()
     )
