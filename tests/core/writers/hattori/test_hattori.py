@@ -6,6 +6,8 @@ import torch
 
 from staffroom.core.scores.analysis.staff_removal import shipped_remover
 from staffroom.core.scores.datasets.muscima import MuscimaPage
+from staffroom.core.training.loop import Run
+from staffroom.core.writers.hattori import hattori_training
 from staffroom.core.writers.hattori.experiment import papers_split
 from staffroom.core.writers.hattori.network import ResponseNorm, majority
 from staffroom.core.writers.hattori.windows import cut_patches
@@ -35,6 +37,13 @@ def test_the_papers_split_tests_on_each_writers_last_pieces(pieces, tested):
         [MuscimaPage(writer, piece + 1, Path()) for writer in (1, 2) for piece in range(pieces)]
     )
     assert ([muscima_page.piece for muscima_page in test], len(training)) == (tested * 2, 2 * (pieces - len(tested)))
+
+
+def test_training_tells_two_writers_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(hattori_training, "_BATCH", 8)
+    level = np.where(np.indices((1, 100, 100))[1] % 8 < 2, 255, 0).astype(np.uint8)
+    pages = [("level", level), ("upright", level.swapaxes(1, 2))]
+    assert hattori_training.train_hattori(pages, Run(tmp_path / "net.safetensors", 12), test=pages)["top_1"] == 1
 
 
 def test_staves_go_and_symbols_stay():
