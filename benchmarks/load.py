@@ -32,7 +32,7 @@ from staffroom.dashboard.server.workspaces import base_url
 from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.melody import sample_paper
 from staffroom.sample_data.symbols import NAMES, on_canvas
-from tests.browser.conftest import Server
+from tests.browser.server import Server
 from tests.helpers import encoded
 
 ANNOTATORS, STUDENTS = 5, 30

@@ -9,8 +9,8 @@ from benchmarks.speed.features import many_examples
 from benchmarks.speed.meter import report
 from staffroom.sample_data.melody import sample_strokes
 from staffroom.sample_data.symbols import NAMES, on_canvas
-from tests.browser.conftest import Server
 from tests.browser.drawing import pad, trace, write
+from tests.browser.server import Server
 
 # The answer is on screen once the frame after the change to its element has been painted.
 WATCH = """(element) => {

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.speed.meter import report
 from staffroom.sample_data.engraved import engraved_page
 from tests.browser.chromium import system_browser
-from tests.browser.conftest import Server
+from tests.browser.server import Server
 from tests.helpers import encoded
 
 DONE = "[data-test-script-state=notRunning]"
@@ -77,10 +77,10 @@ def _score(score, server, tab):
         tab.goto(path)
         tab.locator("input[type=file]").wait_for(state="attached")
         tab.wait_for_timeout(1500)
-        first = len(server.workspace.library.pages(removed=None)) + 1
+        first = len(server.workspace.library.all_pages()) + 1
         timed(f"upload to the {name}", work)
         # The server goes on to the other pages, which would slow the next timings.
-        while server.workspace.stale_pages():
+        while server.workspace.proposer.stale_pages():
             time.sleep(0.5)
     for path in ("/progress", "/agreement", "/training", "/exchange", "/hands"):
         timed(f"open {path}", lambda path=path: open_page(tab, path))

@@ -13,7 +13,7 @@ from benchmarks.speed.dashboard import running
 from staffroom import Finder, read_page
 from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.symbols import Box, Symbol
-from tests.browser.conftest import Server
+from tests.browser.server import Server
 from tests.helpers import encoded
 
 PAGES, OPENED = 2000, 20

@@ -10,7 +10,7 @@ import staffroom
 from benchmarks.speed.dashboard import DONE, open_page, running
 from benchmarks.speed.meter import command, report
 from staffroom.core.workspace.storage import schema
-from tests.browser.conftest import Server
+from tests.browser.server import Server
 from tests.helpers import encoded, scan_pdf
 
 

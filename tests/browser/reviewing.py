@@ -23,8 +23,13 @@ def store_copy(server, pixels):
     return page
 
 
-def add_copy(server, pixels):
-    server.workspace.find_symbols(page := store_copy(server, pixels))
+def add_copy(server, pixels, detection=None):
+    """A copy under review. The `detection` of the same pixels spares the model another look."""
+    page = store_copy(server, pixels)
+    if detection:
+        server.workspace.labels.propose(page, detection)
+    else:
+        server.workspace.find_symbols(page)
     server.workspace.library.add_to_review([page])
     return page
 

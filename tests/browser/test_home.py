@@ -4,6 +4,16 @@ import pytest
 from playwright.sync_api import expect
 
 from staffroom.dashboard.server.workspaces import base_url
+from tests.browser.server import Server
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Started as a user starts it, so that the first page meets libraries that are still loading."""
+    server = Server(tmp_path_factory.mktemp("workspace"), "--device", "cpu")
+    server.start()
+    yield server
+    server.stop()
 
 
 @pytest.mark.parametrize(
@@ -24,6 +34,12 @@ def test_one_click_shows_a_result_on_samples_that_stay_out_of_the_workspace(tab,
     assert not server.workspace.sketchbook(browser_id).lesson.examples()
     tab.get_by_role("button", name="Use my own").click()
     expect(tab.locator(result)).to_have_count(0)
+
+
+def test_the_home_page_names_the_workspace_and_the_device(tab, server):
+    tab.goto("/")
+    expected = [f"Your workspace {server.workspace.folder}", "Models run on the processor"]
+    expect(tab.locator(".staffroom-name")).to_have_text(expected)
 
 
 @pytest.mark.parametrize("path", ["/", "/_stcore/health", "/staffroom/components/review/review.js"])

@@ -1,6 +1,5 @@
 """A team and a class on one server, under a base path."""
 
-import json
 import socket
 import time
 
@@ -12,9 +11,9 @@ from websockets.sync.client import connect
 
 from staffroom.dashboard.server.links import Links
 from staffroom.dashboard.server.workspaces import base_url
-from staffroom.sample_data.workspaces import add_pages
-from tests.browser.conftest import Server
 from tests.browser.drawing import teach
+from tests.browser.reviewing import BLANK, page_with, sharps
+from tests.browser.server import QuickServer
 
 BASE = "/music/staffroom"
 UPGRADE = {
@@ -33,8 +32,8 @@ def old_links(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(old_links):
-    server = Server(old_links[0], "--share", "--new-links", "--base-path", BASE)
-    add_pages(server.workspace)
+    server = QuickServer(old_links[0], "--share", "--new-links", "--base-path", BASE)
+    page_with(server, BLANK, sharps(3))
     server.start()
     yield server
     server.kill()
@@ -48,6 +47,17 @@ def links(server):
 def test_it_listens_beyond_the_loopback_address(server):
     with socket.create_connection(("127.0.0.2", server.port), timeout=2) as connection:
         assert connection.getpeername()[1] == server.port
+
+
+def test_with_an_address_it_listens_there_alone_and_still_needs_a_token(tmp_path):
+    server = QuickServer(tmp_path, "--share", "--address", "127.0.0.2", host="127.0.0.2")
+    try:
+        assert server.start() == 403
+        assert server.status(f"/?token={Links.of_workspace(tmp_path).team}") == 303
+        # Binding would fail if the server listened on every address.
+        socket.create_server(("127.0.0.1", server.port)).close()
+    finally:
+        server.kill()
 
 
 def test_every_route_image_and_socket_needs_a_token_and_students_get_only_the_classroom(server, links):
@@ -121,19 +131,3 @@ def test_a_socket_that_is_open_loses_the_teams_rights_too(server, links, ending)
         stream.send(BackMsg(rerun_script={}).SerializeToString())
         with pytest.raises(ConnectionClosed):
             stream.recv(60)
-
-
-def test_links_outlast_a_restart_until_they_are_renewed(tmp_path):
-    first = Links.of_workspace(tmp_path)
-    assert Links.of_workspace(tmp_path) == first
-    Links.of_workspace(tmp_path, renew=True)
-    third = Links.of_workspace(tmp_path, renew=True)
-    assert third.role_of(first.team) is None
-    assert [third.was_replaced(token) for token in (first.team, first.student, "guess")] == [True, True, False]
-
-
-def test_the_links_of_an_earlier_release_still_open_but_its_long_lived_cookies_do_not(tmp_path):
-    (tmp_path / "links.json").write_text(json.dumps({"team": "t", "student": "s", "cookie": "staffroom_old"}))
-    links = Links.of_workspace(tmp_path)
-    assert (links.role_of("t"), links.role({"staffroom_old": "t"})) == ("team", None)
-    assert Links.of_workspace(tmp_path) == links

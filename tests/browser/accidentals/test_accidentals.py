@@ -68,7 +68,7 @@ def test_an_upload_gets_boxes_and_each_kind_of_edit_is_stored(tab, server, pixel
 
 
 def test_a_click_on_a_note_head_proposes_the_accidental_that_the_finder_missed(tab, server, pixels, detection):
-    page = add_copy(server, pixels)
+    page = add_copy(server, pixels, detection)
     missed = next(symbol for symbol in detection.symbols if symbol.note_head is not None)
     server.workspace.labels.propose(page, replace(detection, symbols=tuple(set(detection.symbols) - {missed})))
     open_page(tab, page)
@@ -81,8 +81,8 @@ def test_a_click_on_a_note_head_proposes_the_accidental_that_the_finder_missed(t
     assert match_boxes([added.symbol], [missed])
 
 
-def test_an_undone_addition_leaves_no_trace_and_keys_work_after_a_click_elsewhere(tab, server, pixels):
-    open_page(tab, page := add_copy(server, pixels))
+def test_an_undone_addition_leaves_no_trace_and_keys_work_after_a_click_elsewhere(tab, server, pixels, detection):
+    open_page(tab, page := add_copy(server, pixels, detection))
     untouched = tab.locator(".progress").inner_text()
     drag_box(tab, Box(900, 20, 30, 60))
     expect(tab.locator(".progress")).to_contain_text("1 of")
@@ -93,8 +93,8 @@ def test_an_undone_addition_leaves_no_trace_and_keys_work_after_a_click_elsewher
     assert decided(server, page) == {}
 
 
-def test_completing_a_page_asks_before_it_accepts_what_is_left(tab, server, pixels):
-    first, second = add_copy(server, pixels), add_copy(server, pixels)
+def test_completing_a_page_asks_before_it_accepts_what_is_left(tab, server, pixels, detection):
+    first, second = add_copy(server, pixels, detection), add_copy(server, pixels, detection)
     open_page(tab, first)
     press(tab, "c")
     tab.get_by_role("button", name="Accept and complete").click()
@@ -112,7 +112,8 @@ def test_completing_a_page_asks_before_it_accepts_what_is_left(tab, server, pixe
 
 def test_the_doubtful_queue_crosses_pages_and_the_sheet_accepts_the_rest(tab, server, pixels, detection):
     server.workspace.library.remove(server.workspace.library.pages())
-    pages, sharps = [add_copy(server, pixels) for _ in range(2)], [s for s in detection.symbols if s.label == "sharp"]
+    pages = [add_copy(server, pixels, detection) for _ in range(2)]
+    sharps = [symbol for symbol in detection.symbols if symbol.label == "sharp"]
     for page, doubts in zip(pages, [{sharps[1].id: 0.9, sharps[0].id: 0.5}, {sharps[2].id: 0.7}], strict=True):
         server.workspace.labels.propose(page, replace(detection, doubts=doubts))
     open_page(tab, pages[1])
@@ -139,8 +140,8 @@ def test_the_doubtful_queue_crosses_pages_and_the_sheet_accepts_the_rest(tab, se
     assert states == {"rejected": 2, "unsure": 1, "corrected": 1, "accepted": 2 * len(sharps) - 4}
 
 
-def test_a_blind_review_hides_the_first_and_is_compared_with_it(tab, server, pixels):
-    open_page(tab, page := add_copy(server, pixels), "Anna")
+def test_a_blind_review_hides_the_first_and_is_compared_with_it(tab, server, pixels, detection):
+    open_page(tab, page := add_copy(server, pixels, detection), "Anna")
     press(tab, *"aaaa")
     saved(tab)
     open_page(tab, page, "*Bo*")
@@ -153,8 +154,8 @@ def test_a_blind_review_hides_the_first_and_is_compared_with_it(tab, server, pix
     expect(tab.get_by_text("75.0%")).to_be_visible()
 
 
-def test_the_staff_space_can_be_overridden(tab, server, pixels):
-    open_page(tab, add_copy(server, pixels))
+def test_the_staff_space_can_be_overridden(tab, server, pixels, detection):
+    open_page(tab, add_copy(server, pixels, detection))
     tab.get_by_role("button", name="Staff space").click()
     tab.get_by_label("Pixels").fill("24")
     press(tab, "Enter")

@@ -1,12 +1,10 @@
 import time
 from collections import Counter
 
-import numpy as np
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PATIENCE_SECONDS
-from tests.browser.reviewing import add_copy, decided, open_page, press, saved
+from tests.browser.reviewing import BLANK, decided, open_page, page_with, press, saved, sharps
+from tests.browser.server import PATIENCE_SECONDS
 from tests.helpers import encoded
 
 NOTE_ANY_DIALOG = """new MutationObserver((changes) => {
@@ -14,17 +12,12 @@ NOTE_ANY_DIALOG = """new MutationObserver((changes) => {
 }).observe(document.body, { childList: true, subtree: true })"""
 
 
-@pytest.fixture(scope="module")
-def crowded(pixels):
-    return np.tile(pixels, (5, 2))
-
-
 def count_events(server, page):
     return sum(map(len, server.workspace.labels.history(page).values()))
 
 
-def test_200_quick_keys_arrive_once_each_though_the_server_is_killed_among_them(tab, server, crowded):
-    open_page(tab, page := add_copy(server, crowded))
+def test_200_quick_keys_arrive_once_each_though_the_server_is_killed_among_them(tab, server):
+    open_page(tab, page := page_with(server, BLANK, sharps(220)))
     tab.keyboard.type("aaax" * 10, delay=30)
     saved(tab)
     tab.keyboard.type("aaax" * 10, delay=30)
@@ -40,7 +33,7 @@ def test_200_quick_keys_arrive_once_each_though_the_server_is_killed_among_them(
 
 
 def test_the_tab_that_uploaded_keeps_its_page_its_keys_and_its_undo_through_a_restart(tab, server, pixels):
-    open_page(tab, add_copy(server, pixels))
+    open_page(tab, page_with(server, BLANK, sharps(9)))
     upload = {"name": "upload.png", "mimeType": "image/png", "buffer": encoded(pixels[1:], "PNG")}
     tab.locator("input[type=file]").set_input_files(upload)
     expect(tab.get_by_label("Page", exact=True)).to_contain_text("upload.png")
@@ -67,15 +60,15 @@ def wait_for_events(server, page, count):
     assert count_events(server, page) == count
 
 
-def test_edits_arrive_when_the_tab_closes_at_once(tab, server, pixels):
-    open_page(tab, page := add_copy(server, pixels))
+def test_edits_arrive_when_the_tab_closes_at_once(tab, server):
+    open_page(tab, page := page_with(server, BLANK, sharps(9)))
     tab.keyboard.type("aaxaa")
     tab.close()
     wait_for_events(server, page, 5)
 
 
-def test_edits_of_a_tab_that_closed_while_the_server_was_down_arrive_from_any_page(tab, server, pixels):
-    open_page(tab, page := add_copy(server, pixels))
+def test_edits_of_a_tab_that_closed_while_the_server_was_down_arrive_from_any_page(tab, server):
+    open_page(tab, page := page_with(server, BLANK, sharps(9)))
     server.kill()
     press(tab, *"aax")
     expect(tab.locator(".saving")).to_have_text("3 unsaved")
@@ -86,8 +79,8 @@ def test_edits_of_a_tab_that_closed_while_the_server_was_down_arrive_from_any_pa
     wait_for_events(server, page, 3)
 
 
-def test_two_browsers_see_each_others_work_and_settle_a_clash(tab, browser, server, pixels):
-    open_page(tab, page := add_copy(server, pixels), "Anna")
+def test_two_browsers_see_each_others_work_and_settle_a_clash(tab, browser, server):
+    open_page(tab, page := page_with(server, BLANK, sharps(9)), "Anna")
     other = browser.new_page(base_url=server.url)
     open_page(other, page, "Bo")
     other.context.set_offline(True)

@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from staffroom.core.music.vocabulary import NOTE_HEAD
 from staffroom.core.scores.symbols import Box, Symbol, match_boxes
-from staffroom.core.workspace.review.page_log import PageLog
-from tests.browser.reviewing import click, decided, drag, drag_box, open_page, press, saved, store_copy
-
-BLANK = np.full((900, 1000), 255, np.uint8)
+from staffroom.dashboard.server.workspaces import base_url
+from tests.browser.reviewing import BLANK, click, decided, drag, drag_box, open_page, page_with, press, saved, sharps
 
 
 @pytest.fixture(autouse=True)
@@ -19,24 +16,20 @@ def _no_earlier_pages(server):
     server.workspace.library.remove(server.workspace.library.pages())
 
 
-def page_with(server, pixels, symbols, doubts=None, suspected=(), **measures):
-    """A page on which the current model is said to have found just these symbols."""
-    workspace, page = server.workspace, store_copy(server, pixels)
-    about = {"model": workspace.models.finder().name, "staff_space": 20, "staves": [], "rotation": 0, **measures}
-    with workspace.database.writing() as connection:
-        log = PageLog(connection, page.id)
-        log.add_run(about, symbols, doubts or {}, suspected)
-        log.refresh_index()
-    workspace.library.restore([page])
-    return page
-
-
-def sharps(count):
-    return [Symbol(n, "sharp", Box(50 + 40 * (n % 20), 20 + 70 * (n // 20), 20, 60)) for n in range(count)]
-
-
 def states(server, page):
     return {number: label.state for number, label in decided(server, page).items()}
+
+
+def test_the_buttons_and_menus_show_the_workspaces_classes_in_the_order_of_their_keys(tab, server):
+    open_page(tab, page_with(server, BLANK, sharps(1)))
+    names = ["Sharp", "Flat", "Natural", "Double sharp", "Double flat", "Note head"]
+    expect(tab.locator(".class-buttons button")).to_have_text([f"{name}{key}" for key, name in enumerate(names, 1)])
+    expect(tab.locator(".class-buttons [aria-pressed=true]")).to_have_text("Sharp1")
+    expect(tab.locator(".classes option")).to_have_text(["Accidentals", "All symbols", *(f"{name}s" for name in names)])
+    expect(tab.locator(".finish button")).to_have_text(["Accidentals C", "Note heads too"])
+    press(tab, "?")
+    expect(tab.locator(".help")).to_contain_text("1 – 6Set the class")
+    expect(tab.locator(".help")).to_contain_text("its accidentals, or note heads too")
 
 
 def test_the_doubtful_queue_skips_nothing_and_a_reload_forgets_nothing(tab, server):
@@ -155,3 +148,20 @@ def test_a_sideways_fax_is_worked_on_as_an_upright_page(tab, server):
     assert labels[below.id].symbol.box == stored(Box(52, 299, 20, 61))
     assert labels[left.id].symbol.box == stored(Box(100, 40, 40, 80))
     assert match_boxes([labels[max(labels)].symbol], [Symbol(0, "sharp", stored(drawn))], 0.9)
+
+
+def test_a_malformed_request_is_refused_and_says_what_is_wrong(tab, server):
+    page = f"pages/{page_with(server, BLANK, sharps(1)).id}"
+    for path, body, wrong in [
+        (f"{page}?since=1,2", None, "'since'"),
+        (f"{page}/crop?box=1,2,3", None, "'box'"),
+        (f"{page}/crop?box=0,0,0,0", None, "an area"),
+        (f"{page}/accidental", None, "'head'"),
+        ("queue?labels=sharp&states=proposed&limit=many", None, "'limit'"),
+        (f"sheet?label=sharp&after=1,{2**64}", None, "'after'"),
+        (f"{page}/staff-space", "[20]", "content is invalid"),
+        (f"{page}/has-music", '"no"', "content is invalid"),
+    ]:
+        address = f"/{base_url(server.workspace.folder)}/{path}"
+        response = tab.request.post(address, data=body.encode()) if body else tab.request.get(address)
+        assert (response.status, wrong in response.text()) == (400, True), path
