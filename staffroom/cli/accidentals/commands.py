@@ -35,9 +35,9 @@ def detect(
     here = "cpu" if scheduler else device
     finder = stored_finder(own, here) if own else Finder(model or SHIPPED_WEIGHTS, here)
     work = detecting(finder, device, staff_space, has_music)
-    with GivenFiles() as batch:
+    with GivenFiles() as given:
         columns = count_columns(finder)
-        print_pages(batch.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
+        print_pages(given.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
 
 
 @app.command()

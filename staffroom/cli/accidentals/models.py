@@ -39,9 +39,9 @@ def train(
     if scans and not start_from:
         raise typer.BadParameter("--scans needs --start-from, the model that labels them")
     run, start = Run(out, steps, minutes, seed, device).begin(), Finder(start_from, device) if start_from else None
-    with GivenFiles() as batch:
+    with GivenFiles() as given:
         corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed)
-        train_finder(corpus, run, start, batch.pages([str(scans)] if scans else [], None, show_progress=False))
+        train_finder(corpus, run, start, given.pages([str(scans)] if scans else [], None, show_progress=False))
 
 
 def evaluate(
@@ -92,9 +92,9 @@ def train_anchored(
 
     options.require_any(muscima=muscima, kern=kern, scans=scans)
     run, partner = Run(out, steps, minutes, seed, device).begin(), Finder(finder, device)
-    with GivenFiles() as batch:
+    with GivenFiles() as given:
         corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed)
-        add_anchored(partner, corpus, run, batch.pages([str(scans)] if scans else [], None, show_progress=False))
+        add_anchored(partner, corpus, run, given.pages([str(scans)] if scans else [], None, show_progress=False))
 
 
 def evaluate_anchored(

@@ -28,15 +28,15 @@ def classify(
     from staffroom.core.notes.lessons.lesson import Lesson
     from staffroom.core.notes.models.recogniser import SHIPPED_WEIGHTS, Recogniser
 
-    with GivenFiles() as batch:
+    with GivenFiles() as given:
         recogniser = Recogniser(model or SHIPPED_WEIGHTS, device)
         lesson = (
-            Lesson.from_folder(support, recogniser, batch.fail)
+            Lesson.from_folder(support, recogniser, given.fail)
             if support.is_dir()
             else Lesson.load(support, recogniser)
         )
         rows = []
-        for file, drawing in batch.each(files, DRAWING_SUFFIXES, lambda file: [(file, recogniser.read(file))]):
+        for file, drawing in given.each(files, DRAWING_SUFFIXES, lambda file: [(file, recogniser.read(file))]):
             answer = lesson.classify(drawing)
             if as_json:
                 print_json({"file": file, **answer.to_json()})

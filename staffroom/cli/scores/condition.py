@@ -59,6 +59,6 @@ def train_sharpener(
 def _pages(scans: Path | None, cvc_muscima: Path | None, exercises: int, seed: int) -> Shelves:
     from staffroom.core.scores.datasets.unlabelled import upright_pages
 
-    with GivenFiles() as batch:
-        pages = batch.pages([str(scans)] if scans else [], None, show_progress=False)
+    with GivenFiles() as given:
+        pages = given.pages([str(scans)] if scans else [], None, show_progress=False)
         return upright_pages(pages, cvc_muscima, exercises, seed)

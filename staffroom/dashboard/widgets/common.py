@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import OnProgress, natural_order
+from staffroom.core.scores.io.images import IMAGE_FORMAT_TITLES
 from staffroom.core.scores.page import STAFF_SPACE_RANGE
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace
@@ -17,7 +18,7 @@ from staffroom.dashboard.server.serving import serving
 from staffroom.dashboard.server.workspaces import open_workspace, sample_folder
 from staffroom.dashboard.widgets.text import notice
 
-FORMATS = "PDF, PNG, JPEG, TIFF, WebP, BMP, JPEG 2000 or HEIC."
+FORMATS = f"PDF, {IMAGE_FORMAT_TITLES}."
 """The formats of scores, in words."""
 CHART = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]]}
 """Plotly's settings for a chart that can be zoomed and saved."""

@@ -5,9 +5,17 @@ from playwright.sync_api import expect
 
 from staffroom import Drawing
 from staffroom.core.notes.datasets.scribe import Scribe
-from staffroom.core.notes.lessons.built_in import built_in_examples
 from staffroom.sample_data.symbols import on_canvas
-from tests.browser.drawing import draw, pad, paper, teach, trace, write
+from tests.browser.drawing import draw, few_points, pad, paper, teach, trace, write
+
+
+def drawing(name):
+    return Drawing.from_strokes(on_canvas(name, np.random.default_rng(1)))
+
+
+def stored_lesson(tab, server):
+    [browser] = (each["value"] for each in tab.context.cookies() if each["name"] == "staffroom_browser")
+    return server.workspace.sketchbook(browser).lesson
 
 
 def verdict(tab):
@@ -16,8 +24,11 @@ def verdict(tab):
 
 def test_taught_classes_name_a_drawing_and_belong_to_one_browser(tab, browser, server):
     tab.goto("/notes")
-    for name in ("sharp", "treble clef", "half note"):
-        teach(tab, name, f"*{name}* <b>")
+    # Each stroke reruns the page, so only one class is drawn by hand.
+    stored_lesson(tab, server).change({f"*{name}* <b>": [drawing(name)] for name in ("sharp", "treble clef")})
+    tab.reload()
+    expect(tab.locator(".card figure")).to_have_count(2)
+    teach(tab, "half note", "*half note* <b>")
     draw(tab, "half note", seed=2)
     expect(verdict(tab)).to_have_text("*half note* <b>")
     expect(tab.locator(".card figure small")).to_have_text(["0%", "0%", "100%"])
@@ -48,7 +59,7 @@ def test_a_lesson_is_opened_extended_saved_handed_in_and_played(tab, server):
     expect(tab.locator(".card")).to_have_count(10)
     tab.keyboard.press("Escape")
     tab.get_by_role("button", name="Upload examples").click()
-    picture = Drawing.from_strokes(on_canvas("flat", np.random.default_rng(0))).png
+    picture = drawing("flat").png
     tab.locator("[data-testid=stForm] input[type=file]").set_input_files(
         {"name": "b.png", "mimeType": "image/png", "buffer": picture}
     )
@@ -71,7 +82,7 @@ def test_a_lesson_is_opened_extended_saved_handed_in_and_played(tab, server):
     for played in (1, 2):
         tab.locator(".choice").first.click()
         expect(tab.locator(".scores b").first).to_contain_text(f"of {played}")
-        (late := server.workspace.sketchbook(f"late{played}")).lesson.change(built_in_examples("Time signatures"))
+        (late := server.workspace.sketchbook(f"late{played}")).lesson.change({"late": [drawing("flat")]})
         late.hand_in("Student 2")
     expect(tab.get_by_text("join with the next new game")).to_be_visible()
 
@@ -117,7 +128,7 @@ def test_a_finger_draws_on_a_tablet(browser, server):
 
     def swipe(strokes, box, scale):
         for stroke in strokes:
-            for number, (x, y) in enumerate((stroke[::3] * scale + (box["x"], box["y"])).tolist()):
+            for number, (x, y) in enumerate(few_points(stroke, box, scale)):
                 kind = "touchMove" if number else "touchStart"
                 touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
             touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
@@ -143,7 +154,7 @@ def test_a_second_tab_never_overwrites_the_melody_unseen(tab):
     write(tab, [bar_line, np.add(bar_line, (9, 0))])
     expect(tab.locator(".labels button")).to_have_count(2)
     write(other, [np.add(bar_line, (20, 0))])
-    expect(other.get_by_text("Another tab changed this sheet")).to_be_visible()
+    expect(other.get_by_text("Another tab changed this paper")).to_be_visible()
     expect(other.locator(".labels button")).to_have_count(2)
 
 
@@ -166,13 +177,13 @@ def test_a_shared_computer_shows_nothing_of_the_last_student_and_the_teacher_kee
     expect(samples.locator(".card strong").last).to_have_text("Dee was here")
 
     tab.goto("/notes")
-    teach(tab, "sharp")
+    teach(tab, "treble clef")
     hand_in(tab, "Ann")
     tab.get_by_role("button", name="Remove all").click()
     expect(tab.locator(".card")).to_have_count(0)
-    teach(tab, "flat")
+    teach(tab, "quarter rest")
     hand_in(tab, "Dee")
-    draw(tab, "natural", 1)
+    draw(tab, "quarter rest", 2)
     tab.get_by_label("Class name").fill("half typed")
 
     tab.get_by_role("button", name="Next student").click()

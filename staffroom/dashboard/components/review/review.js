@@ -1,8 +1,7 @@
 /**
  * The review component. It talks to the workspace's own routes, so no key press waits for Streamlit.
  *
- * labels/ holds the data and its way to the server, views/ the page and the sheet, and controls/ the keys, buttons and
- * words.
+ * labels/ holds the data and its way to the server, views/ the page and the sheet, and controls/ the keys and buttons.
  */
 
 import { GONE } from "../shared/server.js";

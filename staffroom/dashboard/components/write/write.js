@@ -186,7 +186,7 @@ class Desk {
       this.melody = await ask(this.url, {}, { method: "POST", body });
       this.read = writing;
       this.find(".problem").textContent = "";
-      if (this.melody.sheet) this.goBack(this.melody.sheet, "Another tab changed this sheet. Undo brings yours back.");
+      if (this.melody.sheet) this.goBack(this.melody.sheet, "Another tab changed this paper. Undo brings yours back.");
     } catch (error) {
       if (error.status === REFUSED) return this.goBack(this.read, error.message);
       this.lessons.unshift(...lessons);

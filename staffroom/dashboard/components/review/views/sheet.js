@@ -29,8 +29,7 @@ const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
 const REJECTED = { state: "rejected" };
 /**
  * A sheet that replaces another cannot be accepted sooner, so a second click or key meant for the last one does
- * nothing.
- * A judgement.
+ * nothing. A judgement.
  */
 const GLANCE_MILLISECONDS = 1000;
 
