@@ -21,9 +21,9 @@ from staffroom.sample_data.engraved import engraved_page
 from staffroom.sample_data.hands import HANDS, write_page
 from staffroom.sample_data.melody import sample_strokes
 from tests.browser.chromium import system_browser
-from tests.browser.server import Server
 from tests.browser.drawing import draw, teach, write
 from tests.browser.reviewing import press, saved
+from tests.browser.server import Server
 
 IMAGES = Path(__file__).parent / "images"
 WINDOW = {"width": 1280, "height": 860}
@@ -164,8 +164,7 @@ def main(names: list[str]) -> None:
                 WALK_THROUGHS[name](tab)
                 tab.close()
         finally:
-            server.process.terminate()
-            server.process.wait()
+            server.stop()
 
 
 if __name__ == "__main__":
