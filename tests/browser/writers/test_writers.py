@@ -178,7 +178,9 @@ def test_unticked_pages_stay_unticked_and_a_page_that_is_left_out_is_named(tab, 
     ticks = tab.locator("[data-testid^=glide-cell-0-]")
     expect(ticks).to_have_text(["true", "true"])
 
-    # The table is drawn on a canvas, which moves as the widgets above it load. A locator's click waits until it hits.
+    # The table is drawn on a canvas, so it is clicked by position. It moves down as the widgets above it load.
+    for widget in ("stMultiSelect", "stNumberInput", "stSelectbox"):
+        expect(tab.get_by_test_id(widget)).to_be_visible()
     tab.locator(".dvn-scroller").click(position={"x": 5, "y": 52}, delay=100)
     expect(ticks.first).to_be_focused()
     tab.keyboard.press("Space")
