@@ -3,12 +3,18 @@
 import numpy as np
 from playwright.sync_api import expect
 
+from staffroom.core.notes.ink.geometry import corners
 from staffroom.sample_data.symbols import on_canvas
+
+
+def few_points(stroke, corner, scale):
+    """A stroke on the screen, in as few points as keep it within half a pixel, since each costs the browser a frame."""
+    return corners(np.float32(stroke * scale + np.array([corner["x"], corner["y"]])), 0.5).tolist()
 
 
 def trace(tab, strokes, corner, scale=1):
     for stroke in strokes:
-        first, *rest = (np.vstack([stroke[:-1:2], stroke[-1]]) * scale + np.array([corner["x"], corner["y"]])).tolist()
+        first, *rest = few_points(stroke, corner, scale)
         tab.mouse.move(*first)
         tab.mouse.down()
         for point in rest:
