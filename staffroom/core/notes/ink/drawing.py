@@ -8,7 +8,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import skimage
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
@@ -179,6 +178,9 @@ def _with_standard_pen(mask: Grey, pen: float) -> Grey:
 
 def _centre_lines(mask: Grey) -> NDArray[np.bool_]:
     """Thin strokes to a width of one pixel, by Guo and Hall's method."""
+    # The import is slow, and only drawings from pictures need it.
+    from skimage.morphology import thin
+
     # Of a stroke's two middle pixels, thinning keeps one. The half turn keeps the one that the shipped models saw.
-    thinned: NDArray[np.bool_] = skimage.morphology.thin(mask[::-1, ::-1])
+    thinned: NDArray[np.bool_] = thin(mask[::-1, ::-1])
     return thinned[::-1, ::-1]
