@@ -13,6 +13,7 @@ from staffroom.cli import output
 from staffroom.core.batches.running import run_batch
 from staffroom.core.batches.work import PageWork
 from staffroom.sample_data.engraved import engraved_page
+from tests.small_hands import write_small_hands
 
 PAGES = 12
 
@@ -48,9 +49,10 @@ def test_a_cluster_that_loses_a_worker_gives_each_page_once_as_a_plain_run_does(
     assert (shared.results, shared.status, shared.errors[:1]) == (plain.results, 1, plain.errors)
 
 
-def test_workers_identify_by_the_workspaces_hands(staffroom, hands_folder, cluster):
-    staffroom("writers", "enrol", "--folders", hands_folder / "known")
-    command = ["writers", "identify", hands_folder / "doubt", "--json"]
+def test_workers_identify_by_the_workspaces_hands(staffroom, hands_folder, cluster, tmp_path):
+    small = write_small_hands(hands_folder, tmp_path / "hands")
+    staffroom("writers", "enrol", "--folders", small / "known")
+    command = ["writers", "identify", small / "doubt", "--json"]
     shared = staffroom(*command, "--scheduler", cluster.scheduler_address).results
     assert [result["writer"] for result in shared] == ["Anna", "Bo", "Cy"]
     assert [result["patches"] for result in shared] == [result["patches"] for result in staffroom(*command).results]

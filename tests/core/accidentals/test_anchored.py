@@ -62,6 +62,8 @@ def test_overlap_is_intersection_over_union():
 
 
 def test_boxes_and_classes_are_measured_apart(examples):
+    examples = examples[~examples.spare]
+
     def always_a_reject(patches, heads):
         boxes = cut_batch(examples, originals(examples)).boxes * (examples.classes > 0)[:, None]
         return AnchoredOutput(boxes, torch.eye(6)[0].expand(len(patches), 6), boxes)

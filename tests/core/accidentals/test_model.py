@@ -39,7 +39,9 @@ def german(tmp_path):
 def test_symbols_figures_and_the_anchored_detector_use_the_files_names(german, pixels, engraved):
     finder, page = Finder(german), Page(pixels[:240, :700].copy())
     found, usual = finder.propose(page), Finder().detect(page)
-    assert [each.label for each in found.symbols] == [each.label.replace("sharp", "kreuz") for each in usual.symbols]
+    assert [each.label for each in found.symbols] == [
+        {"sharp": "kreuz"}.get(each.label, each.label) for each in usual.symbols
+    ]
     assert "kreuz" in {trace.name for trace in found.figure().data}
     head = next(each.note_head for each in engraved.symbols if each.label == "sharp" and each.note_head is not None)
     assert finder.accidental_of(pixels, engraved.staff_space, engraved.heads[head].box).label == "kreuz"
