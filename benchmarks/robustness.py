@@ -54,16 +54,21 @@ def unlabelled(*files):
         yield page.pixels, page.analyse().staff_space, detect_accidentals(page).symbols
 
 
+def figures(pairs):
+    return "  ".join(f"{measure} {value:.3f}" for measure, value in compare(pairs).items())
+
+
 def main(pages, names=MISHAPS):
     for name in names:
-        pairs, refused = [], 0
+        pairs, read = [], []
         for grey, space, symbols in pages:
             page, move = MISHAPS[name](grey, space)
             found = detect_accidentals(page)
             pairs.append((found.symbols, mishaps.moved(symbols, move)))
-            refused += bool(found.reason)
-        figures = (f"{measure} {value:.3f}" for measure, value in compare(pairs).items())
-        print(f"{name:32}", *figures, f"refused {refused}", sep="  ", flush=True)
+            read += [] if found.reason else pairs[-1:]
+        print(f"{name:32}", figures(pairs), f"refused {len(pairs) - len(read)}", sep="  ", flush=True)
+        if 0 < len(read) < len(pairs):
+            print(f"{'  on the pages that were read':32}", figures(read), sep="  ", flush=True)
 
 
 if __name__ == "__main__":
