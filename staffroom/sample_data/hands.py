@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.sample_data.symbols import draw_symbol
 
 SAMPLE_HAND_SPACE = 22
@@ -74,7 +74,9 @@ class _Scribe:
             if self._random.random() < 0.15:
                 self._symbol("quarter rest", x, middle)
                 x += 3
-            steps = (pitch + np.cumsum(self._random.integers(-2, 3, self._random.choice([1, 1, 2, 3])))).clip(-5, 5)
+            count = self._random.choice([1, 1, 2, 3])
+            intervals = self._random.integers(-2, 3, count)
+            steps = (pitch + intervals.cumsum()).clip(-5, 5)
             x, pitch = self._notes(x, middle + steps / 2, up=steps.mean() > 0), int(steps[-1])
             if self._random.random() < 0.3:
                 self._stroke(self._slanted([(0, -2.1), (0, 2.1)], x, middle))
@@ -107,7 +109,9 @@ class _Scribe:
             self._stroke(self._slanted(stroke * self._hand.symbol_size, x, y))
 
     def _slanted(self, points: ArrayLike, x: float, y: float) -> np.typing.NDArray[np.float64]:
-        return np.asarray(np.dot(points, [[1.0, 0.0], [-self._hand.slant, 1.0]]) + np.array([x, y]), np.float64)
+        shear = np.array([[1.0, 0.0], [-self._hand.slant, 1.0]])
+        slanted = np.dot(points, shear) + np.array([x, y])
+        return np.asarray(slanted, np.float64)
 
     def _stroke(self, points: ArrayLike, pen: float | None = None, shade: int = 30) -> None:
         width = max(1, round((pen or self._hand.pen) * SAMPLE_HAND_SPACE) - 1)
@@ -115,4 +119,5 @@ class _Scribe:
 
 
 def _fixed_point(lengths: ArrayLike) -> np.typing.NDArray[np.int32]:
-    return np.asarray(np.rint(np.multiply(lengths, SAMPLE_HAND_SPACE * 2**_SUBPIXEL_BITS)), np.int32)
+    subpixels = np.multiply(lengths, SAMPLE_HAND_SPACE * 2**_SUBPIXEL_BITS)
+    return np.asarray(subpixels.round(), np.int32)

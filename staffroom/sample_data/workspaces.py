@@ -2,7 +2,7 @@
 
 import cv2
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.workspace import Workspace
 from staffroom.sample_data.engraved import engraved_page

@@ -17,7 +17,8 @@ def places(distances: NDArray[np.floating]) -> NDArray[np.float64]:
         # The others go among their nearest neighbours on a map of a sample.
         sample = np.linspace(0, count - 1, _MOST_FOR_TSNE).astype(int)
         nearest = np.argsort(distances[:, sample], axis=1)[:, :3]
-        return np.asarray(np.average(places(distances[np.ix_(sample, sample)])[nearest], 1, (6, 2, 1)))
+        neighbours = places(distances[np.ix_(sample, sample)])[nearest]
+        return np.asarray(np.average(neighbours, 1, (6, 2, 1)))
     centred = distances - distances.mean(0) - distances.mean(1)[:, None] + distances.mean()
     directions, squares, _ = randomized_svd(centred, 2, random_state=0)
     scaled = np.pad(directions * np.sqrt(squares), ((0, 0), (0, 1)))[:, :2]

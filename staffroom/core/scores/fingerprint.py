@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 
 Fingerprint = NDArray[np.float32]
 

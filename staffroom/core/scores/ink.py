@@ -7,7 +7,7 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
-from staffroom.core.scores.io.images import Grey
+Grey = NDArray[np.uint8]
 
 # These limits are judgements, not measurements.
 _SHOWN_INK, _SHOWN_PAPER = 35, 218

@@ -10,8 +10,7 @@ import numpy as np
 from staffroom.core.errors import StaffroomError
 from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.scores.analysis.page_analysis import PageAnalysis, analyse_page
-from staffroom.core.scores.ink import dark_on_light, rescale, with_full_contrast
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, dark_on_light, rescale, with_full_contrast
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.upright import Upright
 from staffroom.core.scores.view import View

@@ -75,9 +75,12 @@ def centres_of(symbols: Sequence[Symbol]) -> NDArray[np.float64]:
 def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
     """Intersection over union of each pair of `(n, 4)` and `(m, 4)` boxes, as `(n, m)`."""
     a, b = first[:, None], second[None]
-    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    end_a, end_b = a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]
+    start, end = np.maximum(a[..., :2], b[..., :2]), np.minimum(end_a, end_b)
+    sides = end - start
     shared = sides.clip(0).prod(-1)
-    return np.asarray(shared / np.maximum(a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared, 1e-9))
+    union = a[..., 2:].prod(-1) + b[..., 2:].prod(-1) - shared
+    return np.asarray(shared / union.clip(1e-9))
 
 
 def match_boxes(first: Sequence[Symbol], second: Sequence[Symbol], least_overlap: float = 0.5) -> dict[int, int]:

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.scores.ink import lift_ink, rescale
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, lift_ink, rescale
 from staffroom.core.scores.symbols import Box, Symbol, box_array, centres_of
 
 type Points = NDArray[np.float64]

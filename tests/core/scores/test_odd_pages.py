@@ -12,8 +12,8 @@ from benchmarks import mishaps
 from staffroom import Page, detect_accidentals, read_page
 from staffroom.core.accidentals.evaluation import compare
 from staffroom.core.scores.analysis.reasons import Reason
-from staffroom.core.scores.analysis.spread import leaves_of
 from staffroom.core.scores.analysis.staves.ruling import find_ruling
+from staffroom.core.scores.spread import leaves_of
 from staffroom.core.scores.symbols import Box
 from staffroom.sample_data.engraved import engraved_page
 

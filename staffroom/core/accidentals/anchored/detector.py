@@ -11,7 +11,7 @@ from staffroom.core.accidentals.anchored.examples import PATCH, PATCH_SPACE
 from staffroom.core.accidentals.anchored.network import Classifier
 from staffroom.core.runtime.devices import device_of, mixed_precision, taking_turns
 from staffroom.core.runtime.layers import image_batch
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.view import VIEW_SPACE
 
 _BATCH = 128

@@ -17,7 +17,8 @@ from staffroom.core.files import files_under
 from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, NOTE_HEAD, STANDARD, Vocabulary
 from staffroom.core.scores.datasets.labelled import LabelledPage
 from staffroom.core.scores.datasets.muscima import find_labelled_muscima_pages
-from staffroom.core.scores.io.images import IMAGE_SUFFIXES, Grey, read_image
+from staffroom.core.scores.ink import Grey
+from staffroom.core.scores.io.images import IMAGE_SUFFIXES, read_image
 from staffroom.core.scores.symbols import Box, Symbol
 
 PATCH = 80

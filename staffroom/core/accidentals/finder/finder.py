@@ -31,8 +31,7 @@ from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.model_files import load_model
 from staffroom.core.scores.analysis.parts import Parts
 from staffroom.core.scores.analysis.reasons import Reason
-from staffroom.core.scores.ink import rescale
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, rescale
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box, Symbol, centres_of
 from staffroom.core.scores.view import VIEW_SPACE, View

@@ -22,19 +22,11 @@ def rubine_features(stroke: Stroke) -> NDArray[np.float64]:
     points = np.array(kept)
     start, chord, size = points[min(2, len(points) - 1)] - points[0], points[-1] - points[0], np.ptp(points, axis=0)
     angles = turns(points)
-    return np.array(
-        [
-            *start / (np.hypot(*start) + 1e-9),
-            np.hypot(*size),
-            np.arctan2(size[1], size[0]),
-            np.hypot(*chord),
-            *chord / (np.hypot(*chord) + 1e-9),
-            length(points),
-            angles.sum(),
-            np.abs(angles).sum(),
-            np.square(angles).sum(),
-        ]
-    )
+    start_heading, chord_heading = start / (np.hypot(*start) + 1e-9), chord / (np.hypot(*chord) + 1e-9)
+    box = [np.hypot(*size), np.arctan2(size[1], size[0])]
+    turning = [angles.sum(), np.abs(angles).sum(), np.square(angles).sum()]
+    features = [*start_heading, *box, np.hypot(*chord), *chord_heading, length(points), *turning]
+    return np.array(features)
 
 
 class Rubine:

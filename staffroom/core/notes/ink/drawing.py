@@ -14,8 +14,8 @@ from PIL import Image
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
 from staffroom.core.notes.ink.strokes import Stroke, read_strokes
-from staffroom.core.scores.ink import dark_on_light, rescale
-from staffroom.core.scores.io.images import IMAGE_SUFFIXES, Grey, ImageFile, read_image
+from staffroom.core.scores.ink import Grey, dark_on_light, rescale
+from staffroom.core.scores.io.images import IMAGE_SUFFIXES, ImageFile, read_image
 
 DRAWING_SUFFIXES = IMAGE_SUFFIXES | {".txt"}
 SIDE = 80

@@ -44,7 +44,8 @@ def stroke_features(stroke: Stroke) -> NDArray[np.float64]:
 
 def chain_code(stroke: Stroke) -> NDArray[np.int64]:
     """Freeman's code of equal steps along the stroke: 0 is to the right, 2 upward."""
-    return np.asarray(np.rint(-headings(evenly(stroke, _LINKS + 1)) / (np.pi / 4)) % 8, np.int64)
+    eighths = np.rint(-headings(evenly(stroke, _LINKS + 1)) / (np.pi / 4))
+    return np.asarray(eighths % 8, np.int64)
 
 
 def chain_distances(code: NDArray[np.int64], templates: NDArray[np.int64]) -> NDArray[np.float64]:

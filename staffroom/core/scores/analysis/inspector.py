@@ -18,7 +18,7 @@ from staffroom.core.runtime.devices import device_of, taking_turns
 from staffroom.core.runtime.inference import make_ready
 from staffroom.core.runtime.layers import ConvBlock, image_batch
 from staffroom.core.runtime.model_files import ModelKind, load_model
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.view import VIEW_SPACE, Points
 
 KIND = ModelKind("inspector", "tile-cnn", {"pixels_per_space": VIEW_SPACE}, classes=("0", "90", "180", "270"))

@@ -14,7 +14,7 @@ from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.scores.analysis.notation_detector import STRIDE, SURE, NotationDetector
 from staffroom.core.scores.analysis.staves.staff import Staff
 from staffroom.core.scores.analysis.stems import stems_per_staff
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.view import VIEW_SPACE, Points, View
 
 _TRIAL_PIXELS = (250_000, 1_000_000, 4_000_000)

@@ -24,8 +24,7 @@ from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.scores.analysis.staves.ruling import Ruling, find_ruling
 from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
 from staffroom.core.scores.analysis.surround import without_surround
-from staffroom.core.scores.ink import dark_on_light
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, dark_on_light
 from staffroom.core.scores.view import MAX_VIEW_PIXELS, VIEW_SPACE, WIDEST_STROKE, View, split_rotation
 
 _LEAST_INK = 0.0005
@@ -198,7 +197,7 @@ def _judged(analysis: PageAnalysis, view: View, usual_blur: float) -> PageAnalys
     is_music, smear = shows_music(notation, analysis.staves), find_smear(view.ink, analysis.blur)
     if analysis.staves and not is_music and usual_blur <= _MOST_BLUR:
         depth = partial(analysis.ink_depth, analysis.staff_space or 0)
-        sharp = in_focus(view, depth, usual_blur, smear, lambda ink: detector.read(ink).notes.sum())
+        sharp = in_focus(view, depth, usual_blur, smear, lambda ink: float(detector.read(ink).notes.sum()))
         if sharp is not view:
             notation = Notation(view, detector.read(sharp.ink).notes)
             is_music = is_rich_in_notes(notation)

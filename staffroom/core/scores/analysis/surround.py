@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.scores.analysis.staves.ruling import Ruling
-from staffroom.core.scores.ink import lift_ink, rescale
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, lift_ink, rescale
 from staffroom.core.scores.view import WIDEST_STROKE
 
 type Mask = NDArray[np.bool_]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.runtime.caching import kept_with_owner
 from staffroom.core.runtime.devices import kept_on
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Symbol, centres_of
 from staffroom.core.scores.view import View

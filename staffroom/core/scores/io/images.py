@@ -15,8 +15,7 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageErr
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
-
-Grey = NDArray[np.uint8]
+from staffroom.core.scores.ink import Grey
 
 MAX_PIXELS = 200_000_000
 IMAGE_SUFFIXES = frozenset(

@@ -16,7 +16,8 @@ from pypdfium2 import raw
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
-from staffroom.core.scores.io.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Grey, Raster
+from staffroom.core.scores.ink import Grey
+from staffroom.core.scores.io.images import DAMAGED, MAX_PIXELS, TOO_LARGE, Raster
 
 _POINTS_PER_INCH = 72
 _VECTOR_DPI = 300

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from staffroom.core.files import write_atomically
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.upright import Upright

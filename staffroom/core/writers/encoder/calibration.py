@@ -53,7 +53,8 @@ class Calibration(NamedTuple):
 
     def likeness(self, similarities: ArrayLike, amount: ArrayLike) -> NDArray[np.float64]:
         """The log-likelihood ratios that would hold if hands never changed. `amount` is in cells of writing."""
-        written = np.log(np.minimum(1, np.add(amount, _LEAST_AMOUNT) / _A_PAGE))
+        pages = np.add(amount, _LEAST_AMOUNT) / _A_PAGE
+        written = np.log(pages.clip(max=1))
         return np.asarray(self.similarity * np.asarray(similarities, float) + self.amount * written + self.constant)
 
     def log_ratios(self, similarities: ArrayLike, amount: ArrayLike) -> NDArray[np.float64]:
@@ -62,7 +63,9 @@ class Calibration(NamedTuple):
         It has a floor: unlike pages are only weak evidence of two hands, and the less writing they hold, the weaker.
         """
         least = self.disguise + (1 - self.disguise) * _A_FEW_BARS / np.add(amount, _A_FEW_BARS)
-        return np.asarray(np.logaddexp(self.likeness(similarities, amount), np.log(least + 1e-9)))
+        floor = np.log(least + 1e-9)
+        log_ratios = np.logaddexp(self.likeness(similarities, amount), floor)
+        return np.asarray(log_ratios)
 
     def chance_of_one_hand(self, similarity: float, amount: float) -> float:
         """The probability that two pages are in one hand, as if one of them were the only page enrolled."""
@@ -76,4 +79,7 @@ def strangers(hands: int) -> int:
 
 def probabilities(log_ratios: NDArray[np.float64]) -> NDArray[np.float64]:
     """The probability of each hand, by Bayes' rule. What they lack of 1 is that of "none of these"."""
-    return np.asarray(np.exp(log_ratios - np.logaddexp.reduce([*log_ratios, np.log(strangers(len(log_ratios)))])))
+    of_strangers = np.log(strangers(len(log_ratios)))
+    of_all = np.logaddexp.reduce(np.append(log_ratios, of_strangers))
+    log_shares = log_ratios - of_all
+    return np.asarray(np.exp(log_shares))

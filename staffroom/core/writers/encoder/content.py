@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.io.mung import read_masks
 
 FAMILIES = {

@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 
 from staffroom.core.runtime.inference import map_page
-from staffroom.core.scores.analysis.spread import leaves_of
 from staffroom.core.scores.page import Page
+from staffroom.core.scores.spread import leaves_of
 from staffroom.core.scores.symbols import Box
 from staffroom.core.writers.encoder.content import MEMBERSHIP
 from staffroom.core.writers.encoder.descriptors import Vectors

@@ -34,17 +34,19 @@ def course_of(music: Vectors, amounts: Vectors) -> Vectors:
     if not (music := music / amounts[:, None]).size:
         return np.asarray(music, np.float32)
     music = (music - music.mean(0)) / (music.std(0) + SPREAD_FLOOR * music.std(0).mean() + 1e-9)
-    return np.asarray(music / np.linalg.norm(music, axis=1, keepdims=True).clip(1e-9), np.float32)
+    lengths = np.linalg.norm(music, axis=1, keepdims=True).clip(1e-9)
+    return np.asarray(music / lengths, np.float32)
 
 
 def outline_of(course: Vectors, amounts: Vectors) -> Vectors:
     """A short summary of a course, by its slowest waves. It is all that a descriptor keeps of the music's order."""
     along = (amounts.cumsum() - amounts / 2) / amounts.sum()
-    waves = np.cos(np.pi * np.arange(1, _WAVES + 1)[:, None] * along) * amounts @ course
+    phases = np.pi * np.arange(1, _WAVES + 1)[:, None] * along
+    waves = np.cos(phases) * amounts @ course
     outline = (waves / np.linalg.norm(waves, axis=1, keepdims=True).clip(1e-9) ** 0.5).ravel()
-    return np.asarray(
-        np.pad(outline, (0, _OUTLINE_LENGTH - len(outline))) * _FAINT / (np.linalg.norm(outline) + 1e-9), np.float32
-    )
+    padded = np.pad(outline, (0, _OUTLINE_LENGTH - len(outline)))
+    faint = padded * _FAINT / (np.linalg.norm(outline) + 1e-9)
+    return np.asarray(faint, np.float32)
 
 
 def without_copying(similarities: Vectors, descriptor: Vectors, others: Vectors) -> Vectors:
@@ -54,7 +56,9 @@ def without_copying(similarities: Vectors, descriptor: Vectors, others: Vectors)
     """
     agreement = others[..., -_OUTLINE_LENGTH:] @ descriptor[-_OUTLINE_LENGTH:] / _FAINT**2
     lowered = similarities - np.interp(agreement, _SAME_PIECE, (0, _COPIES_MAY_SHARE))
-    return np.asarray(np.maximum(lowered, np.minimum(similarities, _NO_EVIDENCE)), np.float32)
+    floor = np.minimum(similarities, _NO_EVIDENCE)
+    fair = np.maximum(lowered, floor)
+    return np.asarray(fair, np.float32)
 
 
 def is_same_music(first: Vectors, second: Vectors) -> bool:
@@ -70,5 +74,7 @@ def _aligned(likeness: Vectors) -> float:
     """The greatest sum over pairs of patches that keep their order on both pages."""
     best = np.zeros(likeness.shape[1] + 1)
     for row in likeness:
-        best[1:] = np.maximum.accumulate(np.maximum(best[1:], best[:-1] + row))
+        extended = best[:-1] + row
+        better = np.maximum(best[1:], extended)
+        best[1:] = np.maximum.accumulate(better)
     return float(best[-1])

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from staffroom.core.scores.ink import dark_on_light, lift_ink, rescale
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, dark_on_light, lift_ink, rescale
 
 _DEEPEST_GRAIN = 10
 """What is more than this many grey levels darker than the paper around it is writing. It is a judgement."""
@@ -24,12 +23,14 @@ def bare_paper(grey: Grey) -> Grey:
     """A page's tone, stains and grain, with no more than a ghost of its writing."""
     small = rescale(dark_on_light(grey), min(1.0, 1500 / max(grey.shape)))
     tone = cv2.medianBlur(small, 41)
-    return np.asarray(np.maximum(small, tone.clip(_DEEPEST_GRAIN) - _DEEPEST_GRAIN), np.uint8)
+    darkest = tone.clip(_DEEPEST_GRAIN) - _DEEPEST_GRAIN
+    return np.asarray(np.maximum(small, darkest), np.uint8)
 
 
 def on_paper(grey: Grey, paper: Grey) -> Grey:
     """The page's ink on another page's `bare_paper`."""
-    return np.asarray(cv2.multiply(cv2.resize(paper, grey.shape[::-1]), 255 - _ink(grey), scale=1 / 255), np.uint8)
+    ground, writing = cv2.resize(paper, grey.shape[::-1]), 255 - _ink(grey)
+    return np.asarray(cv2.multiply(ground, writing, scale=1 / 255), np.uint8)
 
 
 def _ink(grey: Grey) -> Grey:

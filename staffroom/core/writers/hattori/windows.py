@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.scores.analysis import staff_removal
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box
 

@@ -12,7 +12,7 @@ import torch
 
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.datasets.corpus import engraved_exercises
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.page import Page
 from staffroom.core.writers.archive import ArchiveFile
 from staffroom.core.writers.encoder.calibration import Calibration

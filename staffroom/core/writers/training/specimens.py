@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from staffroom.core.scores.datasets.muscima import MuscimaPage
-from staffroom.core.scores.ink import dark_on_light
-from staffroom.core.scores.io.images import Grey, read_image
+from staffroom.core.scores.ink import Grey, dark_on_light
+from staffroom.core.scores.io.images import read_image
 from staffroom.core.scores.io.reader import read_page
 from staffroom.core.scores.page import Page
 from staffroom.core.writers.archive import WRITER_FOLDS, ArchiveFile

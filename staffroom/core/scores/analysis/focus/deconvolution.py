@@ -5,7 +5,7 @@ import torch
 from scipy import fft
 
 from staffroom.core.scores.analysis.focus.smears import Bell, Disc, Smear, Streak
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 
 _CAUTION = {Streak: 0.06, Disc: 0.005, Bell: 0.005}
 """The method's penalty: more gives less noise and less detail. It and the rounds were tuned on validation pages."""

@@ -10,7 +10,7 @@ import numpy as np
 from staffroom.core.scores.analysis.focus.deconvolution import deconvolved
 from staffroom.core.scores.analysis.focus.sharpener import shipped_sharpener
 from staffroom.core.scores.analysis.focus.smears import Bell, Disc, Smear, Streak
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.view import OWN_BLUR, View
 
 type Legibility = Callable[[Grey], float]

@@ -11,7 +11,7 @@ from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.layers import ConvBlock
 from staffroom.core.runtime.model_files import ModelKind, load_model
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.view import VIEW_SPACE
 
 KIND = ModelKind("sharpener", "u-net", {"pixels_per_space": VIEW_SPACE}, classes=())

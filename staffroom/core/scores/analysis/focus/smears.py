@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, special
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 
 type Values = NDArray[np.float32]
 
@@ -50,7 +50,8 @@ class Streak:
 
     def envelope(self, across: Values, down: Values) -> Values:
         """The size of the `gain` without its gaps."""
-        return np.asarray(1 / np.maximum(1, np.pi * np.abs(self._turns(across, down))), np.float32)
+        phase = np.pi * np.abs(self._turns(across, down))
+        return np.asarray(1 / phase.clip(1), np.float32)
 
     def _turns(self, across: Values, down: Values) -> Values:
         """How many waves of each frequency fit along the streak."""
@@ -70,10 +71,12 @@ class Disc:
 
     def envelope(self, across: Values, down: Values) -> Values:
         """The size of the `gain` without its gaps, from the Bessel function's asymptote."""
-        return np.asarray(np.minimum(1, np.sqrt(8 / np.pi) / self._phase(across, down) ** 1.5), np.float32)
+        asymptote = math.sqrt(8 / math.pi) / self._phase(across, down) ** 1.5
+        return np.asarray(asymptote.clip(max=1), np.float32)
 
     def _phase(self, across: Values, down: Values) -> Values:
-        return np.asarray(np.maximum(np.pi * self.diameter * np.hypot(across, down), 1e-6), np.float32)
+        phase = np.pi * self.diameter * np.hypot(across, down)
+        return np.asarray(phase.clip(1e-6), np.float32)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,8 @@ class Bell:
 
     def gain(self, across: Values, down: Values) -> Values:
         """The factor by which this smear weakens each frequency."""
-        return np.asarray(np.exp(-2 * (np.pi * self.deviation) ** 2 * (across**2 + down**2)), np.float32)
+        exponent = -2 * (np.pi * self.deviation) ** 2 * (across**2 + down**2)
+        return np.asarray(np.exp(exponent), np.float32)
 
 
 type Smear = Streak | Disc | Bell
@@ -96,7 +100,8 @@ def find_smear(ink: Grey, blur: float) -> Streak | Disc | None:
         return None
     tiles = _inked_tiles(ink)
     taper = np.hanning(_TILE).astype(np.float32)
-    spectrum = np.log1p(np.abs(fft.rfft2(tiles * np.outer(taper, taper))) ** 2).mean(0)
+    amplitudes = np.abs(fft.rfft2(tiles * np.outer(taper, taper)))
+    spectrum = np.log1p(amplitudes**2).mean(0)
     catalogue = _catalogue()
     matches = catalogue.patterns @ _ripples(spectrum[catalogue.compared], catalogue.trends)
     least = _LEAST_MATCH_IF_SOFT if blur > _SOFT else _LEAST_MATCH
@@ -135,7 +140,8 @@ def _catalogue() -> _Catalogue:
     across, down, radius = across[compared], down[compared], radius[compared]
     angle = np.arctan2(down, across)
     waves = [np.ones_like(angle), np.cos(2 * angle), np.sin(2 * angle), np.cos(4 * angle), np.sin(4 * angle)]
-    trends = np.linalg.qr(np.column_stack([np.log(radius) ** power * wave for power in range(4) for wave in waves]))[0]
+    shapes = [np.log(radius) ** power * wave for power in range(4) for wave in waves]
+    trends = np.linalg.qr(np.column_stack(shapes))[0]
     smears: list[Streak | Disc] = [Disc(diameter) for diameter in _DISC_DIAMETERS.tolist()]
     for length in _STREAK_LENGTHS.tolist():
         # An even number of directions includes both the level and the upright one.
@@ -148,4 +154,5 @@ def _catalogue() -> _Catalogue:
 def _ripples(log_spectra: Values, trends: Values) -> Values:
     """What is left of each spectrum without its smooth shape, at a length of 1."""
     left = log_spectra - log_spectra @ trends @ trends.T
-    return np.asarray(left / np.maximum(np.linalg.norm(left, axis=-1, keepdims=True), 1e-6), np.float32)
+    lengths = np.linalg.norm(left, axis=-1, keepdims=True).clip(1e-6)
+    return np.asarray(left / lengths, np.float32)

@@ -13,8 +13,7 @@ from staffroom.core.scores.analysis.staves.fitting import curves, fit_staves, is
 from staffroom.core.scores.analysis.staves.sightings import Strips
 from staffroom.core.scores.analysis.staves.staff import Staff
 from staffroom.core.scores.analysis.staves.tracing import Trace
-from staffroom.core.scores.ink import rescale
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey, rescale
 from staffroom.core.scores.view import View
 
 _WORKING_PIXELS = 5_000_000

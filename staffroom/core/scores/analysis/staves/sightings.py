@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 
 type Floats = NDArray[np.float32]
 
@@ -75,7 +75,8 @@ class Strips:
         profiles, unbroken = self.profiles, self.unbroken
         gaps = np.maximum(_shifted(profiles, -0.4 * space), _shifted(profiles, 0.4 * space))
         slack = np.ones((max(1, round(space / 12)) * 2 + 1, 1), np.uint8)
-        lines = np.asarray(cv2.dilate(np.minimum(profiles - gaps, 2 * unbroken).clip(0), slack), np.float32)
+        standing_out = np.minimum(profiles - gaps, 2 * unbroken).clip(0)
+        lines = np.asarray(cv2.dilate(standing_out, slack), np.float32)
         five = reduce(np.minimum, (_shifted(lines, k * space) for k in range(-2, 3)))
         five -= sixth * np.maximum(_shifted(lines, -3 * space), _shifted(lines, 3 * space))
         five = np.asarray(cv2.blur(five.clip(0), (1, 3)), np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 import resvg_py
 from lxml import etree
 
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.symbols import Box
 
 MUSIC_FONTS = ("Leipzig", "Bravura", "Gootville", "Leland", "Petaluma")

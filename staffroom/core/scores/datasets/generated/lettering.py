@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 
 _SIDE = 1100
 _LETTERS = list("eeeaaaooodddbbbppqgiinnrrsstthhll" + string.ascii_lowercase)

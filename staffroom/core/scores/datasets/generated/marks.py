@@ -13,7 +13,7 @@ import numpy as np
 from staffroom.core.scores.datasets.generated.glyphs import MUSIC_FONTS, PIXELS_PER_SPACE, glyph_ink
 from staffroom.core.scores.datasets.generated.lettering import any_font, random_words, write
 from staffroom.core.scores.datasets.labelled import LabelledPage
-from staffroom.core.scores.io.images import Grey
+from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.symbols import Box, Symbol, box_array, overlaps
 
 _ORNAMENTS = ["E566", "E567", "E568", "E56C", "E56D"]
