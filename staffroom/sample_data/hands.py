@@ -77,7 +77,7 @@ class _Scribe:
             count = self._random.choice([1, 1, 2, 3])
             intervals = self._random.integers(-2, 3, count)
             steps = (pitch + intervals.cumsum()).clip(-5, 5)
-            x, pitch = self._notes(x, middle + steps / 2, up=steps.mean() > 0), int(steps[-1])
+            x, pitch = self._notes(x, middle + steps / 2, up=bool(steps.mean() > 0)), int(steps[-1])
             if self._random.random() < 0.3:
                 self._stroke(self._slanted([(0, -2.1), (0, 2.1)], x, middle))
                 x += 2

@@ -115,7 +115,7 @@ st.caption(
 try:
     shown = examples(str(workspace.folder), verified)
 except StaffroomError:
-    notice("Samples appear once an accidental that is tied to a note head is verified.")
+    notice("Samples appear once an accidental that is linked to a note head is verified.")
     st.stop()
 for method, meaning in METHODS.items():
     caption, pictures = st.columns([1, 4], vertical_alignment="center")

@@ -176,6 +176,8 @@ def test_a_shared_computer_shows_nothing_of_the_last_student_and_the_teacher_kee
     samples.get_by_label("Rename the class sharp").click()
     expect(samples.locator(".card strong").last).to_have_text("Dee was here")
 
+    # A tab in the background gets few frames, and each move of the mouse waits for one.
+    tab.bring_to_front()
     tab.goto("/notes")
     teach(tab, "treble clef")
     hand_in(tab, "Ann")

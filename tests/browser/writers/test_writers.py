@@ -163,7 +163,8 @@ def test_compare_judges_uploaded_pages_and_can_show_them_bare(tab, server, hands
     expect(tab.locator(".imagelayer image")).to_have_count(2)
 
     choose(tab, "Second page", other.numbered_title)
-    expect(answer).to_have_text("Likely two hands")
+    # So little writing is no evidence of two hands, however unlike it is.
+    expect(answer).to_have_text("Undecided")
     choose(tab, "Second page", blank.numbered_title)
     expect(tab.get_by_text(f"{blank.numbered_title}: The page is blank.")).to_be_visible()
     expect(answer).to_have_count(0)

@@ -19,7 +19,7 @@ from staffroom.core.scores.datasets.corpus import pick
 from staffroom.core.scores.datasets.unlabelled import Shelf, Shelves
 from staffroom.core.training.loop import Run, Step, train
 
-_SHARES: dict[Shelf, float] = {"scanned": 0.5, "handwritten": 0.38, "engraved": 0.12}
+_SHARES: dict[Shelf, float] = {"scanned": 0.58, "handwritten": 0.3, "engraved": 0.12}
 """The share of the crops that comes from each shelf."""
 _SIDE = 128
 _BLURS = (0.4, 4.0)

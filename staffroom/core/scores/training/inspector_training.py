@@ -21,7 +21,7 @@ from staffroom.core.training.loop import Run, Step, train
 
 _SHARES: dict[Shelf, float] = {"scanned": 0.5, "coarse": 0.23, "handwritten": 0.2, "engraved": 0.07}
 """The share of the crops that comes from each shelf."""
-_BLURRED_SHARE = 0.5
+_BLURRED_SHARE = 0.4
 _STRETCHED_SHARE = 0.1
 """The share of the crops that is made twice as wide. As many are made half as wide."""
 _MISFIT_WEIGHT = 2.5
@@ -39,8 +39,7 @@ def train_inspector(shelves: Shelves, run: Run, batch: int, start: Path | None =
     def loss_at(step: Step) -> Tensor:
         random = step.random
         names, pages = zip(*(pick(shelves, _SHARES, random) for _ in range(batch)), strict=True)
-        # Slight blurs are drawn more often, since they decide whether a page is sharpened.
-        blurs = _MOST_BLUR * random.random(batch) ** 1.5 * (random.random(batch) < _BLURRED_SHARE)
+        blurs = random.uniform(0, _MOST_BLUR, batch) * (random.random(batch) < _BLURRED_SHARE)
         stretches = random.choice([1, 2, 0.5], batch, p=[1 - 2 * _STRETCHED_SHARE, *[_STRETCHED_SHARE] * 2])
         pairs = blurred_crops(pages, TILE, blurs, random, step.device, stretches)
         # Each crop is seen both ways up, so that nothing but the turn tells the two apart.

@@ -56,16 +56,16 @@ function describe(version, versions, page) {
 }
 
 /**
- * Which note head this version is tied to, in words. Nothing unless the versions name different ones.
+ * Which note head this version is linked to, in words. Nothing unless the versions name different ones.
  * @param {Label} version @param {Label[]} versions @param {Page} page
  */
 function whichHead(version, versions, page) {
   const own = page.headOf(version);
   const heads = new Set(versions.map((each) => page.headOf(each)).filter(Boolean));
   if (!own || heads.size < 2) return;
-  if (heads.size > 2) return `tied to the note head at ${own.box[0]}, ${own.box[1]}`;
+  if (heads.size > 2) return `linked to the note head at ${own.box[0]}, ${own.box[1]}`;
   const other = [...heads].find((head) => head !== own);
   const [[x, y], [otherX, otherY]] = [own, other].map(({ box }) => page.upright.shown(centre(box)));
-  if (Math.abs(x - otherX) > Math.abs(y - otherY)) return `tied to the ${x < otherX ? "left" : "right"} note head`;
-  return `tied to the ${y < otherY ? "upper" : "lower"} note head`;
+  if (Math.abs(x - otherX) > Math.abs(y - otherY)) return `linked to the ${x < otherX ? "left" : "right"} note head`;
+  return `linked to the ${y < otherY ? "upper" : "lower"} note head`;
 }

@@ -16,7 +16,7 @@
  * @property {number} [run] The run of a model that proposed it.
  * @property {string[]} [revisions] The keys of the decisions that an edit would replace.
  * @property {Label[]} [versions] The rival decisions of a disputed label.
- * @property {number | "nearest" | null} [note_head] The id of the label it is tied to. With "nearest", the server
+ * @property {number | "nearest" | null} [note_head] The id of the label it is linked to. With "nearest", the server
  *   chooses.
  * @property {boolean} [key_signature]
  * @property {string} [author]
@@ -47,11 +47,11 @@ export const asTitle = (name) => name[0].toUpperCase() + inWords(name.slice(1));
 /** A number with its noun, such as "1 place" or "2 places". @param {number} number @param {string} noun */
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
-/** What a label is tied to, in words. Nothing for one that can have no link. @param {Label} label @param {Page} page */
+/** What a label is linked to, in words. Nothing for one that can have no link. @param {Label} label @param {Page} page */
 export function linkInWords(label, page) {
   if (!page.vocabulary.canLink(label.label) || label.state === "rejected") return "";
   if (label.key_signature) return "in a key signature";
-  return label.note_head === "nearest" || page.headOf(label) ? "tied to a note head" : "no note head";
+  return label.note_head === "nearest" || page.headOf(label) ? "linked to a note head" : "no note head";
 }
 
 /**

@@ -105,7 +105,7 @@ export class Sheet {
     await this.skip();
     const tookAnyAway = items.some(({ verdict }) => verdict && verdict.state !== WRONG.state);
     if (tookAnyAway && this.review.vocabulary.isHeadClass(this.label))
-      this.review.say("If a verified accidental was tied to a note head that you took away, it is now unsure.");
+      this.review.say("If a verified accidental was linked to a note head that you took away, it is now unsure.");
   }
 
   /** Go on to the next sheet, or after the last to the first. */
