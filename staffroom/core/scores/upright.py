@@ -1,5 +1,6 @@
 """Showing a page upright to people, whichever way it lies in its stored pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Protocol
@@ -54,9 +55,9 @@ class Upright:
         cosine, sine = np.cos(np.radians(self.turn)), np.sin(np.radians(self.turn))
         return np.array([[cosine, sine * self.stretch], [-sine, cosine * self.stretch]]).round(12)
 
-    def box(self, stored: Box) -> Box:
-        """The box on the upright page that holds a stored one."""
-        return _box_around(stored, self.matrix)
+    def box(self, stored: Sequence[float]) -> Box:
+        """The box on the upright page that holds a stored one, given as x, y, width and height."""
+        return _box_around(Box(*stored), self.matrix)
 
     def stored_box(self, shown: Box) -> Box:
         """The stored box that holds one on the upright page."""

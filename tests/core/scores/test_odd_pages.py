@@ -139,6 +139,11 @@ def test_figures_and_excerpts_show_a_sideways_page_upright(pixels, detection):
     assert np.corrcoef(picture(page.excerpt(moved.box)), picture(detection.page.excerpt(around)))[0, 1] > 0.9
 
 
+def test_a_box_from_json_can_be_brought_onto_the_upright_page(pixels):
+    upright = mishaps.turned(90)(pixels, 0)[0].upright()
+    assert upright.box([10, 20, 30, 40])[2:] == pytest.approx((40, 30), abs=0.5)
+
+
 def test_grey_ink_on_grey_paper_is_shown_dark_on_light(pixels):
     dull = np.pad(np.uint8(70 + pixels * (60 / 255)), 150, constant_values=250)
     shown = np.asarray(Image.open(io.BytesIO(Page(dull).preview(9000))))[150:-150, 150:-150]
