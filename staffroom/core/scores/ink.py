@@ -35,6 +35,13 @@ def rescale(image: Grey, factor: float, pixel_aspect: float = 1.0) -> Grey:
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC))
 
 
+def tiles_around(ink: Grey, centres: NDArray[np.integer], side: int) -> NDArray[np.float32]:
+    """`(n, side, side)`: the square of ink around each of the `(n, 2)` points, with bare paper beyond the edges."""
+    padded = np.pad(ink, side // 2)
+    tiles = [padded[y : y + side, x : x + side] for x, y in centres.clip(0, ink.shape[::-1]).tolist()]
+    return np.array(tiles, np.float32)
+
+
 def dark_on_light(grey: Grey, sample_pixels: int = 400_000) -> Grey:
     """A negative made positive. Ink is what differs from its surroundings in thin strokes, whatever the borders."""
     small = rescale(grey, min(1.0, (sample_pixels / grey.size) ** 0.5))

@@ -86,7 +86,7 @@ class Finder:
 
     def find(self, view: View, threshold: float = THRESHOLD) -> tuple[Symbol, ...]:
         """The symbols in one view whose peaks reach the `threshold`, with boxes in the page's stored pixels."""
-        heads, accidentals = self._candidates(view, threshold)
+        heads, accidentals = self._candidates(view.ink, threshold)
         accidentals, links = self._tied(view, accidentals, heads)
         return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + links)
 
@@ -129,7 +129,7 @@ class Finder:
         )
 
     def _with_doubts(self, view: View) -> _Found:
-        both = self._candidates(view, _FAINTEST)
+        both = self._candidates(view.ink, _FAINTEST)
         heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
         faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
         faint = with_closer_look(faint, accidentals, self._magnified(view))
@@ -165,19 +165,19 @@ class Finder:
 
     def _legibility(self, ink: Grey) -> float:
         """A sum over the symbols found, in which a sure one counts fully and a doubtful one hardly at all."""
-        both = self._candidates(View(ink, np.eye(2, 3), ink.shape[::-1]), THRESHOLD)
-        return sum(max(0, each.peak * float(each.classes.max()) - THRESHOLD) for kind in both for each in kind)
+        both = self._candidates(ink, THRESHOLD)
+        return sum(max(0, each.score - THRESHOLD) for kind in both for each in kind)
 
     def _magnified(self, view: View) -> list[SymbolCandidate]:
         """The accidentals on a larger picture of the page, where small and cramped ones stand out more."""
-        _, larger = self._candidates(replace(view, ink=rescale(view.ink, _MAGNIFICATION)), 2 * _FAINTEST)
+        _, larger = self._candidates(rescale(view.ink, _MAGNIFICATION), 2 * _FAINTEST)
         return [
             replace(each, **{name: getattr(each, name) / _MAGNIFICATION for name in ("centre", "size", "aim")})
             for each in larger
         ]
 
-    def _candidates(self, view: View, threshold: float) -> tuple[list[SymbolCandidate], list[SymbolCandidate]]:
-        maps = Maps.split(map_page(self._network, view.ink, STRIDE)[None])
+    def _candidates(self, ink: Grey, threshold: float) -> tuple[list[SymbolCandidate], list[SymbolCandidate]]:
+        maps = Maps.split(map_page(self._network, ink, STRIDE)[None])
         return candidates(maps, 0, threshold, self.vocabulary), candidates(maps, 1, threshold, self.vocabulary)
 
 
@@ -194,7 +194,7 @@ def _symbols(view: View, found: Sequence[SymbolCandidate], links: Sequence[Link]
     centres = np.array([each.centre for each in found]).reshape(-1, 2) * VIEW_SPACE
     sizes = np.array([each.size for each in found]).reshape(-1, 2) * VIEW_SPACE
     return tuple(
-        Symbol(number, each.label, box, round(each.peak * float(each.classes.max()), 3), *tie)
+        Symbol(number, each.label, box, round(each.score, 3), *tie)
         for number, (each, box, tie) in enumerate(zip(found, view.page_boxes(centres, sizes), links, strict=True))
     )
 

@@ -43,6 +43,11 @@ class SymbolCandidate:
     aim: NDArray[np.float64]
     """Where an accidental's note head should be."""
 
+    @property
+    def score(self) -> float:
+        """How sure the network is that there is a symbol here, and that it is of this class."""
+        return self.peak * float(self.classes.max())
+
 
 def boxes_of(candidates: Sequence[SymbolCandidate]) -> NDArray[np.float64]:
     """`(n, 4)`: each candidate's left, top, width and height."""

@@ -18,7 +18,7 @@ from staffroom.core.runtime.devices import device_of, taking_turns
 from staffroom.core.runtime.inference import make_ready
 from staffroom.core.runtime.layers import ConvBlock, image_batch
 from staffroom.core.runtime.model_files import ModelKind, load_model
-from staffroom.core.scores.ink import Grey
+from staffroom.core.scores.ink import Grey, tiles_around
 from staffroom.core.scores.view import VIEW_SPACE, Points
 
 KIND = ModelKind("inspector", "tile-cnn", {"pixels_per_space": VIEW_SPACE}, classes=("0", "90", "180", "270"))
@@ -104,9 +104,7 @@ class Inspector:
     @torch.inference_mode()
     def _read(self, ink: Grey, places: Points, turns: Sequence[int]) -> NDArray[np.float32]:
         """`(n_turns, n_places, 6)`: the network's output for each tile, turned back by each number of turns."""
-        padded = np.pad(ink, TILE // 2)
-        corners = places.astype(int).clip(0, ink.shape[::-1])
-        tiles = np.array([padded[y : y + TILE, x : x + TILE] for x, y in corners], np.float32) / 255
+        tiles = tiles_around(ink, places.astype(int), TILE) / 255
         turned = np.concatenate([np.rot90(tiles, each, (1, 2)) for each in turns])
         output = self._network(image_batch(turned, device_of(self._network))).cpu()
         output[:, :4] = output[:, :4].log_softmax(1)

@@ -6,20 +6,21 @@ spectrum give their size and direction exactly. Sizes are in pixels of a view, a
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, special
 
-from staffroom.core.scores.ink import Grey
+from staffroom.core.runtime.caching import once
+from staffroom.core.scores.ink import Grey, tiles_around
 
 type Values = NDArray[np.float32]
 
 _TILE = 64
 _TILES = 96
 _INKED_SHARE = 0.35
+"""So many tiles of this side are drawn from this share of a view's places. Tried on validation pages."""
 _BAND = (0.04, 0.36)
 """The frequencies that are compared. Below them lies the layout of the music, and above them mostly noise."""
 _AXIS_WIDTH = 0.02
@@ -27,6 +28,7 @@ _AXIS_WIDTH = 0.02
 _STREAK_LENGTHS = np.arange(3.5, 20, 0.5)
 _DIRECTIONS_PER_PIXEL = 5
 _DISC_DIAMETERS = np.arange(4, 14, 0.25)
+"""The smears that are looked for. A longer streak is tried in more directions. The steps are judgements."""
 _GAP_FLOOR = 0.15
 """Noise fills each gap to about this share of the power beside it. It is a judgement."""
 _LEAST_MATCH = 0.7
@@ -111,12 +113,11 @@ def find_smear(ink: Grey, blur: float) -> Streak | Disc | None:
 def _inked_tiles(ink: Grey) -> Values:
     """`(n, _TILE, _TILE)`, drawn from the most inked places, where there is more than staff lines."""
     step = _TILE // 2
-    padded = np.pad(ink, step // 2)
     rows, columns = (side // step for side in ink.shape)
     amounts = cv2.resize(ink[: rows * step, : columns * step], (columns, rows), interpolation=cv2.INTER_AREA)
     inked = np.argwhere(amounts >= np.quantile(amounts, 1 - _INKED_SHARE))
-    corners = np.random.default_rng(0).permutation(inked)[:_TILES] * step
-    return np.array([padded[top : top + _TILE, left : left + _TILE] for top, left in corners], np.float32)
+    cells = np.random.default_rng(0).permutation(inked)[:_TILES]
+    return tiles_around(ink, cells[:, ::-1] * step + step // 2, _TILE)
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ class _Catalogue:
     """`(n_smears, n_frequencies)`."""
 
 
-@cache
+@once
 def _catalogue() -> _Catalogue:
     across, down = np.meshgrid(np.float32(fft.rfftfreq(_TILE)), np.float32(fft.fftfreq(_TILE)))
     radius = np.hypot(across, down)
