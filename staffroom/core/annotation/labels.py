@@ -173,7 +173,7 @@ def standing_labels(labels: Sequence[Label]) -> list[Label]:
     A link to anything that is not among their note heads is dropped.
     """
     kept = [label for label in labels if label.state not in ABSENT]
-    heads = {None, *(label.symbol.id for label in kept if not label.symbol.is_accidental)}
+    heads = {None, *(label.symbol.id for label in kept if label.symbol.is_head)}
     return [
         label if label.symbol.note_head in heads else replace(label, symbol=replace(label.symbol, note_head=None))
         for label in kept

@@ -31,7 +31,7 @@ def held_heads(labels: Iterable[Label]) -> set[int]:
 
 def is_standing_head(label: Label | None) -> bool:
     """Whether this is a note head that is on the page, so that an accidental can be tied to it."""
-    return label is not None and not label.symbol.is_accidental and label.state not in ABSENT
+    return label is not None and label.symbol.is_head and label.state not in ABSENT
 
 
 def with_links_checked(labels: Mapping[int, Label]) -> dict[int, Label]:

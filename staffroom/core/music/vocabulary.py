@@ -14,7 +14,12 @@ NOTE_HEAD = "note_head"
 HEAD_KIND = "note_heads"
 """A kind is a group of classes that a reviewer marks complete together. This one has the note head alone."""
 ACCIDENTAL_KIND = "accidentals"
-"""The kind of the five accidentals."""
+"""The kind of the five accidentals. Every other class is a kind of its own, under its own name."""
+BAR_LINE = "bar_line"
+"""The name of the one class that is traced along its length, however many staves it crosses."""
+
+BLACK, HALF, WHOLE = HEAD_SHAPES = ("black", "half", "whole")
+"""The shapes of a note head."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class SignClass:
     """A regular expression for its names in other tools, in lower case and without spaces, hyphens or underscores."""
     links_to: str | None = None
     """The class to which a sign of this class may be tied."""
+    former_names: tuple[str, ...] = ()
+    """What it, or a class that was merged into it, was called before. Old decisions and models still use those."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,14 @@ class Vocabulary:
         """The kinds that imported labels can be said to be complete for, under the word that a user chooses."""
         return {"all": self.kinds, "accidentals": (ACCIDENTAL_KIND,)}
 
+    def current_name(self, name: str) -> str | None:
+        """What the class that has or once had this name is called now, or None if there is no such class."""
+        return self._current_names.get(name)
+
+    @cached_property
+    def _current_names(self) -> dict[str, str]:
+        return {name: sign.name for sign in self.classes for name in (*sign.former_names, sign.name)}
+
     def recognise(self, foreign_name: str) -> str | None:
         """The name of the class that another tool or data set means, or None if it is none of these."""
         plain = plain_name(foreign_name)
@@ -101,6 +116,13 @@ def names_a_key(name: str) -> bool:
     return name.strip().casefold().startswith("key")
 
 
+def shape_named(name: str) -> str | None:
+    """The shape that another tool's name for a note head states, as "noteheadHalf" does, or None."""
+    shapes = {"full": BLACK, "black": BLACK, "half": HALF, "whole": WHOLE}
+    stated = re.search(f"notehead({'|'.join(shapes)})", plain_name(name))
+    return shapes[stated[1]] if stated else None
+
+
 def _accidental(name: str, colour: str, key: str, glyph: str, typed_as: str) -> SignClass:
     """An accidental's class, known by its names in MuNG, SMuFL and DeepScores and by the characters typed for it."""
     other_names = f"(accidental|key|keysignature)?{plain_name(name)}s?(small)?|[{typed_as}]"
@@ -118,4 +140,35 @@ STANDARD = Vocabulary(
         _accidental("double_flat", palette.PURPLE, "5", "♭♭", typed_as="𝄫"),
     )
 )
-"""The note head and the five accidentals: what the shipped finder finds, and what a workspace labels."""
+"""The note head and the five accidentals: what `detect` gives unasked, and what a workspace starts with."""
+ACCIDENTALS = frozenset(STANDARD.accidentals)
+
+
+def _further(name: str, colour: str, glyph: str, mung_name: str, other_names: str) -> SignClass:
+    return SignClass(name, name, colour, "", glyph, mung_name, other_names)
+
+
+FURTHER = Vocabulary(
+    (
+        _further("g_clef", palette.PURPLE, "G", "gClef", "clefg|trebleclef"),
+        _further("f_clef", palette.ORANGE, "F", "fClef", "cleff|bassclef"),
+        _further("c_clef", palette.GREEN, "C", "cClef", "clefc(alto|tenor)?|(alto|tenor)clef"),
+        _further(BAR_LINE, palette.GREY, "|", "barline", "barline(heavy|single)|(thin|thick)barline"),
+        _further("whole_rest", palette.BLUE, "r1", "restWhole", "restwhole"),
+        _further("half_rest", palette.VERMILION, "r2", "restHalf", "resthalf"),
+        _further("quarter_rest", palette.PURPLE, "r4", "restQuarter", "restquarter"),
+        _further("eighth_rest", palette.ORANGE, "r8", "rest8th", "rest8th|8threst"),
+        _further("sixteenth_rest", palette.GREEN, "r16", "rest16th", "rest16th|16threst"),
+        _further("flag", palette.BLUE, "fl", "flag8thUp", r"flag\d+(th|nd)(up|down)(small)?|\d+(th|nd)flag"),
+        _further("dot", palette.VERMILION, "·", "augmentationDot", "(augmentation|duration)dot"),
+        _further("time_signature", palette.GREY, "T", "timeSignature", ""),
+    )
+)
+"""The twelve further classes that the shipped finder finds when it is asked to."""
+SHIPPED_CLASSES = Vocabulary((*STANDARD, *FURTHER))
+"""All that the shipped finder knows."""
+
+
+def kind_of(label: str) -> str:
+    """The kind of the class with that name."""
+    return ACCIDENTAL_KIND if label in ACCIDENTALS else HEAD_KIND if label == NOTE_HEAD else label

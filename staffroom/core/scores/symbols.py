@@ -1,13 +1,13 @@
 """Boxes and symbols: the one type for what is found, engraved, labelled or stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD
+from staffroom.core.music.vocabulary import ACCIDENTALS, NOTE_HEAD, kind_of
 
 _BAND = 128
 """How many boxes are compared with their neighbours at a time."""
@@ -35,7 +35,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Symbol:
-    """A note head or an accidental: its class, its box, how sure a model is of it, and what it is tied to."""
+    """A sign on a page: its class, its box, how sure a model is of it, and what it is tied to."""
 
     id: int
     label: str
@@ -44,21 +44,29 @@ class Symbol:
     note_head: int | None = None
     """The id of an accidental's note head."""
     key_signature: bool = False
+    shape: str | None = field(default=None, compare=False)
+    """One of `HEAD_SHAPES`, for a note head whose shape is known. Two boxes can agree without it."""
+
+    @property
+    def is_head(self) -> bool:
+        """Whether it is a note head."""
+        return self.label == NOTE_HEAD
 
     @property
     def is_accidental(self) -> bool:
-        """Whether it is an accidental and not a note head."""
-        return self.label != NOTE_HEAD
+        """Whether it is one of the five accidentals."""
+        return self.label in ACCIDENTALS
 
     @property
     def kind(self) -> str:
         """The group of classes that it belongs to, which a reviewer marks complete together."""
-        return ACCIDENTAL_KIND if self.is_accidental else HEAD_KIND
+        return kind_of(self.label)
 
     def to_json(self) -> dict[str, Any]:
-        """Its object in a result. Only an accidental has `note_head` and `key_signature`."""
+        """Its object in a result. Only an accidental has `note_head` and `key_signature`, and a head `shape`."""
         link = {"note_head": self.note_head, "key_signature": self.key_signature} if self.is_accidental else {}
-        return {"id": self.id, "label": self.label, "box": list(self.box), "score": self.score, **link}
+        shape = {"shape": self.shape} if self.is_head else {}
+        return {"id": self.id, "label": self.label, "box": list(self.box), "score": self.score, **link, **shape}
 
 
 def box_array(symbols: Sequence[Symbol]) -> NDArray[np.float64]:

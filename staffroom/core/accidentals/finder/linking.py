@@ -85,7 +85,7 @@ def likely_note_head(
     label: str, box: Box, symbols: Sequence[Symbol], staff_space: float, reach: float = _REACH
 ) -> int | None:
     """The id of the note head that an accidental drawn by hand at `box` most likely belongs to."""
-    heads = [symbol for symbol in symbols if not symbol.is_accidental]
+    heads = [symbol for symbol in symbols if symbol.is_head]
     boxes = box_array(heads) / staff_space
     # A flat's pitch is that of its bowl.
     pitch = box.y + box.height * (_FLAT_BOWL if "flat" in label else 0.5)

@@ -46,12 +46,12 @@ class LabelledPage:
     @cached_property
     def is_head(self) -> NDArray[np.bool_]:
         """`(n_symbols,)`: which of the symbols are note heads."""
-        return np.array([not symbol.is_accidental for symbol in self.symbols], bool)
+        return np.array([symbol.is_head for symbol in self.symbols], bool)
 
     @cached_property
     def heads(self) -> dict[int | None, Symbol]:
         """The note heads by id, with the unchecked ones that a known accidental may be tied to."""
-        return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if not symbol.is_accidental}
+        return {symbol.id: symbol for symbol in (*self.unknown, *self.symbols) if symbol.is_head}
 
     def inked_points(self, step: int) -> NDArray[np.float64]:
         """`(n, 2)`: the points of a grid with that `step` that fall on ink."""

@@ -71,7 +71,7 @@ def _compare(
         truth = VerifiedPage.load(workspace, progress)
         # Unchecked note heads are no truth, but the links need them.
         heads = [
-            label.symbol for label in truth.review.labels if label.state == PROPOSED and not label.symbol.is_accidental
+            label.symbol for label in truth.review.labels if label.state == PROPOSED and label.symbol.is_head
         ]
         for name, finder in finders.items():
             counts = tally(finder.detect(truth.page).symbols, [*truth.symbols, *heads])

@@ -126,7 +126,7 @@ def _was_proposed(label: Label) -> bool:
 
 def _tied(symbols: tuple[Symbol, ...], unknown: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
     """Tie each accidental that has no link, as after an import from YOLO, to a note head that is plainly its own."""
-    heads = [symbol for symbol in (*symbols, *unknown) if not symbol.is_accidental]
+    heads = [symbol for symbol in (*symbols, *unknown) if symbol.is_head]
     return tuple(
         replace(
             symbol,

@@ -93,7 +93,7 @@ def put_up_drawn_heads(log: PageLog, page: StoredPage) -> None:
         edits = [
             Edit(head.symbol, UNSURE, (), comment=_FOUND_ONLY_BLIND, key=PUT_UP + head.standing[-1].key)
             for head in heads
-            if head.state == ADDED and not head.symbol.is_accidental
+            if head.state == ADDED and head.symbol.is_head
         ]
         record(log, page, edits, reviewer, drawn=False)
 

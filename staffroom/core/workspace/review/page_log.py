@@ -272,7 +272,7 @@ def symbol_columns(symbol: Symbol) -> dict[str, Any]:
 
 
 def _symbol(row: Row[Any]) -> Symbol:
-    return Symbol(row.symbol, row.label, Box(*row.box), row.score, row.note_head, row.key_signature)
+    return Symbol(row.symbol, row.label, Box(*row.box), row.score, row.note_head, row.key_signature, row.shape)
 
 
 def _proposal(row: Row[Any]) -> Proposal:

@@ -18,7 +18,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.workspace.storage.mounts import require_shared_locks
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 """The newest revision in `migrations/versions`."""
 PATIENCE_SECONDS = 30.0
 """How long to wait for others to finish with the database."""

@@ -29,6 +29,7 @@ def _symbol_columns() -> list[Column[Any]]:
         Column("score", Float, nullable=False),
         Column("note_head", BigInteger),
         Column("key_signature", Boolean, nullable=False),
+        Column("shape", Text),
     ]
 
 

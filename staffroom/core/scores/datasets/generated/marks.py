@@ -33,7 +33,7 @@ def mark_up(page: LabelledPage, music_font: str, fonts: Sequence[Path], random: 
     if not page.is_head.any():
         return page
     editor = _Editor(page, music_font, fonts, random)
-    heads = [symbol for symbol in page.symbols if not symbol.is_accidental]
+    heads = [symbol for symbol in page.symbols if symbol.is_head]
     for mark, most in (
         (editor.fingering_above, 40),
         (editor.word, 14),

@@ -1,0 +1,13 @@
+"""Workspace format 5: a workspace has classes of its own."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "5"
+down_revision = "4"
+
+
+def upgrade() -> None:
+    """Add the tables and columns of format 5. Nothing that is stored changes."""
+    for table in ("proposals", "events"):
+        op.add_column(table, sa.Column("shape", sa.Text))
