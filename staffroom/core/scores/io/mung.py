@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import STANDARD, Vocabulary
+from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD, Vocabulary, shape_named
 from staffroom.core.scores.io.images import MAX_PIXELS
 from staffroom.core.scores.symbols import Box, Symbol
 
@@ -42,7 +43,7 @@ class Graph:
 
 
 def read_mung(file: Path, vocabulary: Vocabulary = STANDARD) -> Graph:
-    """The note heads and accidentals, with their links."""
+    """The signs of the vocabulary's classes, with each note head's shape and each accidental's link."""
     with _opened(file) as root:
         return _graph(root, vocabulary)
 
@@ -85,14 +86,15 @@ def _opened(file: Path) -> Iterator[etree._Element]:
 def _graph(root: etree._Element, vocabulary: Vocabulary) -> Graph:
     symbols, states, others = [], {}, Counter[str]()
     owners: dict[int, int | None] = {}
+    recognise = cache(vocabulary.recognise)
     for node in _nodes(root):
         number, name = _number(node, "Id"), _class(node)
-        label, is_key = vocabulary.recognise(name), name in _KEY_SIGNATURES
-        if label == "note_head" or is_key:
+        label, is_key = recognise(name), name in _KEY_SIGNATURES
+        if label == NOTE_HEAD or is_key:
             links = node.findtext("Outlinks", "").split()
             owners |= {_number(node, "Outlinks", link): number if label else None for link in links}
         if label:
-            symbols.append(Symbol(number, label, _box(node)))
+            symbols.append(Symbol(number, label, _box(node), shape=shape_named(name) if label == NOTE_HEAD else None))
             if state := node.findtext(f"Data/DataItem[@key='{STATE}']"):
                 states[number] = state.strip()
         elif not is_key:
