@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import charset_normalizer
@@ -16,6 +17,7 @@ MAX_NAME_LENGTH = 200
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _LONGEST_STEM_BYTES = 150
 """File systems allow 255, and callers add page numbers and suffixes."""
+_MOST_LISTED = 20
 
 
 class Decoded(NamedTuple):
@@ -53,6 +55,12 @@ def counted(number: int, noun: str) -> str:
     """A number with its noun, such as "1 box" or "1,200 boxes"."""
     plural = noun + ("es" if noun.endswith(("x", "ch", "ss")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(names: Sequence[str], separator: str = ", ") -> str:
+    """Names for a message. Of a long list only the first are given, and how many follow."""
+    left_out = len(names) - _MOST_LISTED
+    return separator.join(names[:_MOST_LISTED]) + (f"{separator}{left_out:,} more" if left_out > 0 else "")
 
 
 def plotly_text(text: str) -> str:

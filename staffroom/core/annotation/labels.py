@@ -7,8 +7,9 @@ from enum import StrEnum
 from typing import Any
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.music.vocabulary import Vocabulary
+from staffroom.core.music.vocabulary import HEAD_SHAPES, Vocabulary
 from staffroom.core.scores.symbols import Symbol
+from staffroom.core.text import listed
 
 PROPOSED, SUSPECTED, ACCEPTED, CORRECTED, ADDED, REJECTED, UNSURE, DISPUTED = STATES = (
     "proposed",
@@ -146,18 +147,33 @@ def settle(proposal: Proposal | None, history: Sequence[Decision]) -> Label | No
     return Label(proposal.symbol, SUSPECTED if proposal.suspected else PROPOSED, proposal, last) if proposal else None
 
 
+def in_use(label: Label, vocabulary: Vocabulary) -> Label | None:
+    """The label as the review shows it, or None if its class is retired.
+
+    A dispute stays in the review for as long as one of its versions has a class that is in use.
+    """
+    if not vocabulary[label.symbol.label].retired:
+        return label
+    versions = [each for each in label.standing if not vocabulary[each.symbol.label].retired]
+    if label.state != DISPUTED or not versions:
+        return None
+    others = (each for each in label.decisions if each is not versions[-1])
+    return replace(label, symbol=versions[-1].symbol, decisions=(*others, versions[-1]))
+
+
 def verified_state(symbol: Symbol, proposal: Proposal | None) -> str:
     """Whether a person who vouches for the symbol accepted, corrected or added it."""
     if proposal is None or proposal.suspected:
         return ADDED
-    return ACCEPTED if replace(symbol, score=proposal.symbol.score) == proposal.symbol else CORRECTED
+    same_shape = proposal.symbol.shape in (None, symbol.shape)
+    return ACCEPTED if same_shape and replace(symbol, score=proposal.symbol.score) == proposal.symbol else CORRECTED
 
 
 def check_symbol(symbol: Symbol, page_width: int, page_height: int, vocabulary: Vocabulary) -> None:
     """Raise `StaffroomError` unless the symbol's class, box, id and link can be stored for a page of that size."""
     x, y, width, height = symbol.box
     if symbol.label not in vocabulary.names:
-        raise StaffroomError(f"There is no label '{symbol.label}'. Choose from: {', '.join(vocabulary.names)}.")
+        raise StaffroomError(f"There is no label '{symbol.label}'. Choose from: {listed(vocabulary.active.names)}.")
     if not (0 <= x < x + width <= page_width and 0 <= y < y + height <= page_height):
         raise StaffroomError("A box must have an area and lie inside its page.")
     if not (0 <= symbol.id <= LAST_ID and 0 <= (symbol.note_head or 0) <= LAST_ID and math.isfinite(symbol.score)):
@@ -165,6 +181,8 @@ def check_symbol(symbol: Symbol, page_width: int, page_height: int, vocabulary: 
     has_head = symbol.note_head is not None
     if (has_head and symbol.key_signature) or (not symbol.is_accidental and (has_head or symbol.key_signature)):
         raise StaffroomError("Only an accidental has a link: to a note head or to a key signature, not both.")
+    if symbol.shape not in (None, *HEAD_SHAPES):
+        raise StaffroomError(f"A note head's shape is one of: {listed(HEAD_SHAPES)}.")
 
 
 def standing_labels(labels: Sequence[Label]) -> list[Label]:

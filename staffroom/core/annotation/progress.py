@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from staffroom.core.annotation.labels import DECIDED, OPEN, QUESTIONED, UNREVIEWED
+from staffroom.core.annotation.marking import marked_kinds, parts_named
 from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, Vocabulary
 
 
@@ -17,6 +18,8 @@ class PageStatus(StrEnum):
     STARTED = "Started"
     HEADS_COMPLETE = "Note heads complete"
     ACCIDENTALS_COMPLETE = "Accidentals complete"
+    PARTLY_COMPLETE = "Some classes complete"
+    ALL_BUT_HEADS_COMPLETE = "All but note heads complete"
     COMPLETE = "Complete"
 
 
@@ -51,28 +54,54 @@ class Progress:
         """How many accidentals are in one of these states."""
         return self.count(states, self.vocabulary.accidentals)
 
+    def count_main(self, states: Collection[str]) -> int:
+        """How many symbols that need a check are in one of these states. See `Vocabulary.main_kinds`."""
+        return self.count(states, self.vocabulary.main_names)
+
     @property
     def accidentals_are_complete(self) -> bool:
-        """Whether the page is finished. Nobody needs to check note heads for that."""
+        """Whether the page is complete for the accidentals."""
         return ACCIDENTAL_KIND in self.complete
 
     @property
+    def is_finished(self) -> bool:
+        """Whether the page is complete for every class in use. Nobody needs to check note heads for that."""
+        return self.complete.issuperset(self.vocabulary.main_kinds)
+
+    @property
     def checked(self) -> float:
-        """The share of the accidentals that someone has verified or rejected. Possible misses do not count."""
-        total = self.count_accidentals(DECIDED | OPEN)
-        return self.count_accidentals(DECIDED) / total if total else float(self.accidentals_are_complete)
+        """The share of the boxes that someone has verified or rejected. Note heads and possible misses do not count."""
+        total = self.count_main(DECIDED | OPEN)
+        return self.count_main(DECIDED) / total if total else float(self.is_finished)
 
     @property
     def status(self) -> PageStatus:
         """How far the page is, in a word or two."""
-        if self.complete == {ACCIDENTAL_KIND}:
+        if self.complete.issuperset(self.vocabulary.active.kinds):
+            return PageStatus.COMPLETE
+        if self.complete - {HEAD_KIND} == {ACCIDENTAL_KIND}:
             return PageStatus.ACCIDENTALS_COMPLETE
         if self.complete == {HEAD_KIND}:
             return PageStatus.HEADS_COMPLETE
         if self.complete:
-            return PageStatus.COMPLETE
+            return PageStatus.ALL_BUT_HEADS_COMPLETE if self.is_finished else PageStatus.PARTLY_COMPLETE
         if self.counts is None:
             return PageStatus.WAITING
         if self.count(DECIDED | QUESTIONED):
             return PageStatus.STARTED
         return PageStatus.NOT_STARTED if self.count(UNREVIEWED) else PageStatus.NO_SYMBOLS
+
+
+def summed_up(
+    counts: Mapping[str, Mapping[str, int]], marked: Iterable[str], vocabulary: Vocabulary
+) -> tuple[dict[str, dict[str, int]], frozenset[str]]:
+    """A page's `counts` and `complete` for the classes in use, from counts and marks under the names of their time."""
+    active = vocabulary.active
+    now: dict[str, dict[str, int]] = {}
+    for stored_name, by_state in counts.items():
+        if name := active.current_name(stored_name):
+            total = now.setdefault(name, {})
+            for state, number in by_state.items():
+                total[state] = total.get(state, 0) + number
+    present = ((active[name].kind, state) for name, states in now.items() for state in states)
+    return now, complete_kinds(marked_kinds(set(parts_named(marked, active)), active), present)

@@ -42,6 +42,25 @@ class SignClass:
     """The class to which a sign of this class may be tied."""
     former_names: tuple[str, ...] = ()
     """What it, or a class that was merged into it, was called before. Old decisions and models still use those."""
+    merged: tuple[tuple[str, ...], ...] = ()
+    """The names of each class that was merged into it."""
+    retired: bool = False
+    """It is out of use. Its boxes are kept, and nothing shows or counts them."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every name that it has had, the present one last."""
+        return (*self.former_names, self.name)
+
+    @property
+    def parts(self) -> tuple[tuple[str, ...], ...]:
+        """The names of each class that it consists of: first its own, then those that were merged into it."""
+        of_others = {name for part in self.merged for name in part}
+        return (tuple(name for name in self.names if name not in of_others), *self.merged)
+
+    def is_called(self, name: str) -> bool:
+        """Whether this is its present name, in any letter case or spacing."""
+        return plain_name(name) == plain_name(self.name)
 
 
 @dataclass(frozen=True)
@@ -61,6 +80,11 @@ class Vocabulary:
         return {sign.name: sign for sign in self.classes}
 
     @cached_property
+    def active(self) -> Vocabulary:
+        """The classes that are not retired."""
+        return Vocabulary(tuple(sign for sign in self.classes if not sign.retired))
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The name of each class, in order."""
         return tuple(self._by_name)
@@ -75,6 +99,17 @@ class Vocabulary:
         """The names of the accidentals among the classes."""
         return tuple(sign.name for sign in self.classes if sign.kind == ACCIDENTAL_KIND)
 
+    @cached_property
+    def main_kinds(self) -> tuple[str, ...]:
+        """The kinds that finish a page: all in use but the note heads, which need no check unless they are alone."""
+        return tuple(kind for kind in self.active.kinds if kind != HEAD_KIND) or self.active.kinds
+
+    @cached_property
+    def main_names(self) -> frozenset[str]:
+        """The names of the classes in use that belong to `main_kinds`."""
+        kinds = set(self.main_kinds)
+        return frozenset(sign.name for sign in self.active if sign.kind in kinds)
+
     @property
     def colours(self) -> dict[str, str]:
         """Each class's colour, by its name."""
@@ -83,7 +118,7 @@ class Vocabulary:
     @property
     def scopes(self) -> dict[str, tuple[str, ...]]:
         """The kinds that imported labels can be said to be complete for, under the word that a user chooses."""
-        return {"all": self.kinds, "accidentals": (ACCIDENTAL_KIND,)}
+        return {"all": self.active.kinds, "accidentals": (ACCIDENTAL_KIND,)}
 
     def current_name(self, name: str) -> str | None:
         """What the class that has or once had this name is called now, or None if there is no such class."""
@@ -91,13 +126,44 @@ class Vocabulary:
 
     @cached_property
     def _current_names(self) -> dict[str, str]:
-        return {name: sign.name for sign in self.classes for name in (*sign.former_names, sign.name)}
+        return {name: sign.name for sign in self.classes for name in sign.names}
+
+    def find(self, name: str) -> SignClass | None:
+        """The class that has or once had this name, in any letter case or spacing."""
+        return self._by_plain_name.get(plain_name(name))
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, SignClass]:
+        return {plain_name(name): sign for sign in self.classes for name in sign.names}
+
+    def part_of(self, name: str) -> str | None:
+        """The part of a class that has or had this name, under the first of its names. See `SignClass.parts`."""
+        return self._parts.get(name)
+
+    @cached_property
+    def _parts(self) -> dict[str, str]:
+        return {name: part[0] for sign in self.classes for part in sign.parts for name in part}
+
+    def parts_of_kind(self, kind: str) -> tuple[str, ...]:
+        """The parts of all the classes of a kind."""
+        return tuple(part[0] for sign in self.classes if sign.kind == kind for part in sign.parts)
+
+    @cached_property
+    def parts_in_use(self) -> dict[str, tuple[str, ...]]:
+        """By kind, the parts of its classes that are not retired. A kind that is retired as a whole keeps them all."""
+        parts: dict[str, tuple[str, ...]] = dict.fromkeys(self.kinds, ())
+        for sign in self.active:
+            parts[sign.kind] += tuple(part[0] for part in sign.parts)
+        return {kind: in_use or self.parts_of_kind(kind) for kind, in_use in parts.items()}
 
     def recognise(self, foreign_name: str) -> str | None:
         """The name of the class that another tool or data set means, or None if it is none of these."""
+        # A class's own name comes first: someone may have set "noteheadDiamond" apart from the other note heads.
+        if named := self.find(foreign_name):
+            return named.name
         plain = plain_name(foreign_name)
         for sign in self.classes:
-            if plain == plain_name(sign.name) or (sign.other_names and re.fullmatch(sign.other_names, plain)):
+            if sign.other_names and re.fullmatch(sign.other_names, plain):
                 return sign.name
         return None
 

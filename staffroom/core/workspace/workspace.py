@@ -6,8 +6,9 @@ from typing import Any
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath, OnProgress
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.analysis.reasons import can_be_overruled
+from staffroom.core.workspace.classes.class_store import Classes
 from staffroom.core.workspace.classroom.sketchbook import Sketchbook
 from staffroom.core.workspace.exchange.exporting import ExportedSet, export_labels
 from staffroom.core.workspace.exchange.importing import ImportReport, import_labels, uploaded
@@ -31,27 +32,32 @@ class Workspace:
     Opening a folder without a workspace makes an empty one there. Without `folder`, the default one opens.
 
     Its parts are attributes: `library` has the pages, `labels` their boxes and `overview` the progress of all of them;
-    `models` has the finders, which `proposer` runs and `intake` keeps at work in the background; `hands` has the known
-    writers.
+    `classes` has the classes of the boxes; `models` has the finders, which `proposer` runs and `intake` keeps at work
+    in the background; `hands` has the known writers.
     """
 
     def __init__(self, folder: FilePath | None = None) -> None:
         self.folder = workspace_folder(folder)
-        self.vocabulary = STANDARD
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise UnusableFileError(self.folder, f"cannot be a workspace ({error.strerror})") from error
         self.database = Database(self.folder / DATABASE_FILE)
         self.library = Library(self.database, self.folder / "files")
-        catch_up(self.database, self.library, self.vocabulary)
+        catch_up(self.database, self.library)
+        self.classes = Classes(self.database)
         self.previews = Previews(self.library, self.folder / "cache")
-        self.labels = Labels(self.database, self.library, self.vocabulary)
-        self.overview = Overview(self.database, self.library, self.vocabulary)
-        self.models = Models(self.folder, self.vocabulary)
+        self.labels = Labels(self.database, self.library)
+        self.overview = Overview(self.database, self.library)
+        self.models = Models(self.folder, lambda: self.vocabulary)
         self.proposer = Proposer(self.database, self.library, self.labels, self.previews, self.models)
         self.intake = Intake(self.folder / "incoming", self.library, self.labels, self.proposer)
         self.hands = Hands(self.database, self.library)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The workspace's classes as they are now, retired ones included. `vocabulary.active` leaves those out."""
+        return self.classes.vocabulary
 
     def sketchbook(self, owner: str) -> Sketchbook:
         """The drawings and the melody of one user of the classroom."""

@@ -31,7 +31,7 @@ _HAS_MUSIC = TypeAdapter[bool](StrictBool)
 
 
 class _ChangesQuery(BaseModel):
-    since: Annotated[tuple[_Number, _Number, _Number] | tuple[()], CommaSeparated] = ()
+    since: Annotated[tuple[_Number, ...], CommaSeparated] = ()
     blind: str = ""
 
 

@@ -1,6 +1,7 @@
 """The workspace's finders, and which of them is current. Plain files, so that `detect` needs no database."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -39,7 +40,7 @@ _STORED_RECORD = TypeAdapter(ModelRecord)
 class Models:
     """The finders that a workspace has: the shipped one and those retrained there. One of them is current."""
 
-    def __init__(self, workspace_folder: Path, vocabulary: Vocabulary = STANDARD) -> None:
+    def __init__(self, workspace_folder: Path, vocabulary: Callable[[], Vocabulary] = lambda: STANDARD) -> None:
         self._vocabulary = vocabulary
         self._folder = workspace_folder / "models"
 
@@ -88,7 +89,7 @@ class Models:
     def add(self, file: FilePath, **about: object) -> ModelRecord:
         """Copy a model in, without making it current. `about` sets further fields of its record."""
         finder = Finder(file)
-        if unknown := [label for label in finder.vocabulary.names if label not in self._vocabulary.names]:
+        if unknown := [label for label in finder.vocabulary.names if not self._vocabulary().current_name(label)]:
             raise UnusableFileError(file, f"it finds classes that a workspace cannot label: {', '.join(unknown)}")
         name = finder.name
         if not (known := [record for record in self.records() if record.name == name]):

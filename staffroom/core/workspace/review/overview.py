@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import Select, select, tuple_
+from sqlalchemy import BindParameter, Select, bindparam, select, tuple_
 
 from staffroom.core.annotation.labels import DISPUTED, PROPOSED, UNSURE, VERIFIED, Label
-from staffroom.core.annotation.progress import PageStatus, Progress
+from staffroom.core.annotation.progress import PageStatus, Progress, summed_up
 from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.scores.upright import Upright
@@ -18,6 +18,7 @@ from staffroom.core.workspace.library import IN_REVIEW, Library, StoredPage
 from staffroom.core.workspace.review.page_log import ModelRun, PageLog
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import current, pages, progress
+from staffroom.core.workspace.storage.stored_vocabulary import read_vocabulary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,17 +56,17 @@ class PageProgress(Progress):
 class Overview:
     """Answers questions across all the pages in the review, from tables that sum up their logs."""
 
-    def __init__(self, database: Database, library: Library, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, database: Database, library: Library) -> None:
         self._database = database
         self._library = library
 
     def progress(self) -> list[PageProgress]:
         """How far each page in the review is, in the order in which they were added."""
         with self._database.reading() as connection:
-            rows = {row.page: (row.counts, frozenset(row.complete)) for row in connection.execute(select(progress))}
+            vocabulary, stored = read_vocabulary(connection), connection.execute(select(progress)).all()
+        rows = {row.page: summed_up(row.counts, row.complete, vocabulary) for row in stored}
         unseen = None, frozenset[str]()
-        return [PageProgress(self._vocabulary, *rows.get(page.id, unseen), page) for page in self._library.pages()]
+        return [PageProgress(vocabulary, *rows.get(page.id, unseen), page) for page in self._library.pages()]
 
     def counts(self) -> Counter[tuple[str, str]]:
         """How many symbols the review has of each class and state."""
@@ -88,18 +89,24 @@ class Overview:
         """Up to `limit` symbols of these classes and states from all pages, the most doubtful first."""
         # One query for each class and state walks an index; one for all of them would sort the whole workspace.
         with self._database.reading() as connection:
-            queries = [_places(*each).order_by(current.c.doubt.desc()).limit(limit) for each in product(labels, states)]
-            places = [QueuedSymbol._make(row) for query in queries for row in connection.execute(query)]
+            names = _stored_names(labels, read_vocabulary(connection))
+            query = _places(bindparam("label"), bindparam("state")).order_by(current.c.doubt.desc()).limit(limit)
+            wanted = ({"label": name, "state": state} for name, state in product(names, states))
+            places = [QueuedSymbol._make(row) for each in wanted for row in connection.execute(query, each)]
         return heapq.nlargest(limit, places, key=lambda place: place.doubt)
 
     def sheet(self, label: str, limit: int, after: tuple[int, int] = (0, 0)) -> list[SheetItem]:
         """Up to `limit` proposals of one class, in order of page and symbol, starting `after` such a pair of ids."""
         order = current.c.page, current.c.symbol
-        query = _places(label, PROPOSED).where(tuple_(*order) > tuple_(*after)).order_by(*order).limit(limit)
+        query = _places(bindparam("label"), PROPOSED).where(tuple_(*order) > tuple_(*after))
+        query = query.order_by(*order).limit(limit)
         sheet = []
         with self._database.reading() as connection:
-            for page, rows in groupby(connection.execute(query).all(), lambda row: row.page):
-                log, stored = PageLog(connection, page, self._vocabulary), self._library.find(page)
+            vocabulary = read_vocabulary(connection)
+            names = _stored_names([label], vocabulary)
+            places = (QueuedSymbol._make(row) for name in names for row in connection.execute(query, {"label": name}))
+            for page, rows in groupby(heapq.nsmallest(limit, places), lambda row: row.page):
+                log, stored = PageLog(connection, page, vocabulary), self._library.find(page)
                 labels, run = log.labels({row.symbol for row in rows}), log.last_run()
                 assert stored
                 sheet += [
@@ -110,15 +117,15 @@ class Overview:
 
 
 def next_unfinished(progress: Sequence[PageProgress]) -> StoredPage:
-    """The first of these pages whose accidentals still need a reviewer, or else the first of all."""
+    """The first of these pages that still needs a reviewer, or else the first of all."""
     for each in progress:
-        if not each.accidentals_are_complete and each.status is not PageStatus.NO_SYMBOLS:
+        if not each.is_finished and each.status is not PageStatus.NO_SYMBOLS:
             return each.page
     return progress[0].page
 
 
 def as_frame(progress: Iterable[PageProgress]) -> pd.DataFrame:
-    """A row for each of these pages, with its status and its counts of boxes. `proposed` counts only accidentals."""
+    """A row for each of these pages, with its status and its counts of boxes. `proposed` leaves out note heads."""
     import pandas as pd
 
     columns = ["id", "page", "status", "checked", "verified", "proposed", "unsure", "disputed"]
@@ -129,7 +136,7 @@ def as_frame(progress: Iterable[PageProgress]) -> pd.DataFrame:
             each.status.value,
             round(each.checked, 2),
             each.count(VERIFIED),
-            each.count_accidentals({PROPOSED}),
+            each.count_main({PROPOSED}),
             each.count({UNSURE}),
             each.count({DISPUTED}),
         )
@@ -148,7 +155,13 @@ def _context(symbol: Symbol, run: ModelRun | None) -> Box:
     return Box(round(x - to_the_left * unit), round(y - 2.5 * unit), 6 * unit, 5 * unit)
 
 
-def _places(label: str, state: str) -> Select[Any]:
+def _stored_names(labels: Iterable[str], vocabulary: Vocabulary) -> list[str]:
+    """Every name under which the index may hold these classes. A retired class has none."""
+    in_use = dict.fromkeys(filter(None, map(vocabulary.active.current_name, labels)))
+    return [name for label in in_use for name in vocabulary[label].names]
+
+
+def _places(label: BindParameter[str], state: BindParameter[str] | str) -> Select[Any]:
     wanted = current.c.label == label, current.c.state == state
     kept = current.c.page.not_in(select(pages.c.id).where(~IN_REVIEW))
     return select(current.c.page, current.c.symbol, current.c.doubt).where(*wanted, kept)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -17,9 +17,11 @@ from staffroom.core.annotation.labels import (
     Decision,
     Label,
     Proposal,
+    in_use,
     settle,
 )
 from staffroom.core.annotation.links import held_heads, is_standing_head, with_links_checked
+from staffroom.core.annotation.marking import marked_kinds, parts_named
 from staffroom.core.annotation.matching import known_ids, renumber
 from staffroom.core.annotation.progress import complete_kinds
 from staffroom.core.files import now
@@ -69,7 +71,7 @@ class PageLog:
     """One review of one page, as its log of runs, decisions and marks has it.
 
     With `until`, it is read as it was at that moment. Where a method takes `only`, those are the ids of the symbols
-    that are wanted, and None stands for all.
+    that are wanted, and None stands for all. Every symbol is given under the name that its class has now.
     """
 
     def __init__(
@@ -97,10 +99,19 @@ class PageLog:
         return ModelRun(**row) if row else None
 
     def marked(self) -> dict[str, int | None]:
-        """The kinds that are marked complete, each with the id of the run whose proposals the reviewer saw."""
+        """The kinds in use that are marked complete, each with the id of a run whose proposals the reviewer saw."""
+        parts, active = self.marked_parts(), self.vocabulary.active
+        return {kind: parts[active.parts_in_use[kind][0]] for kind in marked_kinds(parts, active)}
+
+    def marked_parts(self) -> dict[str, int | None]:
+        """As `marked`, for each part of a class."""
         query = select(marks).where(self._own(marks), marks.c.review == self.review).order_by(marks.c.id)
-        last = {row.kind: row for row in self.connection.execute(query)}
-        return {kind: row.judged_run for kind, row in last.items() if row.complete}
+        last = {
+            part: row
+            for row in self.connection.execute(query)
+            for part in parts_named([row.kind] if row.covers is None else row.covers, self.vocabulary)
+        }
+        return {part: row.judged_run for part, row in last.items() if row.complete}
 
     def complete(self, labels: Iterable[Label]) -> frozenset[str]:
         """The kinds that are marked complete and have no open question."""
@@ -112,22 +123,26 @@ class PageLog:
         history = defaultdict(list)
         for row in self.connection.execute(query.order_by(events.c.id)):
             origin = row.key, tuple(row.builds_on), row.author, row.created, row.comment
-            history[row.symbol].append(Decision(_symbol(row), row.state, *origin))
+            history[row.symbol].append(Decision(self._symbol(row), row.state, *origin))
         return history
 
     def proposals(self, run: int | None, only: Collection[int] | None = None) -> dict[int, Proposal]:
         """What one run proposed, by the symbols' ids."""
-        query = select(proposals).where(proposals.c.run == run, _among(proposals, only))
-        return {row.symbol: _proposal(row) for row in self.connection.execute(query)}
+        return {row.symbol: self._proposal(row) for row in self._proposed_in(run, only)}
 
     def last_proposals(self, only: Collection[int] | None = None) -> dict[tuple[int, str], Proposal]:
         """By id and kind, each symbol that any run proposed, as it was last proposed."""
         query = select(proposals).join(runs).where(self._own(runs), _among(proposals, only))
-        every = map(_proposal, self.connection.execute(query.order_by(proposals.c.run)))
+        every = map(self._proposal, self.connection.execute(query.order_by(proposals.c.run)))
         return {(each.symbol.id, each.symbol.kind): each for each in every}
 
     def labels(self, only: Collection[int] | None = None) -> dict[int, Label]:
-        """Each symbol's label by its id, rejected ones included."""
+        """Each symbol's label by its id, rejected ones included, and those of retired classes left out."""
+        shown = {number: in_use(label, self.vocabulary) for number, label in self.all_labels(only).items()}
+        return {number: label for number, label in shown.items() if label}
+
+    def all_labels(self, only: Collection[int] | None = None) -> dict[int, Label]:
+        """As `labels`, with those of retired classes."""
         needed = None if only is None else self._with_linked(only)
         offered, history = self._offered(needed), self.history(needed)
         settled = {number: settle(offered.get(number), history.get(number, ())) for number in {**offered, **history}}
@@ -174,13 +189,27 @@ class PageLog:
 
     def _offered(self, only: Collection[int] | None) -> dict[int, Proposal]:
         """The proposals in force: the last run's, but for a complete kind those that its reviewer saw."""
-        last_run, marked = self.last_run(), self.marked()
+        last_run, parts = self.last_run(), self.marked_parts()
+        marked = set(marked_kinds(parts, self.vocabulary))
         offered = self.proposals(last_run.id if last_run else None, only)
         offered = {number: proposal for number, proposal in offered.items() if proposal.symbol.kind not in marked}
-        for kind, run in marked.items():
-            judged = self.proposals(run, only).items()
-            offered |= {number: each for number, each in judged if each.symbol.kind == kind and not each.suspected}
+        # Two classes that are now one may have been judged at different runs.
+        judged = {part: parts[part] for kind in marked for part in self.vocabulary.parts_in_use[kind]}
+        for run in sorted(set(filter(None, judged.values()))):
+            for row in self._proposed_in(run, only):
+                if not row.suspected and judged.get(self.vocabulary.part_of(row.label) or "") == run:
+                    offered[row.symbol] = self._proposal(row)
         return offered
+
+    def _proposed_in(self, run: int | None, only: Collection[int] | None) -> Iterable[Row[Any]]:
+        return self.connection.execute(select(proposals).where(proposals.c.run == run, _among(proposals, only)))
+
+    def _symbol(self, row: Row[Any]) -> Symbol:
+        label = self.vocabulary.current_name(row.label) or row.label
+        return Symbol(row.symbol, label, Box(*row.box), row.score, row.note_head, row.key_signature, row.shape)
+
+    def _proposal(self, row: Row[Any]) -> Proposal:
+        return Proposal(self._symbol(row), row.run, row.doubt, row.suspected)
 
     def _heads_given_up(self, labels: Mapping[int, Label]) -> dict[int, Label]:
         """The note heads that a decision is tied to, and that the model only suspects or no longer sees."""
@@ -219,11 +248,11 @@ class PageLog:
         earlier = {key: proposal.symbol for key, proposal in self.last_proposals().items()}
         query = select(events).where(events.c.page == self.page).order_by(events.c.review.desc(), events.c.id)
         of_all_reviews = self.connection.execute(query).all()
-        decided = {row.symbol: _symbol(row) for row in of_all_reviews}
+        decided = {row.symbol: self._symbol(row) for row in of_all_reviews}
         tied_to = {row.note_head for row in of_all_reviews if row.state not in (REJECTED, PROPOSED)}
         linked = {number: head for (number, kind), head in earlier.items() if kind == HEAD_KIND and number in tied_to}
         judged = [symbol for symbol in earlier.values() if symbol.id in decided or symbol is linked.get(symbol.id)]
-        undecided = [label.symbol for label in self.labels().values() if label.state in UNREVIEWED]
+        undecided = [label.symbol for label in self.all_labels().values() if label.state in UNREVIEWED]
         known = [judged, list(decided.values()), undecided]
         # Boxes are matched first, so that a possible miss never takes an id that a box could have.
         ids = known_ids([symbol for symbol in symbols if symbol.id not in suspected], known)
@@ -233,7 +262,7 @@ class PageLog:
         fresh = count(1 + max((number for number, _ in earlier if number < FIRST_ADDED_ID), default=-1))
         # A note head that someone tied an accidental to keeps its box. A small step would give it another pitch.
         return [
-            symbol if symbol.is_accidental else linked.get(symbol.id, symbol)
+            replace(linked[symbol.id], shape=symbol.shape) if symbol.is_head and symbol.id in linked else symbol
             for symbol in renumber(symbols, ids, fresh)
         ]
 
@@ -243,9 +272,11 @@ class PageLog:
         only = only if only is not None and len(only) <= _FEW else None
         ours = current.c.page == self.page
         self.connection.execute(delete(current).where(ours, _among(current, only)))
+        # Retired classes are indexed too, so that restoring one has nothing to work out.
+        labels = [in_use(label, self.vocabulary) or label for label in self.all_labels(only).values()]
         if rows := [
-            {"symbol": number, "label": label.symbol.label, "state": label.state, "doubt": label.doubt}
-            for number, label in self.labels(only).items()
+            {"symbol": label.symbol.id, "label": label.symbol.label, "state": label.state, "doubt": label.doubt}
+            for label in labels
         ]:
             self.connection.execute(insert(current).values(page=self.page), rows)
         # The concatenation keeps SQLite from grouping by an index that spans all pages.
@@ -255,8 +286,7 @@ class PageLog:
             select(*groups, func.count()).where(ours).group_by(*groups)
         ):
             counts[label][state] = number
-        present = ((self.vocabulary[label].kind, state) for label, states in counts.items() for state in states)
-        summary = {"counts": counts, "complete": sorted(complete_kinds(self.marked(), present))}
+        summary = {"counts": counts, "complete": sorted(self.marked_parts())}
         self.connection.execute(insert(progress).values(page=self.page, **summary).on_conflict_do_update(set_=summary))
 
 
@@ -269,11 +299,3 @@ def symbol_columns(symbol: Symbol) -> dict[str, Any]:
     columns = dict(vars(symbol))
     columns["symbol"] = columns.pop("id")
     return columns
-
-
-def _symbol(row: Row[Any]) -> Symbol:
-    return Symbol(row.symbol, row.label, Box(*row.box), row.score, row.note_head, row.key_signature, row.shape)
-
-
-def _proposal(row: Row[Any]) -> Proposal:
-    return Proposal(_symbol(row), row.run, row.doubt, row.suspected)

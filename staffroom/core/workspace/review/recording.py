@@ -19,15 +19,17 @@ from staffroom.core.annotation.labels import (
     UNSURE,
     VERIFIED,
     Label,
+    Proposal,
     Question,
     check_symbol,
     standing_labels,
     verified_state,
 )
+from staffroom.core.annotation.marking import covered_by
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import now
 from staffroom.core.music.vocabulary import Vocabulary
-from staffroom.core.scores.symbols import match_boxes
+from staffroom.core.scores.symbols import Symbol, match_boxes
 from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.review.page_log import MAIN, PageLog, symbol_columns
@@ -49,19 +51,24 @@ def record(log: PageLog, page: StoredPage, edits: Sequence[Edit | Mark], author:
     for _, group in groupby(edits, type):
         batch = list(group)
         _append_edits(log, page, [edit for edit in batch if isinstance(edit, Edit)], origin, drawn)
-        for mark in (mark for mark in batch if isinstance(mark, Mark)):
-            if mark.kind not in log.vocabulary.kinds:
-                raise StaffroomError(
-                    f"A page can be complete for {' or '.join(log.vocabulary.kinds)}, not for '{mark.kind}'."
-                )
-            # Marking again must not move the run at which the kind was frozen.
-            run = log.marked().get(mark.kind, mark.judged_run)
-            added = insert(marks).values(key=mark.key, kind=mark.kind, complete=mark.complete, judged_run=run, **origin)
-            log.connection.execute(added.on_conflict_do_nothing())
+        _append_marks(log, [mark for mark in batch if isinstance(mark, Mark)], origin)
     if log.review == MAIN and edits:
         # A mark can change any label on the page.
         has_marks = any(isinstance(edit, Mark) for edit in edits)
         log.refresh_index(None if has_marks else {edit.symbol.id for edit in edits if isinstance(edit, Edit)})
+
+
+def _append_marks(log: PageLog, new: Sequence[Mark], origin: dict[str, object]) -> None:
+    marked = set(log.marked_parts()) if new else set()
+    for mark in new:
+        covers = covered_by(mark, log.vocabulary)
+        if mark.complete and marked.issuperset(covers):
+            # Marking again must not move the run at which the kind was frozen.
+            covers = ()
+        row = {"key": mark.key, "kind": mark.kind, "complete": mark.complete, "judged_run": mark.judged_run}
+        added = insert(marks).on_conflict_do_nothing()
+        if log.connection.execute(added, {**row, **origin, "covers": covers}).rowcount:
+            marked = marked.union(covers) if mark.complete else marked.difference(covers)
 
 
 def _append_edits(
@@ -70,7 +77,7 @@ def _append_edits(
     if not edits:
         return
     touched = {edit.symbol.id for edit in edits}
-    labels = log.labels(touched)
+    labels = log.all_labels(touched)
     judged = {run: log.proposals(run, touched) for run in {edit.judged_run for edit in edits}}
     seen = {number: tuple(decision.key for decision in label.decisions) for number, label in labels.items()}
     history, rows = log.history(touched), list[dict[str, object]]()
@@ -80,7 +87,9 @@ def _append_edits(
             log.connection.execute(insert(events).values(origin).on_conflict_do_nothing(), pending)
         pending.clear()
 
-    for edit in edits:
+    for sent in edits:
+        # A browser may have kept the edit since before its class was renamed.
+        edit = replace(sent, symbol=under_current_name(sent.symbol, log.vocabulary))
         _check(edit, page, log.vocabulary)
         number, label = edit.symbol.id, labels.get(edit.symbol.id)
         is_new = not (label and label.proposal) and not any(each.state in VERIFIED for each in history.get(number, ()))
@@ -92,6 +101,7 @@ def _append_edits(
         if drawn and is_new and edit.state in VERIFIED:
             edit = _unless_drawn_twice(log, edit, str(origin["author"]))
         proposal = judged[edit.judged_run].get(number) if edit.judged_run or not label else label.proposal
+        edit = replace(edit, symbol=replace(edit.symbol, shape=_shape_after(edit.symbol, label, proposal)))
         state = verified_state(edit.symbol, proposal) if edit.state in VERIFIED else edit.state
         rows.append(
             {
@@ -105,6 +115,17 @@ def _append_edits(
         )
         seen[number] = (edit.key,)
     store(rows)
+
+
+def under_current_name(symbol: Symbol, vocabulary: Vocabulary) -> Symbol:
+    """The symbol under the name that its class has now. A name that no class ever had is left as it is."""
+    return replace(symbol, label=vocabulary.current_name(symbol.label) or symbol.label)
+
+
+def _shape_after(edited: Symbol, before: Label | None, proposal: Proposal | None) -> str | None:
+    """A note head keeps its shape unless the edit states another. No other class has one."""
+    known = (edited, before and before.symbol, proposal and proposal.symbol)
+    return next((each.shape for each in known if each and each.shape), None) if edited.is_head else None
 
 
 def _check(edit: Edit, page: StoredPage, vocabulary: Vocabulary) -> None:

@@ -111,13 +111,24 @@ events = Table(
     Index("events_by_symbol", "review", "page", "symbol"),
 )
 
-# People's word that a page is complete for a kind, which is append-only too. The last mark of a kind counts.
+# People's word that a page is complete for a kind, which is append-only too. `covers` names the classes that the kind
+# had then, and the last mark of a class counts. It is null up to format 4, where the kinds could not change.
 marks = Table(
     "marks",
     metadata,
     *_log_columns(),
     Column("kind", Text, nullable=False),
     Column("complete", Boolean, nullable=False),
+    Column("covers", JSON),
+)
+
+# The workspace's classes, in one row. Without it they are the standard ones. Other tables keep a class under the name
+# that it had when the row was written.
+vocabulary = Table(
+    "vocabulary",
+    metadata,
+    Column("revision", Integer, primary_key=True),
+    Column("classes", Text, nullable=False),
 )
 
 # These two follow from the tables above. They answer questions across pages without replaying the log.
@@ -134,12 +145,20 @@ current = Table(
     sqlite_with_rowid=False,
 )
 
+# `complete` names the classes that are marked complete, even those with boxes that are still open.
 progress = Table(
     "progress",
     metadata,
     Column("page", Integer, ForeignKey("pages.id"), primary_key=True),
     Column("counts", JSON, nullable=False),
     Column("complete", JSON, nullable=False),
+)
+
+# The pages whose rows in those two must be worked out again, because classes have changed.
+outdated_pages = Table(
+    "outdated_pages",
+    metadata,
+    Column("page", Integer, ForeignKey("pages.id"), primary_key=True),
 )
 
 # The hand that each enrolled page belongs to, and its handwriting as `model` described it.

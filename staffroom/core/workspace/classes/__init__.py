@@ -1,0 +1,1 @@
+"""The classes that a workspace labels: storing them, and the rules for changing them."""
