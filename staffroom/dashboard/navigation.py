@@ -27,6 +27,7 @@ JOBS = {
     "accidentals": (
         Tab("accidentals", "Review", "accidentals/review.py", "crop_free"),
         Tab("progress", "Pages", "accidentals/pages.py", "library_books"),
+        Tab("classes", "Classes", "accidentals/classes.py", "category"),
         Tab("agreement", "Agreement", "accidentals/agreement.py", "compare"),
         Tab("training", "Training", "accidentals/training.py", "model_training"),
         Tab("exchange", "Import and export", "accidentals/import_and_export.py", "import_export"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from staffroom.core.annotation.labels import QUESTIONED, VERIFIED, Label
 from staffroom.core.annotation.matching import known_ids
 from staffroom.core.annotation.pairing import NOTHING, SAME_BOX, Pair
-from staffroom.core.music.vocabulary import Vocabulary
+from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -106,10 +106,15 @@ class Agreement:
         return float(cohen_kappa_score(first, second))
 
     def to_frame(self) -> pd.DataFrame:
-        """How often each pair of answers was given: the first review's are the rows, the second's the columns."""
+        """How often each pair of answers was given: the first review's are the rows, the second's the columns.
+
+        Beyond the standard six, a class is listed only if either review gave it.
+        """
         import pandas as pd
 
-        answers = (*self.vocabulary.names, NOTHING)
+        given = {answer for pair in self.pairs for answer in pair.answers}
+        shown = (sign for sign in self.vocabulary if sign.name in given or sign.name in STANDARD.names)
+        answers = (*(sign.name for sign in shown), NOTHING)
         counts = [[0] * len(answers) for _ in answers]
         for pair in self.pairs:
             row, column = map(answers.index, pair.answers)

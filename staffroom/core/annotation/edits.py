@@ -36,3 +36,5 @@ class Mark:
     judged_run: int | None = None
     """The id of the model's run whose proposals the author saw. No later run adds a box of this kind."""
     key: str = field(default_factory=_new_key)
+    classes: tuple[str, ...] | None = None
+    """The present and former names of the classes that the author saw in the kind. None stands for those in use."""

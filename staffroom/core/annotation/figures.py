@@ -19,15 +19,21 @@ _ZOOM = 2
 """How many times larger than the detector's input a sample is shown."""
 _DRAWS = 4
 """How many samples of each example are shown."""
+_MOST_BARS = 20
 
 
 def verified_by_class(counts: Mapping[tuple[str, str], int], vocabulary: Vocabulary) -> go.Figure:
-    """A bar chart of the verified boxes of each class. `counts` gives the symbols by class and state."""
-    totals = [
-        (label.replace("_", " "), sum(counts.get((label, state), 0) for state in VERIFIED))
-        for label in vocabulary.names
-    ]
-    return ranked_bars(totals, list(vocabulary.colours.values()), "Verified boxes", "d")
+    """A bar chart of the verified boxes of each class in use, or of the commonest among very many.
+
+    `counts` gives the symbols by class and state.
+    """
+    totals = {name: sum(counts.get((name, state), 0) for state in VERIFIED) for name in vocabulary.active.names}
+    shown, title = list(totals), "Verified boxes"
+    if len(shown) > _MOST_BARS:
+        shown = sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_BARS]
+        title += f" of the {_MOST_BARS} commonest classes"
+    bars = [(name.replace("_", " "), totals[name]) for name in shown]
+    return ranked_bars(bars, [vocabulary[name].colour for name in shown], title, "d")
 
 
 def bootstrapped_pictures(examples: Examples, method: str, vocabulary: Vocabulary, count: int = 3) -> NDArray[np.uint8]:

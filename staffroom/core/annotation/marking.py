@@ -13,15 +13,19 @@ from staffroom.core.text import listed
 
 
 def covered_by(mark: Mark, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """The parts that a new mark speaks for. One under a former name was made before the change, and knew no others."""
+    """The parts that a new mark speaks for. It may have waited in a browser since before the classes changed."""
     if mark.kind in vocabulary.kinds:
+        kind, seen = mark.kind, mark.classes
+    elif (name := vocabulary.current_name(mark.kind)) and name != mark.kind:
+        kind, seen = vocabulary[name].kind, mark.classes or (mark.kind,)
+    else:
+        kinds = listed(vocabulary.active.kinds, " or ")
+        raise StaffroomError(f"A page can be complete for {kinds}, not for '{mark.kind}'.")
+    if seen is None:
         # Whoever opens a page again doubts the retired classes too.
-        return vocabulary.parts_in_use[mark.kind] if mark.complete else vocabulary.parts_of_kind(mark.kind)
-    if mark.kind not in vocabulary.names and (part := vocabulary.part_of(mark.kind)):
-        return (part,)
-    raise StaffroomError(
-        f"A page can be complete for {listed(vocabulary.active.kinds, ' or ')}, not for '{mark.kind}'."
-    )
+        return vocabulary.parts_in_use[kind] if mark.complete else vocabulary.parts_of_kind(kind)
+    seen_parts = set(parts_named(seen, vocabulary))
+    return tuple(part for part in vocabulary.parts_of_kind(kind) if part in seen_parts)
 
 
 def kind_now(kind: str, vocabulary: Vocabulary) -> str:

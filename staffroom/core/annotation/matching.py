@@ -1,6 +1,7 @@
 """Recognising known symbols among new ones, so that decisions and links still apply."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from staffroom.core.music.vocabulary import HEAD_KIND
@@ -16,18 +17,25 @@ def known_ids(
     """Match new symbols to known ones by their places. Returns the known symbol's id for each new one that has a match.
 
     `known` holds groups, of which earlier ones are matched first. An id may stand in several, as a box that was moved
-    has two places. A note head never takes an accidental's id, nor the other way round: links would then point at the
-    wrong thing.
+    has two places. A symbol never takes the id of another kind's: links would then point at the wrong thing, and a
+    decision on one class would hide a sign of another.
     """
     ids: dict[int, int] = {}
-    kinds = dict.fromkeys([HEAD_KIND, *(symbol.kind for symbol in found)])
-    for group in known:
-        for kind in kinds:
+    found_by_kind = _by_kind(found)
+    for group in map(_by_kind, known):
+        for kind in sorted(group.keys() & found_by_kind, key=lambda kind: (kind != HEAD_KIND, kind)):
             taken = set(ids.values())
-            new = [symbol for symbol in found if symbol.id not in ids and symbol.kind == kind]
-            old = [symbol for symbol in group if symbol.id not in taken and symbol.kind == kind]
+            new = [symbol for symbol in found_by_kind[kind] if symbol.id not in ids]
+            old = [symbol for symbol in group[kind] if symbol.id not in taken]
             ids |= {new[ours].id: old[theirs].id for ours, theirs in match_boxes(new, old, least_overlap).items()}
     return ids
+
+
+def _by_kind(symbols: Iterable[Symbol]) -> dict[str, list[Symbol]]:
+    groups = defaultdict(list)
+    for symbol in symbols:
+        groups[symbol.kind].append(symbol)
+    return groups
 
 
 def renumber(found: Sequence[Symbol], ids: dict[int, int], fresh: Iterator[int]) -> list[Symbol]:

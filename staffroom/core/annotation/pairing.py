@@ -96,7 +96,7 @@ def _partners(ours: Mapping[int, Label], theirs: Mapping[int, Label]) -> dict[in
     """Map the second review's ids to those of the same places in the first.
 
     Two verified boxes are paired first, then those that one side verified, then the rest; each time by id, and then by
-    overlap.
+    overlap. Two verified boxes in one place are a pair even if their classes are of different kinds.
     """
     partners: dict[int, int] = {}
     both_verified, one_verified, neither = [(True, True)], [(True, False), (False, True)], [(False, False)]
@@ -109,9 +109,17 @@ def _partners(ours: Mapping[int, Label], theirs: Mapping[int, Label]) -> dict[in
                     partners |= {number: number for number in wanting.keys() & free.keys()}
                 elif ours_verified and theirs_verified:
                     partners |= known_ids(list(wanting.values()), [list(free.values())])
+                    free = _unpaired(ours, True, set(partners.values()))
+                    partners |= _of_other_kinds(_unpaired(theirs, True, partners), free)
                 else:
                     partners |= known_ids(list(wanting.values()), [list(free.values())], SAME_BOX)
     return partners
+
+
+def _of_other_kinds(wanting: Mapping[int, Symbol], free: Mapping[int, Symbol]) -> dict[int, int]:
+    """Match boxes by their places alone. Note heads are left out, since links would follow them."""
+    theirs, ours = ([symbol for symbol in side.values() if not symbol.is_head] for side in (wanting, free))
+    return {theirs[one].id: ours[other].id for one, other in match_boxes(theirs, ours, SAME_BOX).items()}
 
 
 def _unpaired(side: Mapping[int, Label], verified: bool, paired: Collection[int]) -> dict[int, Symbol]:

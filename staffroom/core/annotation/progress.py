@@ -69,6 +69,11 @@ class Progress:
         return self.complete.issuperset(self.vocabulary.main_kinds)
 
     @property
+    def complete_classes(self) -> int:
+        """For how many of the classes in use the page is complete."""
+        return sum(sign.kind in self.complete for sign in self.vocabulary.active)
+
+    @property
     def checked(self) -> float:
         """The share of the boxes that someone has verified or rejected. Note heads and possible misses do not count."""
         total = self.count_main(DECIDED | OPEN)

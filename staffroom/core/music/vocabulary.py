@@ -62,6 +62,10 @@ class SignClass:
         """Whether this is its present name, in any letter case or spacing."""
         return plain_name(name) == plain_name(self.name)
 
+    def matches(self, searched: str) -> bool:
+        """Whether the text is part of any name that it has had, in any letter case or spacing."""
+        return any(plain_name(searched) in plain_name(name) for name in self.names)
+
 
 @dataclass(frozen=True)
 class Vocabulary:

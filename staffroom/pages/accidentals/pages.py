@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from staffroom.core.annotation.labels import UNSURE
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND
 from staffroom.core.text import counted
 from staffroom.core.workspace.library import StoredPage
 from staffroom.core.workspace.review.overview import as_frame, next_unfinished
@@ -14,20 +15,28 @@ from staffroom.dashboard.widgets.common import query, score_uploader
 from staffroom.dashboard.widgets.text import notice
 from staffroom.sample_data.workspaces import add_pages
 
-COLUMNS: dict[str, Any] = {
+workspace = open_annotation("progress", add_pages)
+vocabulary = workspace.vocabulary
+only_accidentals = vocabulary.main_kinds == (ACCIDENTAL_KIND,)
+what = "Accidentals" if only_accidentals else "Boxes"
+columns: dict[str, Any] = {
     "id": st.column_config.NumberColumn("No.", format="%d", width=50),
     "page": "Page",
     "status": "Status",
     "checked": st.column_config.ProgressColumn(
-        "Accidentals checked", format="percent", min_value=0, max_value=1, color="blue"
+        f"{what} checked", format="percent", min_value=0, max_value=1, color="blue"
     ),
     "verified": st.column_config.NumberColumn("Verified boxes"),
-    "proposed": st.column_config.NumberColumn("To check", help="Accidentals that are only proposed."),
+    "proposed": st.column_config.NumberColumn(
+        "To check", help=f"{what} that are only proposed, apart from note heads."
+    ),
     "unsure": "Unsure",
     "disputed": "Disputed",
+    "complete_classes": st.column_config.NumberColumn(
+        "Classes complete", format=f"%d of {len(vocabulary.active.names)}"
+    ),
 }
 
-workspace = open_annotation("progress", add_pages)
 if uploads := score_uploader("pages_upload"):
     for upload in uploads:
         workspace.intake.receive(upload.name, upload.getvalue())
@@ -47,16 +56,17 @@ def page_list() -> None:
     bar = st.container(horizontal=True, vertical_alignment="center")
     # A selection holds row numbers, so it must not outlive a removal.
     key = f"page_list{len(workspace.library.removed_pages())}"
+    frame = as_frame(progress)
     table = st.dataframe(
-        as_frame(progress),
+        frame if only_accidentals else frame.assign(complete_classes=[each.complete_classes for each in progress]),
         hide_index=True,
-        column_config=COLUMNS,
+        column_config=columns,
         on_select="rerun",
         key=key,
         height=min(520, 38 + 35 * len(progress)),
     )
     chosen = [progress[row].page for row in table["selection"]["rows"] if row < len(progress)]
-    complete = sum(each.accidentals_are_complete for each in progress)
+    complete = sum(each.is_finished for each in progress)
     if bar.button("Review the selected page" if chosen else "Review the next unfinished page", type="primary"):
         opened = chosen[0] if chosen else next_unfinished(progress)
         st.switch_page(page("accidentals"), query_params=query(page=opened.id))
@@ -69,7 +79,8 @@ def page_list() -> None:
         workspace.library.remove(chosen)
         st.rerun()
     bar.markdown(
-        f"**{complete} of {counted(len(progress), 'page')}** complete for accidentals",
+        f"**{complete} of {counted(len(progress), 'page')}** complete"
+        + (" for accidentals" if only_accidentals else ""),
         width="stretch",
     )
 

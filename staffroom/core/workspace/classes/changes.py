@@ -18,7 +18,7 @@ def existing(vocabulary: Vocabulary, name: str) -> SignClass:
     sign = vocabulary.find(name)
     if sign is None:
         raise StaffroomError(f"There is no class '{name}'.")
-    if name != sign.name and name in sign.former_names:
+    if not sign.is_called(name):
         raise StaffroomError(f"'{name}' has been renamed or merged. Its boxes now belong to '{sign.name}'.")
     return sign
 
@@ -48,14 +48,19 @@ def renamed(vocabulary: Vocabulary, name: str, new_name: str) -> Vocabulary:
     if new_name == old.name:
         return vocabulary
     _require_not_released(old, "renamed")
-    if vocabulary.find(new_name) != old:
+    is_its_own = vocabulary.find(new_name) == old
+    if not is_its_own:
         _require_free(vocabulary, new_name)
-    new = replace(old, name=new_name)
-    if shipped := FURTHER.find(new_name):
+    shipped = None if is_its_own else FURTHER.find(new_name)
+    if any(each in FURTHER.names for each in old.names):
+        if shipped:
+            raise StaffroomError(f"'{shipped.name}' is another shipped class. Add it, and merge the two if you wish.")
+        new = replace(old, name=new_name)
+    elif shipped:
         other_names = _either(old.other_names, shipped.other_names)
         new = replace(old, name=shipped.name, glyph=shipped.glyph, mung_name=shipped.mung_name, other_names=other_names)
-    elif not any(each in FURTHER.names for each in old.names):
-        new = replace(new, glyph=naming.glyph_for(new_name), mung_name=new_name)
+    else:
+        new = replace(old, name=new_name, glyph=naming.glyph_for(new_name), mung_name=new_name)
     former_names = tuple(each for each in old.names if each != new.name)
     return _with(vocabulary, old, replace(new, kind=new.name, former_names=former_names))
 

@@ -1,15 +1,20 @@
 """Adding, renaming, merging and retiring a workspace's classes."""
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
 from staffroom.core.files import OnProgress
 from staffroom.core.music.vocabulary import FURTHER, SignClass, Vocabulary
 from staffroom.core.workspace.classes import changes
+from staffroom.core.workspace.classes.summary import ClassSummary, summarise, summary_frame
 from staffroom.core.workspace.review.catching_up import note_outdated_pages, refresh_outdated_pages
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.stored_vocabulary import read_vocabulary, write_vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Classes:
@@ -27,6 +32,15 @@ class Classes:
         """The classes as they are now, retired ones included."""
         with self._database.reading() as connection:
             return read_vocabulary(connection)
+
+    def summary(self) -> list[ClassSummary]:
+        """Each class with its counts of boxes and its complete pages. Retired classes are included."""
+        with self._database.reading() as connection:
+            return summarise(connection)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each class, with its colour, its key and its counts."""
+        return summary_frame(self.summary())
 
     def add(self, name: str, colour: str | None = None, key: str | None = None) -> SignClass:
         """Add a class, and return it. A shipped name, such as "g_clef", brings that class and its proposals.
