@@ -55,7 +55,7 @@ def test_the_three_jobs_run_from_the_wheel_offline(installed, score_file, drawin
 def test_the_weights_are_small_and_each_has_a_card_that_names_it(installed):
     weights = list(installed.rglob("*.safetensors"))
     assert len(weights) == 8
-    assert sum(file.stat().st_size for file in weights) <= 25_000_000
+    assert sum(file.stat().st_size for file in weights) <= 40_000_000
     for file in weights:
         card = file.with_suffix(".md").read_text(encoding="utf-8")
         with safetensors.safe_open(file, "pt") as opened:

@@ -13,6 +13,7 @@ from staffroom.cli import options
 from staffroom.cli.accidentals import commands as accidentals_commands
 from staffroom.cli.accidentals import labels
 from staffroom.cli.accidentals import models as accidentals_models
+from staffroom.cli.accidentals import sign_models as signs_models
 from staffroom.cli.notes import commands as notes_commands
 from staffroom.cli.notes import models as notes_models
 from staffroom.cli.output import complain, print_lines
@@ -38,6 +39,8 @@ app.add_typer(evaluate, name="evaluate")
 
 train.command("accidentals")(accidentals_models.train)
 train.command("anchored")(accidentals_models.train_anchored)
+train.command("signs")(signs_models.train_signs)
+train.command("shapes")(signs_models.train_shapes)
 train.command("writers")(writers_models.train)
 train.command("staves")(staves.train)
 train.command("notes")(notes_models.train)
@@ -47,6 +50,7 @@ train.command("sharpener")(condition.train_sharpener)
 
 evaluate.command("accidentals")(accidentals_models.evaluate)
 evaluate.command("anchored")(accidentals_models.evaluate_anchored)
+evaluate.command("signs")(signs_models.evaluate)
 evaluate.command("writers")(writers_models.evaluate)
 evaluate.command("staves")(staves.evaluate)
 evaluate.command("notes")(notes_models.evaluate)

@@ -10,12 +10,16 @@ from staffroom.cli.given_files import GivenFiles
 from staffroom.cli.output import print_json, print_lines, print_pages, print_rows
 from staffroom.core.workspace.location import workspace_folder
 
-app = typer.Typer(help="Find note heads and accidentals.", no_args_is_help=True)
+app = typer.Typer(help="Find note heads, accidentals and other signs.", no_args_is_help=True)
 
 
 @app.command()
 def detect(
     files: options.Files,
+    classes: Annotated[
+        str | None, typer.Option(metavar="all|NAME,...", help="What to find. By default note heads and accidentals.")
+    ] = None,
+    sensitivity: Annotated[float, typer.Option(help="From -1, for fewer false boxes, to 1, for fewer misses.")] = 0.0,
     as_json: options.Json = False,
     staff_space: options.StaffSpace = None,
     has_music: options.HasMusic = False,
@@ -25,18 +29,21 @@ def detect(
     resume: options.Resume = None,
     workspace: options.Workspace = None,
 ) -> None:
-    """Find every note head and accidental with the current model. The table gives counts, the JSON every box."""
+    """Find every note head and accidental, or other signs. The table gives counts, the JSON every box."""
     from staffroom.core.accidentals.batch_detection import count_columns, detecting
     from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS, Finder
+    from staffroom.core.accidentals.finder.request import ALL, Request
     from staffroom.core.workspace.finders.models import Models, stored_finder
 
     own = None if model else Models(workspace_folder(workspace)).current_file()
     # The device of a cluster's workers need not exist on this machine.
     here = "cpu" if scheduler else device
     finder = stored_finder(own, here) if own else Finder(model or SHIPPED_WEIGHTS, here)
-    work = detecting(finder, device, staff_space, has_music)
+    names = classes if classes in (None, ALL) else classes.split(",")
+    wanted = Request.of(finder.vocabulary, names, sensitivity).vocabulary
+    work = detecting(finder, wanted, sensitivity, device, staff_space, has_music)
     with GivenFiles() as given:
-        columns = count_columns(finder)
+        columns = count_columns(wanted)
         print_pages(given.results(files, work, scheduler, resume, show_progress=not as_json), columns, as_json)
 
 

@@ -19,8 +19,8 @@ def symbols_frame(symbols: Iterable[Symbol]) -> pd.DataFrame:
     """A table with a row for each symbol."""
     import pandas as pd
 
-    columns = ["id", "label", "x", "y", "width", "height", "score", "note_head", "key_signature"]
-    rows = [(s.id, s.label, *s.box, s.score, s.note_head, s.key_signature) for s in symbols]
+    columns = ["id", "label", "x", "y", "width", "height", "score", "note_head", "key_signature", "shape"]
+    rows = [(s.id, s.label, *s.box, s.score, s.note_head, s.key_signature, s.shape) for s in symbols]
     return pd.DataFrame(rows, columns=columns).astype({"note_head": "Int64"})
 
 
@@ -38,7 +38,7 @@ class Detection(Pictured):
     doubts: Mapping[int, float] = field(default_factory=dict)
     """For the id of each symbol or suspected place, how much it needs a reviewer, from 0 to 1."""
     vocabulary: Vocabulary = field(default=STANDARD, repr=False)
-    """The classes that the model knows."""
+    """The classes that the model looked for."""
 
     def counts(self) -> Counter[str]:
         """Symbols by label. Accidentals in key signatures count under "key_signature" only."""

@@ -11,7 +11,7 @@ import pandas as pd
 from staffroom.core.accidentals.detection import Detection
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import NOTE_HEAD, STANDARD
+from staffroom.core.music.vocabulary import FURTHER, NOTE_HEAD, SHIPPED_CLASSES, STANDARD
 from staffroom.core.scores.datasets.muscima import MuscimaPage
 from staffroom.core.scores.io.mung import read_mung
 from staffroom.core.scores.io.reader import read_page, read_pages
@@ -22,27 +22,30 @@ COUNTED_FOLDERS = {"validation": "joplin", "test": "mazurkas"}
 
 _ON_IT = 0.2
 """The overlap from which a wrong box or a suspected place leads a reviewer to a missed symbol. A judgement."""
+_HIT, _LOOSE_HIT = 0.5, 0.3
+"""The overlap that makes a hit. People draw the boxes of their own classes more loosely than data sets do."""
 
 
 def hits(found: Sequence[Symbol], true: Sequence[Symbol]) -> dict[int | None, Symbol]:
-    """Match found symbols to true ones of the same class that overlap them by half, and give those by the found ids."""
+    """Match found symbols to true ones of the same class that they overlap enough, and give those by the found ids."""
     true_of: dict[int | None, Symbol] = {}
     for label in dict.fromkeys(symbol.label for symbol in found):
         ours, theirs = ([symbol for symbol in side if symbol.label == label] for side in (found, true))
-        true_of |= {ours[index].id: theirs[match] for index, match in match_boxes(ours, theirs).items()}
+        pairs = match_boxes(ours, theirs, _HIT if label in SHIPPED_CLASSES.names else _LOOSE_HIT)
+        true_of |= {ours[index].id: theirs[match] for index, match in pairs.items()}
     return true_of
 
 
 def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
-    """Count the hits, boxes and errors of each kind on one page. An error is a false box or a missed symbol.
+    """Count the hits, boxes and errors on one page, of "note_head", "accidental" and further "sign".
 
-    "links" counts the accidental hits whose tie is right. "broken links" counts those whose true tie is lost or goes to
-    another true note head.
+    An error is a false box or a missed symbol. "links" counts the accidental hits whose tie is right. "broken links"
+    counts those whose true tie is lost or goes to another true note head.
     """
     counts, true_of = Counter[str](), hits(found, true)
-    for kind, is_accidental in (("note_head", False), ("accidental", True)):
-        counts[f"{kind} hits"] = sum(symbol.is_accidental == is_accidental for symbol in true_of.values())
-        counts[f"{kind} boxes"] = sum(symbol.is_accidental == is_accidental for symbol in (*found, *true))
+    for kind in ("note_head", "accidental", "sign"):
+        counts[f"{kind} hits"] = sum(_group(symbol) == kind for symbol in true_of.values())
+        counts[f"{kind} boxes"] = sum(_group(symbol) == kind for symbol in (*found, *true))
         counts[f"{kind} errors"] = counts[f"{kind} boxes"] - 2 * counts[f"{kind} hits"]
     for symbol in found:
         if symbol.is_accidental and (match := true_of.get(symbol.id)):
@@ -57,9 +60,14 @@ def tally(found: Sequence[Symbol], true: Sequence[Symbol]) -> Counter[str]:
     return counts
 
 
-def f1(counts: Counter[str], kind: str) -> float:
-    """The F1 score of "note_head" or "accidental", from a `tally` or the sum of several."""
-    return 2 * counts[f"{kind} hits"] / max(1, counts[f"{kind} boxes"])
+def _group(symbol: Symbol) -> str:
+    return "note_head" if symbol.is_head else "accidental" if symbol.is_accidental else "sign"
+
+
+def f1(counts: Counter[str], *kinds: str) -> float:
+    """The F1 score of these kinds together, from a `tally` or the sum of several."""
+    hit, boxes = (sum(counts[f"{kind} {what}"] for kind in kinds) for what in ("hits", "boxes"))
+    return 2 * hit / max(1, boxes)
 
 
 def compare(pages: Iterable[tuple[Sequence[Symbol], Sequence[Symbol]]]) -> dict[str, float]:
@@ -110,7 +118,29 @@ def evaluate_muscima(
         "pages": len(pairs),
         **compare((detection.symbols, true) for detection, true in pairs),
         "accidental_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, finder.vocabulary.accidentals),
-        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, finder.vocabulary.names),
+        "all_errors_in_doubtful_tenth": errors_in_doubtful_tenth(pairs, finder.basic_vocabulary.names),
+    }
+
+
+def evaluate_signs(finder: Finder, copies: Sequence[MuscimaPage]) -> dict[str, float]:
+    """The F1 of each further shipped class on MUSCIMA++'s pages, and the share of found heads whose shape is right."""
+    counts, right_shapes = Counter[str](), list[bool]()
+    for copy in copies:
+        assert copy.labels
+        found = finder.detect(read_page(copy.with_staves), SHIPPED_CLASSES).symbols
+        true = read_mung(copy.labels, SHIPPED_CLASSES).symbols
+        true_of = hits(found, true)
+        counts.update(f"{symbol.label} hits" for symbol in true_of.values())
+        counts.update(f"{symbol.label} boxes" for symbol in (*found, *true))
+        right_shapes += [each.shape == true_of[each.id].shape for each in found if each.is_head and each.id in true_of]
+    clefs, rests = ([name for name in FURTHER.names if name.endswith(ending)] for ending in ("clef", "rest"))
+    return {
+        "pages": len(copies),
+        "clefs_and_rests_f1": f1(counts, *clefs, *rests),
+        "clefs_f1": f1(counts, *clefs),
+        "rests_f1": f1(counts, *rests),
+        **{f"{name}_f1": f1(counts, name) for name in FURTHER.names},
+        "right_shapes": sum(right_shapes) / max(1, len(right_shapes)),
     }
 
 

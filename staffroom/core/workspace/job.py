@@ -39,7 +39,7 @@ _START_SECONDS = 60
 """A process that has not reported after so long is taken to have crashed. A judgement."""
 _REPORT_SECONDS = 1.0
 """The least time between two reports of a training's steps."""
-_NETWORKS = {"finder": "finder", "anchored": "anchored detector"}
+_NETWORKS = {"finder": "finder", "anchored": "anchored detector", "signs": "sign network", "own": "own classes"}
 """What the progress bar calls a network, by the last word in the name of the file that it is trained into."""
 _CRASHED = "The training stopped unexpectedly. The current model and all labels are unchanged, and you can start again."
 _BUSY = "This training is already running in this workspace."

@@ -7,7 +7,7 @@ import streamlit as st
 from staffroom.core.plotting.charts import loss_curves
 from staffroom.core.workspace.job import DONE, FAILED, IDLE, SWITCHED, Job, JobState
 from staffroom.dashboard.widgets.common import PLAIN_CHART
-from staffroom.dashboard.widgets.text import notice
+from staffroom.dashboard.widgets.text import name_line, notice
 
 
 def training_panel(
@@ -42,7 +42,7 @@ def training_panel(
                 if st.button(label, type="primary", disabled=not possible):
                     job.start(command, minutes)
                     st.rerun()
-            st.caption(plan)
+            name_line("", plan)
             if state.status != IDLE:
                 notice(state.message, {SWITCHED: "success", DONE: "success", FAILED: "error"}.get(state.status, "info"))
             after(state)

@@ -11,7 +11,8 @@ from staffroom.core.annotation.figures import bootstrapped_pictures, verified_by
 from staffroom.core.errors import StaffroomError
 from staffroom.core.text import counted
 from staffroom.core.workspace.finders.models import SHIPPED
-from staffroom.core.workspace.finders.training_set import anchored_examples, plan
+from staffroom.core.workspace.finders.planning import plan
+from staffroom.core.workspace.finders.training_set import anchored_examples
 from staffroom.core.workspace.job import RETRAIN_COMMAND, UNDECIDED, Job, JobState
 from staffroom.dashboard.widgets.annotation import open_annotation
 from staffroom.dashboard.widgets.common import PLAIN_CHART
@@ -30,7 +31,7 @@ MODEL_COLUMNS: dict[str, Any] = {
     ),
     "errors": "Errors",
     "parent_errors": "Errors before",
-    "f1": st.column_config.NumberColumn("F1", format="%.3f", help="Of accidentals, on the test pages."),
+    "f1": st.column_config.NumberColumn("F1", format="%.3f", help="On the test pages, without note heads."),
     "parent_f1": st.column_config.NumberColumn("F1 before", format="%.3f"),
 }
 
@@ -70,12 +71,13 @@ with left:
         notice("Each box that you accept, correct or add under Review joins the training set. Imported ones do too.")
 with right:
     st.subheader("Retrain", anchor=False)
+    chosen = plan(workspace)
     training_panel(
         job,
         RETRAIN_COMMAND,
         label="Retrain",
-        plan=plan(workspace).summary(),
-        possible=bool(verified),
+        plan=chosen.summary(),
+        possible=bool(chosen.training),
         after=ask_whether_to_switch,
     )
 

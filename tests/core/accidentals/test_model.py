@@ -25,8 +25,8 @@ TWO_ACCIDENTALS = Vocabulary((STANDARD[NOTE_HEAD], STANDARD["flat"], STANDARD["s
 
 
 def shipped_with(classes, path):
-    file = load_model(SHIPPED_WEIGHTS, KIND)
-    save_model(path, KIND, file.tensors, file.settings, classes=classes)
+    tensors = load_model(SHIPPED_WEIGHTS, KIND).tensors
+    save_model(path, KIND, tensors, {"anchored": True}, classes=classes)
     return path
 
 
@@ -47,9 +47,10 @@ def test_symbols_figures_and_the_anchored_detector_use_the_files_names(german, p
     assert finder.accidental_of(pixels, engraved.staff_space, engraved.heads[head].box).label == "kreuz"
 
 
-def test_a_workspace_refuses_a_finder_whose_classes_it_cannot_label(german, workspace):
-    with pytest.raises(UnusableFileError, match="kreuz"):
-        workspace.models.add(german)
+def test_a_workspace_takes_from_a_finder_only_the_classes_that_it_labels(german, workspace, pixels):
+    workspace.models.use(workspace.models.add(german).name)
+    found = workspace.models.finder().propose(Page(pixels[:240, :700].copy()), workspace.vocabulary)
+    assert {each.label for each in found.symbols} - {NOTE_HEAD, "flat"} == {"natural"}
 
 
 def test_a_finder_with_fewer_classes_trains_and_keeps_them(engraved, tmp_path):
@@ -57,8 +58,8 @@ def test_a_finder_with_fewer_classes_trains_and_keeps_them(engraved, tmp_path):
     fit_finder(network, {"engraved": [engraved]}, Run(tmp_path / "run", 1))
     Networks(network).save(tmp_path / "model")
     finder = Finder(tmp_path / "model")
-    assert finder.vocabulary == TWO_ACCIDENTALS
-    assert count_columns(finder) == ["heads", "flat", "sharp", "in keys"]
+    assert finder.basic_vocabulary == TWO_ACCIDENTALS
+    assert count_columns(TWO_ACCIDENTALS) == ["heads", "flat", "sharp", "in keys"]
 
 
 def test_targets_follow_the_vocabulary_and_leave_other_classes_unknown():

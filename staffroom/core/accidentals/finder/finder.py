@@ -1,6 +1,6 @@
-"""Finding every note head and accidental on a page."""
+"""Finding the note heads, accidentals and further signs on a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -23,9 +23,12 @@ from staffroom.core.accidentals.finder.linking import SymbolCandidate, link
 from staffroom.core.accidentals.finder.model import KIND, Networks
 from staffroom.core.accidentals.finder.network import STRIDE, Maps
 from staffroom.core.accidentals.finder.peaks import candidates
+from staffroom.core.accidentals.finder.request import THRESHOLD, Classes, Request
+from staffroom.core.accidentals.signs.finding import find_signs
+from staffroom.core.accidentals.signs.head_shapes import head_shapes
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
-from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD, SHIPPED_CLASSES
 from staffroom.core.runtime.caching import once
 from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.model_files import load_model
@@ -37,11 +40,11 @@ from staffroom.core.scores.symbols import Box, Symbol, centres_of
 from staffroom.core.scores.view import VIEW_SPACE, View
 
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "weights" / "finder.safetensors"
-THRESHOLD = 0.42
-"""The least peak that gets a box."""
 
 _FAINTEST = 0.1
 """Lower peaks would put more than two or three suspected places on a clean page."""
+_FAINTEST_SIGN = 0.2
+"""The same for further signs, each of whose classes adds suspected places of its own. It is a judgement."""
 _SURE_CLASS = 0.995
 """Above this probability of its class, an accidental needs no second opinion. It is a judgement."""
 _SURE_SCORE = 0.7
@@ -53,6 +56,7 @@ _MAGNIFICATION = 1.4
 _LEAST_ANCHORED_PEAK = 0.25
 """A person who asks about one note head gets a weaker guess than `THRESHOLD` allows. It is a judgement."""
 _NOTHING = "No note head or accidental was found."
+_NONE_OF_THESE = "No sign of these classes was found."
 _SURROUNDINGS = 8
 """Staff spaces around a note head from which the ink's contrast is judged."""
 
@@ -64,28 +68,60 @@ class _Found(NamedTuple):
     suspected: tuple[Symbol, ...] = ()
     doubts: Sequence[float] = ()
 
+    def with_signs(self, signs: Sequence[Symbol], threshold: float) -> _Found:
+        """Add further signs, of which those under the `threshold` are only suspected."""
+        boxed = [each for each in signs if each.score >= threshold]
+        suspected = [each for each in signs if each.score < threshold]
+        doubts = [
+            *self.doubts[: len(self.boxed)],
+            *(1 - reality(each.score) for each in boxed),
+            *self.doubts[len(self.boxed) :],
+            *(reality(each.score) for each in suspected),
+        ]
+        # Note heads come first, so no link changes.
+        every = [*self.boxed, *boxed, *self.suspected, *suspected]
+        numbered, count = tuple(replace(each, id=id) for id, each in enumerate(every)), len(self.boxed) + len(boxed)
+        return _Found(numbered[:count], numbered[count:], doubts)
+
 
 class Finder:
-    """Finds the note heads and accidentals on pages, with the shipped model or with one that you trained."""
+    """Finds the signs on pages, with the shipped model or with one that you trained."""
 
     def __init__(self, model: FilePath = SHIPPED_WEIGHTS, device: str | None = None) -> None:
         self.file = load_model(model, KIND)
         self.name = self.file.name
-        networks = Networks.of(self.file)
-        self.vocabulary = networks.finder.vocabulary
+        networks = self.networks()
+        self.vocabulary = networks.vocabulary
+        """Every class that it can find."""
+        self.basic_vocabulary = networks.finder.vocabulary
+        """The note head and the accidentals."""
         self._network = make_ready(networks.finder, device)
         self._anchored = networks.anchored and make_ready(networks.anchored, device)
+        self._shapes = networks.shapes and make_ready(networks.shapes, device)
+        self.sign_networks = [make_ready(network, device) for network in networks.signs]
 
-    def detect(self, page: Page) -> Detection:
-        """Every note head and accidental on the page, or the reason why there is none."""
-        return self._part_by_part(page, lambda view: _Found(self.find(view)))
+    def networks(self) -> Networks:
+        """New copies of its networks, to train. A file without those for shapes and signs gets the shipped ones."""
+        own = Networks.of(self.file)
+        if (own.shapes and own.signs) or self.file.path == SHIPPED_WEIGHTS:
+            return own
+        shipped = Networks.of(shipped_finder().file)
+        return replace(own, shapes=own.shapes or shipped.shapes, signs=own.signs or shipped.signs)
 
-    def propose(self, page: Page) -> Detection:
+    def detect(self, page: Page, classes: Classes = None, sensitivity: float = 0.0) -> Detection:
+        """Every note head and accidental on the page, or the reason why there is none.
+
+        `classes` asks for others: "all", some names, or a workspace's vocabulary. `sensitivity` runs from -1, for fewer
+        false boxes, to 1, for fewer misses.
+        """
+        return self._read(page, Request.of(self.vocabulary, classes, sensitivity), with_doubts=False)
+
+    def propose(self, page: Page, classes: Classes = None, sensitivity: float = 0.0) -> Detection:
         """What `detect` finds, and for a reviewer how doubtful each box is and where one may be missing."""
-        return self._part_by_part(page, self._with_doubts)
+        return self._read(page, Request.of(self.vocabulary, classes, sensitivity), with_doubts=True)
 
     def find(self, view: View, threshold: float = THRESHOLD) -> tuple[Symbol, ...]:
-        """The symbols in one view whose peaks reach the `threshold`, with boxes in the page's stored pixels."""
+        """The heads and accidentals in one view whose peaks reach the `threshold`, in the page's stored pixels."""
         heads, accidentals = self._candidates(view.ink, threshold)
         accidentals, links = self._tied(view, accidentals, heads)
         return _symbols(view, heads + accidentals, [(None, False)] * len(heads) + links)
@@ -104,34 +140,67 @@ class Finder:
         box = symbol.box._replace(x=symbol.box.x + left, y=symbol.box.y + top)
         return Symbol(0, symbol.label, box, symbol.score) if candidate.peak > _LEAST_ANCHORED_PEAK else None
 
-    def _part_by_part(self, page: Page, look: Callable[[View], _Found]) -> Detection:
+    def _read(self, page: Page, request: Request, with_doubts: bool) -> Detection:
+        analysis = page.analyse()
+        if analysis.notation:
+            return self._part_by_part(page, request, with_doubts)
+        # A notation that the model was taught need not look like music to the page's analysis.
+        taught = request.only([name for name in request.names if name not in SHIPPED_CLASSES.names])
+        has_a_scale = analysis.staves or page.given_staff_space
+        if taught.names and has_a_scale and analysis.reason in (Reason.EMPTY_STAVES, Reason.NO_MUSIC):
+            as_music = replace(page, has_music=True)
+            if as_music.analyse().notation and (found := self._part_by_part(as_music, taught, with_doubts)).symbols:
+                return found
+        return Detection(page, self.name, reason=analysis.reason, vocabulary=request.vocabulary)
+
+    def _part_by_part(self, page: Page, request: Request, with_doubts: bool) -> Detection:
         """Look at each of the page's views, and keep from each what lies on its own staves."""
-        if not page.analyse().notation:
-            return Detection(page, self.name, reason=page.analyse().reason, vocabulary=self.vocabulary)
         parts = Parts.of(page.analyse(), self._legibility, one_size=page.given_staff_space is not None)
-        boxed, suspected, doubts = list[Symbol](), list[Symbol](), dict[int, float]()
+        may_be_illegible = parts.was_badly_blurred and not page.has_music
+        boxed, suspected, doubts, basic = list[Symbol](), list[Symbol](), dict[int, float](), list[Symbol]()
         for index, view in enumerate(parts.views):
-            found = look(view)
+            found = self._look(view, request, with_doubts, may_be_illegible or request.wants_any(self.basic_vocabulary))
             every = found.boxed + found.suspected
             own = [each for each, owner in zip(every, parts.owners(centres_of(every)), strict=True) if owner == index]
+            basic += [symbol for symbol in own if symbol.id < len(found.boxed)]
+            own = [symbol for symbol in own if symbol.label in request.names]
             ids = {symbol.id: number for number, symbol in enumerate(own, len(boxed) + len(suspected))}
             for symbol in own:
                 head = None if symbol.note_head is None else ids.get(symbol.note_head)
                 kind = boxed if symbol.id < len(found.boxed) else suspected
-                kind.append(replace(symbol, id=ids[symbol.id], note_head=head))
-            doubts |= {number: found.doubts[old] for old, number in ids.items() if found.doubts}
-        if parts.was_badly_blurred and not page.has_music and not _mostly_sure(boxed):
-            return Detection(page, self.name, reason=Reason.TOO_BLURRED, vocabulary=self.vocabulary)
+                kind.append(replace(symbol, id=ids[symbol.id], label=request.names[symbol.label], note_head=head))
+            doubts |= {number: found.doubts[old] for old, number in ids.items() if with_doubts}
+        if may_be_illegible and not _mostly_sure(basic):
+            return Detection(page, self.name, reason=Reason.TOO_BLURRED, vocabulary=request.vocabulary)
         hints = worth_a_look(suspected, boxed, doubts) if suspected else ()
         shown = {symbol.id: doubts[symbol.id] for symbol in (*boxed, *hints) if doubts}
-        return Detection(
-            page, self.name, tuple(boxed), None if boxed else _NOTHING, hints, shown, vocabulary=self.vocabulary
-        )
+        nothing = _NOTHING if request.vocabulary.names == self.basic_vocabulary.names else _NONE_OF_THESE
+        return Detection(page, self.name, tuple(boxed), None if boxed else nothing, hints, shown, request.vocabulary)
 
-    def _with_doubts(self, view: View) -> _Found:
+    def _look(self, view: View, request: Request, with_doubts: bool, with_basic: bool) -> _Found:
+        """Run only the networks that the request needs."""
+        found = _Found(())
+        if with_basic:
+            threshold = request.threshold
+            found = self._with_doubts(view, threshold) if with_doubts else _Found(self.find(view, threshold))
+            found = found._replace(boxed=self._shaped(view, found.boxed), suspected=self._shaped(view, found.suspected))
+        faintest = min(_FAINTEST_SIGN, request.threshold) if with_doubts else request.threshold
+        needed = [network for network in self.sign_networks if request.wants_any(network.vocabulary)]
+        signs = [sign for network in needed for sign in find_signs(network, view, faintest)]
+        return found.with_signs(signs, request.threshold) if signs else found
+
+    def _shaped(self, view: View, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+        """The symbols, with each note head's shape."""
+        heads = [symbol for symbol in symbols if symbol.is_head]
+        if not (self._shapes and heads):
+            return symbols
+        shapes = iter(head_shapes(self._shapes, view.ink, view.view_points(centres_of(heads))))
+        return tuple(replace(symbol, shape=next(shapes)) if symbol.is_head else symbol for symbol in symbols)
+
+    def _with_doubts(self, view: View, threshold: float) -> _Found:
         both = self._candidates(view.ink, _FAINTEST)
-        heads, accidentals = ([each for each in kind if each.peak >= THRESHOLD] for kind in both)
-        faint = [each for kind in both for each in kind if each.peak < THRESHOLD]
+        heads, accidentals = ([each for each in kind if each.peak >= threshold] for kind in both)
+        faint = [each for kind in both for each in kind if each.peak < threshold]
         faint = with_closer_look(faint, accidentals, self._magnified(view))
         accidentals, links = self._tied(view, accidentals, heads)
         centres = np.array([head.centre for head in heads]).reshape(-1, 2)
@@ -178,7 +247,8 @@ class Finder:
 
     def _candidates(self, ink: Grey, threshold: float) -> tuple[list[SymbolCandidate], list[SymbolCandidate]]:
         maps = Maps.split(map_page(self._network, ink, STRIDE)[None])
-        return candidates(maps, 0, threshold, self.vocabulary), candidates(maps, 1, threshold, self.vocabulary)
+        heads, accidentals = (candidates(maps, kind, threshold, self.basic_vocabulary) for kind in (0, 1))
+        return heads, accidentals
 
 
 def _mostly_sure(symbols: Sequence[Symbol]) -> bool:
@@ -205,6 +275,6 @@ def shipped_finder() -> Finder:
     return Finder()
 
 
-def detect_accidentals(page: Page) -> Detection:
-    """Every note head and accidental on the page, by the shipped model."""
-    return shipped_finder().detect(page)
+def detect_accidentals(page: Page, classes: Classes = None, sensitivity: float = 0.0) -> Detection:
+    """Every note head and accidental on the page by the shipped model, or the `classes` that `Finder.detect` takes."""
+    return shipped_finder().detect(page, classes, sensitivity)

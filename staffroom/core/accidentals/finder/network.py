@@ -44,27 +44,41 @@ def _channels(accidentals: int) -> list[int]:
     return [2, 8, accidentals, 3, 2]
 
 
-class FinderNetwork(nn.Module):
-    """A small U-shaped CenterNet (Zhou et al. 2019). Its coarsest level sees far enough to tell a key signature."""
+class Trunk(nn.Module):
+    """A small U-shaped network that describes each cell of a page. It sees far enough to tell a key signature."""
 
-    def __init__(self, vocabulary: Vocabulary = STANDARD) -> None:
+    WIDTH = 48
+    """How many numbers describe a cell."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.vocabulary = vocabulary
         self.fine = nn.Sequential(ConvBlock(1, 16, kernel=5, stride=2), ConvBlock(16, 48, stride=2), ConvBlock(48, 48))
         self.middle = nn.Sequential(ConvBlock(48, 96, stride=2), ConvBlock(96, 96))
         self.coarse = nn.Sequential(ConvBlock(96, 96, stride=2), ConvBlock(96, 96), ConvBlock(96, 96, dilation=2))
         self.merge_middle = ConvBlock(96, 96)
         self.spread = nn.Conv2d(96, 48, 1)
         self.merge_fine = ConvBlock(48, 48)
-        self.head = nn.Conv2d(48, sum(_channels(len(vocabulary.accidentals))), 1)
+
+    def describe(self, ink: Tensor) -> Tensor:
+        """From `(n, 1, height, width)` ink, with sides that are multiples of 16, to `(n, WIDTH, rows, columns)`."""
+        fine = self.fine(ink)
+        middle = self.middle(fine)
+        middle = self.merge_middle(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
+        cells: Tensor = self.merge_fine(fine + functional.interpolate(self.spread(middle), scale_factor=2))
+        return cells
+
+
+class FinderNetwork(Trunk):
+    """A CenterNet (Zhou et al. 2019) for note heads and accidentals."""
+
+    def __init__(self, vocabulary: Vocabulary = STANDARD) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.head = nn.Conv2d(self.WIDTH, sum(_channels(len(vocabulary.accidentals))), 1)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias[:2], -4.0)
 
     def forward(self, ink: Tensor) -> Tensor:
-        """From `(n, 1, height, width)` ink, with sides that are multiples of 16, to the `Maps` in one tensor."""
-        fine = self.fine(ink)
-        middle = self.middle(fine)
-        middle = self.merge_middle(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
-        fine = self.merge_fine(fine + functional.interpolate(self.spread(middle), scale_factor=2))
-        output: Tensor = self.head(fine)
+        """From ink, as `describe` takes it, to the `Maps` in one tensor."""
+        output: Tensor = self.head(self.describe(ink))
         return output

@@ -115,15 +115,20 @@ def _places(page: LabelledPage, vocabulary: Vocabulary) -> NDArray[np.void]:
         return symbol.box.centre, size, (head or symbol).box.centre, state, symbol.is_accidental, label, role
 
     states = {_EMPTY: page.empty, _UNKNOWN: page.unknown, _PRESENT: page.symbols}
-    return np.array([row(symbol, state) for state, symbols in states.items() for symbol in symbols], _PLACE)
+    rows = [row(each, state) for state, own in states.items() for each in own if each.is_head or each.is_accidental]
+    return np.array(rows, _PLACE)
+
+
+def quality_focal_loss(logits: Tensor, heights: Tensor, known: Tensor) -> Tensor:
+    """Each cell's loss (Li et al. 2020). It suits soft peaks: a hand-drawn symbol has no exact centre."""
+    misfit = functional.binary_cross_entropy_with_logits(logits, heights, known, reduction="none")
+    return misfit * (logits.sigmoid() - heights).square()
 
 
 def finder_loss(maps: Maps, targets: FinderTargets) -> Tensor:
     """The error of the centres wherever they are known, and of boxes, classes, roles and links near a symbol."""
     centres, known, boxes, classes, roles, links = targets
-    # The quality focal loss (Li et al. 2020) suits soft peaks: a hand-drawn symbol has no exact centre.
-    misfit = functional.binary_cross_entropy_with_logits(maps.centres, centres, known, reduction="none")
-    focal = (misfit * (maps.centres.sigmoid() - centres).square()).sum((0, 2, 3))
+    focal = quality_focal_loss(maps.centres, centres, known).sum((0, 2, 3))
     weights = centres * (centres > _NEAR)
     totals = weights.sum((0, 2, 3)) + _LEAST_TOTAL
     box_error = (maps.boxes.unflatten(1, (2, 4)) - boxes).abs().sum(2)

@@ -59,16 +59,16 @@ def add_anchored(finder: Finder, corpus: Corpus, run: Run, scans: Iterable[Page]
     """Train an anchored detector, and write it with the finder's network to one model file."""
     random = np.random.default_rng(run.seed)
     printed = chain(corpus["engraved"], (model_labelled(finder, page) for page in scans if page.analyse().notation))
-    examples_of = partial(page_examples, random=random, vocabulary=finder.vocabulary)
+    examples_of = partial(page_examples, random=random, vocabulary=finder.basic_vocabulary)
     handwritten = [examples_of(page) for page in corpus["handwritten"]]
     others = (
         examples_of(page, rejects=_PRINTED_REJECTS, most=_PRINTED_PER_PAGE)
         for page in chain(corpus["without_staves"], printed)
     )
     examples = stack(chain(handwritten, others))
-    anchored = train_anchored(examples, Setting(samples=1_000_000), run, vocabulary=finder.vocabulary)
+    anchored = train_anchored(examples, Setting(samples=1_000_000), run, vocabulary=finder.basic_vocabulary)
     assert isinstance(anchored, Classifier)
-    Networks(Networks.of(finder.file).finder, anchored).save(run.out)
+    replace(Networks.of(finder.file), anchored=anchored).save(run.out)
 
 
 def with_hard_places(finder: Finder, page: LabelledPage) -> LabelledPage:

@@ -43,7 +43,9 @@ class Sources:
     engraved_pages: int
 
 
-Group = Literal["handwritten", "without_staves", "engraved", "without_music", "scanned", "verified"]
+Group = Literal[
+    "handwritten", "without_staves", "engraved", "without_music", "scanned", "verified", "pen_signs", "font_signs"
+]
 """Where a training page comes from. A model labelled the scanned ones, and a workspace's users the verified ones."""
 Corpus = dict[Group, list[LabelledPage]]
 
@@ -57,17 +59,19 @@ def pick[Name](
     return group, corpus[group][random.integers(len(corpus[group]))]
 
 
-def build_corpus(sources: Sources, seed: int) -> Corpus:
-    """Read the training writers' pages, engrave the Humdrum pieces, and add generated pages without music."""
+def build_corpus(sources: Sources, seed: int, *, every_sign: bool = False) -> Corpus:
+    """Read the training writers' pages, engrave the Humdrum pieces, and add generated pages without music.
+
+    `every_sign` also reads the handwritten pages' other signs, which takes longer.
+    """
     if bool(sources.muscima) != bool(sources.cvc_muscima):
         raise StaffroomError("MUSCIMA++ holds the labels and CVC-MUSCIMA the images: give both or neither.")
     random = np.random.default_rng(seed)
     fonts = [Path(font) for font in files_under(sources.fonts, {".ttf", ".otf"})] if sources.fonts else []
     copies = []
     if sources.muscima and sources.cvc_muscima:
-        copies = [
-            copy.labelled_pages() for copy in find_labelled_muscima_pages(sources.muscima, sources.cvc_muscima, "train")
-        ]
+        found = find_labelled_muscima_pages(sources.muscima, sources.cvc_muscima, "train")
+        copies = [copy.labelled_pages(every_sign=every_sign) for copy in found]
     engraved = _engrave_pieces(sources.kern, sources.engraved_pages, fonts, random) if sources.kern else []
     return {
         "handwritten": [pages[0] for pages in copies],

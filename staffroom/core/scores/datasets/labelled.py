@@ -17,6 +17,8 @@ from staffroom.core.scores.view import View
 
 TRAINING_PAGE_SPACE = 18
 """Pixels per staff space of the pages that are made or scaled for training."""
+EVERY_SIGN = ""
+"""Stands among a page's complete kinds if all its compact signs are listed, of whatever class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class LabelledPage:
     """255 is ink."""
     staff_space: float
     symbols: tuple[Symbol, ...] = ()
+    """Its note heads and accidentals."""
     complete: frozenset[str] = frozenset(STANDARD.kinds)
     """The kinds of which every symbol is listed. Of another kind, nothing is known where no box is."""
     unknown: tuple[Symbol, ...] = ()
@@ -37,6 +40,8 @@ class LabelledPage:
     """Points that deserve more than their share of training."""
     all_linked: bool = True
     """False where an accidental without a link may still have a note head."""
+    signs: tuple[Symbol, ...] = ()
+    """Its signs of any other class."""
 
     @cached_property
     def centres(self) -> NDArray[np.float64]:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
-from staffroom.core.scores.datasets.labelled import LabelledPage
+from staffroom.core.music.vocabulary import FURTHER, SHIPPED_CLASSES, STANDARD
+from staffroom.core.scores.datasets.labelled import EVERY_SIGN, LabelledPage
 from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.io.images import IMAGE_SUFFIXES, read_image
-from staffroom.core.scores.io.mung import read_mung
+from staffroom.core.scores.io.mung import read_masks, read_mung
+from staffroom.core.scores.symbols import Box, Symbol
 
 CVC_SPACE = 28.9
 """The staff space of CVC-MUSCIMA's pages, in pixels."""
@@ -21,6 +23,11 @@ VALIDATION_WRITERS = frozenset({4, 20, 37})
 
 _WITH_STAVES = {"image", "PNG_GT_BW"}
 _WITHOUT_STAVES = {"symbol", "PNG_GT_NoStaff"}
+_NO_COMPACT_SIGN = re.compile(
+    "staff.*|stem|beam|slur|tie|legerLine|measureSeparator|keySignature|repeat|tuple.*|brace|bracket|volta|glissando"
+    "|.*(Text|Hairpin|Spanner)|timeSig.*Common|dynamicLetter.|instrumentSpecific|unclassified|arpeggio|wiggleTrill"
+)
+"""MuNG's classes of lines, of groups, and of nodes that double another."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +47,24 @@ class MuscimaPage:
             return "test"
         return "validation" if self.writer in VALIDATION_WRITERS else "train"
 
-    def labelled_pages(self) -> list[LabelledPage]:
+    def labelled_pages(self, *, every_sign: bool = False) -> list[LabelledPage]:
         """Read the page with its staves, and then without them where that image exists."""
         symbols = read_mung(self.labels).symbols if self.labels else ()
         files = [file for file in (self.with_staves, self.without_staves) if file]
-        return [LabelledPage(255 - dark_on_light(read_image(file)), CVC_SPACE, symbols) for file in files]
+        pages = [LabelledPage(255 - dark_on_light(read_image(file)), CVC_SPACE, symbols) for file in files]
+        if not (every_sign and self.labels):
+            return pages
+        signs, complete = _other_signs(self.labels), frozenset({*SHIPPED_CLASSES.kinds, EVERY_SIGN})
+        return [replace(page, signs=signs, complete=complete) for page in pages]
+
+
+def _other_signs(labels: Path) -> tuple[Symbol, ...]:
+    """All compact signs but note heads and accidentals. Those of no shipped class keep their names in MuNG."""
+    return tuple(
+        Symbol(0, FURTHER.recognise(name) or name, Box(left, top, *mask.shape[::-1]))
+        for name, top, left, mask in read_masks(labels)
+        if not (_NO_COMPACT_SIGN.fullmatch(name) or STANDARD.recognise(name))
+    )
 
 
 def find_muscima_pages(folder: Path) -> list[MuscimaPage]:

@@ -1,7 +1,6 @@
 """The workspace's finders, and which of them is current. Plain files, so that `detect` needs no database."""
 
 import json
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +11,6 @@ from pydantic import TypeAdapter
 from staffroom.core.accidentals.finder.finder import Finder, shipped_finder
 from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath, now, write_atomically
-from staffroom.core.music.vocabulary import STANDARD, Vocabulary
 
 SHIPPED = "shipped"
 """Stands for the finder that comes with Staffroom, whose own name changes from release to release."""
@@ -40,8 +38,7 @@ _STORED_RECORD = TypeAdapter(ModelRecord)
 class Models:
     """The finders that a workspace has: the shipped one and those retrained there. One of them is current."""
 
-    def __init__(self, workspace_folder: Path, vocabulary: Callable[[], Vocabulary] = lambda: STANDARD) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, workspace_folder: Path) -> None:
         self._folder = workspace_folder / "models"
 
     def records(self) -> list[ModelRecord]:
@@ -88,10 +85,7 @@ class Models:
 
     def add(self, file: FilePath, **about: object) -> ModelRecord:
         """Copy a model in, without making it current. `about` sets further fields of its record."""
-        finder = Finder(file)
-        if unknown := [label for label in finder.vocabulary.names if not self._vocabulary().current_name(label)]:
-            raise UnusableFileError(file, f"it finds classes that a workspace cannot label: {', '.join(unknown)}")
-        name = finder.name
+        name = Finder(file).name
         if not (known := [record for record in self.records() if record.name == name]):
             write_atomically(self._folder / f"{name}.safetensors", Path(file).read_bytes())
             record = {**asdict(ModelRecord(name, now())), **about}

@@ -12,7 +12,8 @@ from staffroom.core.accidentals.training.targets import targets_for
 from staffroom.core.annotation.edits import Edit
 from staffroom.core.scores.datasets.crops import Crop
 from staffroom.core.workspace.finders import retraining
-from staffroom.core.workspace.finders.training_set import VerifiedPage, plan
+from staffroom.core.workspace.finders.planning import plan
+from staffroom.core.workspace.finders.training_set import VerifiedPage
 from staffroom.core.workspace.job import Job, JobState
 from tests.helpers import encoded
 
@@ -54,7 +55,7 @@ def spoil(finder, path):
 def test_the_models_are_compared_on_pages_that_neither_saw_and_the_better_one_is_current(
     workspace, four_pages, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(retraining, "retrain", lambda finder, _, run: spoil(finder, run.out))
+    monkeypatch.setattr(retraining, "retrain", lambda finder, _, run, __: spoil(finder, run.out))
     shipped, chosen = workspace.models.current().name, plan(workspace)
     worse = retraining.retrain_workspace(workspace, 1)
     assert (worse.status, workspace.models.current().name) == ("kept", shipped)
@@ -62,7 +63,7 @@ def test_the_models_are_compared_on_pages_that_neither_saw_and_the_better_one_is
     assert workspace.models.current().trained_on == sorted(each.page.id for each in chosen.training)
     assert plan(workspace).held_out == chosen.held_out
 
-    def mend(_, __, run):
+    def mend(_, __, run, ___):
         networks = Networks.of(Finder().file)
         networks.finder.head.bias.data[1] += 0.01
         networks.save(run.out)

@@ -3,7 +3,6 @@
 The chances and ranges that are drawn from here are judgements, not measurements.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,17 +14,23 @@ from lxml import etree
 from PIL import ImageFont
 
 from staffroom.core.errors import StaffroomError
-from staffroom.core.music.vocabulary import NOTE_HEAD
+from staffroom.core.music.vocabulary import BLACK, HALF, NOTE_HEAD, SHIPPED_CLASSES, WHOLE
+from staffroom.core.scores.datasets.generated.engraved_signs import (
+    engraved_signs,
+    glyph_box,
+    glyph_code,
+    is_hidden,
+    numbers_in,
+    page_box,
+)
 from staffroom.core.scores.datasets.generated.glyphs import VEROVIO_DATA, glyph_boxes, svg_ink
 from staffroom.core.scores.datasets.labelled import TRAINING_PAGE_SPACE, LabelledPage
-from staffroom.core.scores.symbols import Box, Symbol
+from staffroom.core.scores.symbols import Symbol
 
-_UNITS_PER_PIXEL = 10
-_MARGIN = 50
-"""Verovio's page margin, in pixels before the zoom."""
 _ACCIDENTALS = {"E260": "flat", "E261": "natural", "E262": "sharp", "E263": "double_sharp", "E264": "double_flat"}
 """The class of each SMuFL code."""
-_HREF = "{http://www.w3.org/1999/xlink}href"
+_SHAPES = {"E0A0": WHOLE, "E0A1": WHOLE, "E0A2": WHOLE, "E0A3": HALF}
+"""The shape of each head that is not black. A breve counts as whole."""
 
 
 def open_music(music: str, options: Mapping[str, Any]) -> verovio.toolkit:
@@ -62,9 +67,9 @@ def engrave(
                 line.set("visibility", "hidden")
         symbols = _place_symbols(svg, settings["font"], zoom, random)
         face = (str(text_font), ImageFont.truetype(text_font).getname()[0]) if text_font else (None, None)
-        yield LabelledPage(
-            svg_ink(etree.tostring(svg, encoding="unicode"), zoom, *face), TRAINING_PAGE_SPACE * zoom, symbols
-        )
+        ink = svg_ink(etree.tostring(svg, encoding="unicode"), zoom, *face)
+        signs = engraved_signs(svg, settings["font"], zoom)
+        yield LabelledPage(ink, TRAINING_PAGE_SPACE * zoom, symbols, frozenset(SHIPPED_CLASSES.kinds), signs=signs)
 
 
 def _classes(element: etree._Element | None) -> list[str]:
@@ -81,13 +86,12 @@ def _place_symbols(
     head_of: dict[etree._Element, int] = {}
     accidentals = []
     for use in svg.iterfind(".//{*}use"):
-        code, group = use.get(_HREF, "")[1:5], use.getparent()
+        code, group = glyph_code(use), use.getparent()
         is_head = "notehead" in _classes(group)
-        hidden = any(parent.get("visibility") == "hidden" for parent in use.iterancestors())
-        if hidden or not (is_head or code in _ACCIDENTALS) or code not in glyph_boxes(font):
+        if is_hidden(use) or not (is_head or code in _ACCIDENTALS) or code not in glyph_boxes(font):
             continue
         glyph = glyph_boxes(font)[code]
-        x, y, wide, tall = map(float, re.findall(r"-?[\d.]+", use.get("transform", "")))
+        x, y, wide, tall = numbers_in(use.get("transform", ""))
         across, upward = stretches[code]
         if is_head:
             tall *= upward**0.7  # A narrower head would leave its stem.
@@ -95,9 +99,7 @@ def _place_symbols(
             x += (1 - across) * wide * glyph.width + (random.uniform(-15, 35) if random else 0)
             wide, tall = wide * across, tall * upward
         use.set("transform", f"translate({x}, {y}) scale({wide}, {tall})")
-        left, top = x + glyph.x * wide, y - (glyph.y + glyph.height) * tall
-        sides = np.array([left, top, glyph.width * wide, glyph.height * tall]) / _UNITS_PER_PIXEL
-        box = Box(*((sides + np.array([_MARGIN, _MARGIN, 0, 0])) * zoom).tolist())
+        box = page_box(glyph_box(use, glyph), zoom)
         note = next((parent for parent in use.iterancestors() if "note" in _classes(parent)), None)
         if not is_head:
             accidentals.append((_ACCIDENTALS[code], box, note, "keyAccid" in _classes(group)))
@@ -105,7 +107,7 @@ def _place_symbols(
             # Two voices in unison share one head.
             head_of[note] = head_at.setdefault((round(x), round(y)), len(symbols))
             if head_of[note] == len(symbols):
-                symbols.append(Symbol(len(symbols), NOTE_HEAD, box))
+                symbols.append(Symbol(len(symbols), NOTE_HEAD, box, shape=_SHAPES.get(code, BLACK)))
     for label, box, note, in_key in accidentals:
         head = None if note is None else head_of.get(note)
         symbols.append(Symbol(len(symbols), label, box, note_head=head, key_signature=in_key))

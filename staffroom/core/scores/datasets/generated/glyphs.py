@@ -1,5 +1,6 @@
 """The glyphs of Verovio's music fonts, by their SMuFL code."""
 
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -17,6 +18,24 @@ PIXELS_PER_SPACE = 50
 """The staff space at which `glyph_ink` draws."""
 
 _UNITS_PER_SPACE = 250
+_CLASSES = {
+    "g_clef": "E05[0-6]|E07A",
+    "c_clef": "E05[CD]|E07B",
+    "f_clef": "E06[2-6]|E07C",
+    "whole_rest": "E4E3|E4F4",
+    "half_rest": "E4E4|E4F5",
+    "quarter_rest": "E4E5",
+    "eighth_rest": "E4E6",
+    "sixteenth_rest": "E4E7",
+    "flag": "E24.",
+    "time_signature": "E08[AB]",
+}
+"""A regular expression for the codes of each further class that has glyphs of its own."""
+
+
+def glyph_class(code: str) -> str | None:
+    """The further shipped class that a glyph shows, if any."""
+    return next((label for label, codes in _CLASSES.items() if re.fullmatch(codes, code)), None)
 
 
 @cache

@@ -10,7 +10,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from staffroom.core.scores.datasets.generated.glyphs import MUSIC_FONTS, PIXELS_PER_SPACE, glyph_ink
+from staffroom.core.music.vocabulary import BLACK, NOTE_HEAD
+from staffroom.core.scores.datasets.generated.glyphs import MUSIC_FONTS, PIXELS_PER_SPACE, glyph_class, glyph_ink
 from staffroom.core.scores.datasets.generated.lettering import any_font, random_words, write
 from staffroom.core.scores.datasets.labelled import LabelledPage
 from staffroom.core.scores.ink import Grey
@@ -52,7 +53,10 @@ def mark_up(page: LabelledPage, music_font: str, fonts: Sequence[Path], random: 
                 editor.bracket(symbol.box)
             elif symbol.label == "flat":
                 editor.double_the_flat(index)
-    return replace(page, symbols=tuple(editor.symbols), hard=np.array(editor.places).reshape(-1, 2))
+    hard = np.array(editor.places).reshape(-1, 2)
+    return replace(
+        page, symbols=tuple(editor.symbols), signs=tuple(editor.signs), unknown=tuple(editor.unclear), hard=hard
+    )
 
 
 class _Editor:
@@ -60,10 +64,13 @@ class _Editor:
 
     def __init__(self, page: LabelledPage, music_font: str, fonts: Sequence[Path], random: np.random.Generator) -> None:
         self.symbols = list(page.symbols)
+        self.signs = list(page.signs)
+        self.unclear: list[Symbol] = []
+        """Marks that look like a further sign but stand where none would, such as a flag without a stem."""
         self.places: list[tuple[float, float]] = []
         self._ink, self._space = page.ink, page.staff_space
         self._music_font, self._fonts, self._random = music_font, fonts, random
-        self._taken = box_array(page.symbols)
+        self._taken = box_array([*page.symbols, *page.signs])
 
     def fingering_above(self, head: Box) -> None:
         self._near(head, self._digit(), self._random.uniform(0.8, 1.3))
@@ -75,8 +82,11 @@ class _Editor:
         self._near(head, self._text(random_words(self._random, 1)), self._random.uniform(1.2, 2.4))
 
     def sign(self, head: Box) -> None:
-        glyph = self._glyph(_STRAY_GLYPHS) if self._random.random() < 0.93 else self._rosette()
-        self._near(head, glyph, len(glyph) / PIXELS_PER_SPACE * self._random.uniform(0.6, 1.15))
+        code = str(self._random.choice(_STRAY_GLYPHS)) if self._random.random() < 0.93 else ""
+        glyph = self._glyph([code]) if code else self._rosette()
+        box = self._near(head, glyph, len(glyph) / PIXELS_PER_SPACE * self._random.uniform(0.6, 1.15))
+        if box and (label := glyph_class(code)):
+            (self.signs if label.endswith(("rest", "clef")) else self.unclear).append(Symbol(0, label, box))
 
     def ornament(self, head: Box) -> None:
         """Draw an ornament with a small accidental above it, which has no note head."""
@@ -96,7 +106,8 @@ class _Editor:
         """Draw the dots of a dotted chord that is set close before the note."""
         dot, (rows, columns) = np.zeros((50, 30), np.uint8), self._random.integers((1, 1), (5, 3))
         cv2.circle(dot, (15, 25), int(self._random.integers(8, 14)), 255, -1)
-        self._beside(head, np.tile(dot, (rows, columns)), float(rows))
+        if box := self._beside(head, np.tile(dot, (rows, columns)), float(rows)):
+            self.unclear.append(Symbol(0, "dot", box))
 
     def slash(self, head: Box) -> None:
         """Draw a grace note with a stroke through its flag."""
@@ -109,11 +120,10 @@ class _Editor:
         cv2.ellipse(note, (33, 132), (21, 14), -25, 0, 360, 255, -1)
         if box := self._beside(head, note, random.uniform(2.4, 3.2)):
             scale = box.height / len(note)
-            self.symbols.append(
-                Symbol(
-                    len(self.symbols), "note_head", Box(box.x + 13 * scale, box.y + 116 * scale, 40 * scale, 32 * scale)
-                )
-            )
+            own_head = Box(box.x + 13 * scale, box.y + 116 * scale, 40 * scale, 32 * scale)
+            self.symbols.append(Symbol(len(self.symbols), NOTE_HEAD, own_head, shape=BLACK))
+            own_flag = Box(box.x + 50 * scale, box.y, flag.shape[1] * scale, len(flag) * scale)
+            self.signs.append(Symbol(0, "flag", own_flag))
 
     def bracket(self, accidental: Box) -> None:
         height = self._random.uniform(1.8, 2.8)

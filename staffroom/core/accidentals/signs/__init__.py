@@ -1,0 +1,1 @@
+"""Finding signs of any class: the further shipped ones, a workspace's own, and the shapes of note heads."""
