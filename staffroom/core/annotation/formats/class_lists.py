@@ -9,11 +9,12 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.label_files import InvalidLabelsError, Record, read_json, read_text, reading
 from staffroom.core.annotation.images.folders import label_folder, subsets
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import is_hidden
-from staffroom.core.music.vocabulary import Vocabulary, plain_name
+from staffroom.core.music.vocabulary import plain_name
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -25,9 +26,9 @@ _KIND = "list of YOLO classes"
 class ClassLists:
     """Finds the names of the classes for the YOLO files in and under the folder `top`. Each list is read once."""
 
-    def __init__(self, top: Path, vocabulary: Vocabulary) -> None:
+    def __init__(self, top: Path, classes: ClassNames) -> None:
         self._top = top
-        self._vocabulary = vocabulary
+        self._classes = classes
         self._in_folder = cache(_lists_in)
 
     def names_for(self, file: Path) -> dict[int, str]:
@@ -39,7 +40,10 @@ class ClassLists:
         # Someone who imports only labels/train or train/ means the data set around it.
         last = labels.parent if labels and self._top.is_relative_to(labels) else self._top
         last = last.parent if subsets([last.name]) else last
-        lists = [each for folder in file.parents if folder.is_relative_to(last) for each in self._in_folder(folder)]
+        folders = [folder for folder in file.parents if folder.is_relative_to(last)]
+        # One data set may lie inside another, as in an export, and have other classes.
+        last = next(filter(self._is_whole_data_set, folders), last)
+        lists = [each for folder in folders if folder.is_relative_to(last) for each in self._in_folder(folder)]
         # A folder of label files alone is no whole data set.
         for folder in file.parents[1 : 1 + _FOLDERS_UP] if self._top == file.parent else ():
             lists = lists or self._in_folder(folder)
@@ -54,8 +58,12 @@ class ClassLists:
                     raise UnusableFileError(first, f"{names}; remove or correct the list that is wrong")
         return {number: name for _, names in lists for number, name in names.items()}
 
+    def _is_whole_data_set(self, folder: Path) -> bool:
+        has_pages = (folder / "images").is_dir() or (folder / "train" / "images").is_dir()
+        return has_pages and not subsets([folder.name]) and bool(self._in_folder(folder))
+
     def _meaning(self, name: str) -> str:
-        return self._vocabulary.recognise(name) or plain_name(name)
+        return plain_name(sign.name if (sign := self._classes.sign(name)) else self._classes.name_when_added(name))
 
 
 def is_class_list(file: Path) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import Document, Draft, around_turned
 from staffroom.core.annotation.formats.known import COCO
 from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
@@ -19,6 +20,7 @@ from staffroom.core.scores.symbols import Box
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
     """The name and content of the one file, annotations.json, that holds all the pages' labels."""
     images, annotations = [], list[dict[str, Any]]()
+    category_ids = {sign.name: number for number, sign in enumerate(vocabulary, 1) if not sign.retired}
     for number, document in enumerate(documents, 1):
         images.append(
             {"id": number, "file_name": f"images/{document.image}", "width": document.width, "height": document.height}
@@ -29,7 +31,7 @@ def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tup
             annotation = {
                 "id": first + symbol.id,
                 "image_id": number,
-                "category_id": vocabulary.names.index(symbol.label) + 1,
+                "category_id": category_ids[symbol.label],
                 "bbox": list(symbol.box),
                 "area": symbol.box.width * symbol.box.height,
                 "iscrowd": 0,
@@ -39,10 +41,10 @@ def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tup
             if symbol.is_accidental:
                 head = None if symbol.note_head is None else first + symbol.note_head
                 annotation |= {"note_head": head, "key_signature": symbol.key_signature}
+            if symbol.shape:
+                annotation["shape"] = symbol.shape
             annotations.append(annotation if label.state in VERIFIED else {**annotation, "score": symbol.score})
-    categories = [
-        {"id": number, "name": name, "supercategory": "symbol"} for number, name in enumerate(vocabulary.names, 1)
-    ]
+    categories = [{"id": number, "name": name, "supercategory": "symbol"} for name, number in category_ids.items()]
     content = {"info": {"description": "Exported from Staffroom"}, "licenses": [], "categories": categories}
     yield "annotations.json", json.dumps({**content, "images": images, "annotations": annotations}).encode()
 
@@ -73,6 +75,8 @@ class _CocoAnnotation(Record):
     state: str | None = None
     note_head: Id | None = None
     key_signature: bool | None = None
+    shape: Any = None
+    """A note head's. Other tools keep other things under this key."""
     attributes: Annotated[_Attributes, BeforeValidator(lambda given: given if isinstance(given, dict) else {})] = (
         _Attributes()
     )
@@ -87,7 +91,7 @@ class _CocoFile(Record):
     annotations: list[_CocoAnnotation]
 
 
-def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Draft]:
+def read(file: Path, content: dict[str, Any], classes: ClassNames) -> list[Draft]:
     """A draft for each image that a COCO file lists. `content` is its parsed JSON."""
     with reading(file, COCO.title):
         data_set = _CocoFile.model_validate(content)
@@ -95,11 +99,12 @@ def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Dr
         for category in data_set.categories:
             if names.setdefault(category.id, category.name) != category.name:
                 raise InvalidLabelsError(f"two categories have the id {category.id}")
+        listed = tuple(names.values())
         for image in data_set.images:
             if image.id in drafts:
                 raise InvalidLabelsError(f"two images have the id {image.id}")
             size = image.width or 0, image.height or 0
-            drafts[image.id] = Draft(file, COCO, vocabulary, ImageName.from_path(image.file_name), size)
+            drafts[image.id] = Draft(file, COCO, classes, ImageName.from_path(image.file_name), size, listed=listed)
         for number, annotation in enumerate(data_set.annotations, 1):
             draft, name = drafts.get(annotation.image_id), names.get(annotation.category_id)
             if draft is None or name is None:
@@ -118,6 +123,7 @@ def _add(draft: Draft, annotation: _CocoAnnotation, name: str, number: int) -> N
         box = around_turned(box, annotation.attributes.rotation, Box(*box).centre)
     key = f"#{number}" if annotation.id is None else annotation.id
     score = 1.0 if annotation.score is None else annotation.score
-    draft.add(key, name, box, annotation.state, in_key=bool(annotation.key_signature), score=score)
+    in_key = bool(annotation.key_signature)
+    draft.add(key, name, box, annotation.state, in_key=in_key, score=score, shape=annotation.shape)
     if annotation.note_head is not None:
         draft.link(key, annotation.note_head)

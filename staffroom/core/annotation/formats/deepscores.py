@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import Draft
 from staffroom.core.annotation.formats.known import DEEPSCORES
 from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
 from staffroom.core.annotation.images.image_names import ImageName
-from staffroom.core.music.vocabulary import Vocabulary, names_a_key
+from staffroom.core.music.vocabulary import names_a_key
 
 
 class _DeepScoresCategory(Record):
@@ -35,13 +36,13 @@ class _DeepScoresFile(Record):
     annotations: dict[str, _DeepScoresAnnotation]
 
 
-def read(file: Path, content: dict[str, Any], vocabulary: Vocabulary) -> list[Draft]:
+def read(file: Path, content: dict[str, Any], classes: ClassNames) -> list[Draft]:
     """A draft for each image that a DeepScores file lists. `content` is its parsed JSON."""
     with reading(file, "DeepScores JSON"):
         data_set = _DeepScoresFile.model_validate(content)
         drafts = {
             image.id: Draft(
-                file, DEEPSCORES, vocabulary, ImageName.from_path(image.filename), (image.width or 0, image.height or 0)
+                file, DEEPSCORES, classes, ImageName.from_path(image.filename), (image.width or 0, image.height or 0)
             )
             for image in data_set.images
         }

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from staffroom.core.annotation.formats import coco, deepscores, label_studio, mung, table, yolo
 from staffroom.core.annotation.formats.class_lists import ClassLists, is_class_list
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import Draft
 from staffroom.core.annotation.formats.known import IMPORT_TITLES, YOLO
 from staffroom.core.annotation.formats.label_files import read_json, reading
 from staffroom.core.annotation.images.folders import label_folder
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import files_under
-from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.io.reader import SCORE_SUFFIXES
 
 LABEL_SUFFIXES = frozenset({".json", ".xml", ".csv", ".tsv", ".txt"})
@@ -32,13 +32,13 @@ _LABEL_FILES = re.compile(r"(.*[\W_])?(labels|annotations(\.coco)?)|instances_.*
 """The stems of files that are meant to hold labels, however damaged they are."""
 
 
-def read_labels(path: Path, vocabulary: Vocabulary) -> list[Draft]:
+def read_labels(path: Path, classes: ClassNames) -> list[Draft]:
     """All the labels in a file or under a folder. In a folder, files that are no label files are passed over."""
     if path.is_dir():
-        source = _Source(path, vocabulary)
+        source = _Source(path, classes)
         return [draft for file in files_under(path, LABEL_SUFFIXES) for draft in source.read(Path(file))]
     goes_with_labels = path.suffix.lower() in {*SCORE_SUFFIXES, ".manifest"} or _NOTES.fullmatch(path.stem)
-    drafts = _Source(path.parent, vocabulary).read(path, is_named=True)
+    drafts = _Source(path.parent, classes).read(path, is_named=True)
     if not (drafts or goes_with_labels or is_class_list(path)):
         raise no_labels(path)
     return drafts
@@ -55,9 +55,9 @@ def no_labels(path: Path) -> UnusableFileError:
 class _Source:
     """Reads the label files in and under one folder, each in the format that it turns out to have."""
 
-    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._class_lists = ClassLists(folder, vocabulary)
+    def __init__(self, folder: Path, classes: ClassNames) -> None:
+        self._classes = classes
+        self._class_lists = ClassLists(folder, classes)
         self._image_stems = cache(_image_stems)
 
     def read(self, file: Path, *, is_named: bool = False) -> list[Draft]:
@@ -70,13 +70,13 @@ class _Source:
             return []
         start, is_meant = _start(file), is_named or bool(_LABEL_FILES.fullmatch(file.stem))
         if suffix == ".json":
-            return _read_json(file, is_meant or bool(_JSON_KEYS.search(start)), self._vocabulary)
+            return _read_json(file, is_meant or bool(_JSON_KEYS.search(start)), self._classes)
         if suffix == ".xml":
             is_mung = re.search(r"<(Nodes|CropObjectList)\b", start) and not _is_studio_backup(file)
-            return [mung.read(file, self._vocabulary)] if is_mung or is_named or file.name == mung.STUDIO_FILE else []
+            return [mung.read(file, self._classes)] if is_mung or is_named or file.name == mung.STUDIO_FILE else []
         # A spreadsheet saves its "Unicode text" as .txt.
         if table.has_header(start) or (is_meant and suffix != ".txt"):
-            return table.read(file, self._vocabulary)
+            return table.read(file, self._classes)
         return self._read_yolo(file, start) if suffix == ".txt" else []
 
     def _read_yolo(self, file: Path, start: str) -> list[Draft]:
@@ -89,11 +89,11 @@ class _Source:
             is_note = _NOTES.fullmatch(file.stem) or (start.strip() and not _ANY_ROW.search(start))
             if is_note and not has_image:
                 skipped = Counter({f"file '{file.name}' without boxes": 1})
-                return [Draft(file, YOLO, self._vocabulary, None, skipped=skipped)]
-        return [yolo.read(file, self._class_lists.names_for(file), self._vocabulary)]
+                return [Draft(file, YOLO, self._classes, None, skipped=skipped)]
+        return [yolo.read(file, self._class_lists.names_for(file), self._classes)]
 
 
-def _read_json(file: Path, is_meant: bool, vocabulary: Vocabulary) -> list[Draft]:
+def _read_json(file: Path, is_meant: bool, classes: ClassNames) -> list[Draft]:
     """Tell the JSON formats apart by their keys. Damage is an error only in a file that is meant to hold labels."""
     try:
         content = read_json(file)
@@ -103,12 +103,12 @@ def _read_json(file: Path, is_meant: bool, vocabulary: Vocabulary) -> list[Draft
         return []
     if isinstance(content, dict) and "annotations" in content and "data" not in content:
         read = deepscores.read if isinstance(content["annotations"], dict) else coco.read
-        return read(file, content, vocabulary)
+        return read(file, content, classes)
     if isinstance(content, dict) and "images" in content and "categories" in content:
-        return coco.read(file, content, vocabulary)
+        return coco.read(file, content, classes)
     tasks = content if isinstance(content, list) else [content]
     is_tasks = any(isinstance(task, dict) and ("annotations" in task or "annotator" in task) for task in tasks)
-    return label_studio.read(file, tasks, vocabulary) if is_tasks else []
+    return label_studio.read(file, tasks, classes) if is_tasks else []
 
 
 def _is_studio_backup(file: Path) -> bool:

@@ -2,15 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.known import LabelFormat
 from staffroom.core.annotation.formats.label_files import InvalidLabelsError
+from staffroom.core.annotation.graphs.carried import CarriedGraph
 from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.annotation.labels import ABSENT, ACCEPTED, PROPOSED, STATES, VERIFIED, Label
-from staffroom.core.music.vocabulary import Vocabulary, names_a_key
+from staffroom.core.annotation.matching import renumber
+from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, HEAD_SHAPES, NOTE_HEAD, names_a_key, shape_named
 from staffroom.core.scores.symbols import Box, Symbol
 
 SHARES = (1.0, 1.0)
@@ -32,10 +37,20 @@ class Document:
     """A file name in the folder `images`."""
     width: int
     height: int
-    labels: Sequence[Label]
-    """Numbered from 0."""
+    stored_labels: Sequence[Label]
+    """The labels to write, under their ids on the page."""
     folder: str = ""
-    """Where its data set lies in the export: empty, or a name and a slash."""
+    """Where its data set lies in the export: empty, or a path that ends in a slash."""
+    graph: CarriedGraph | None = None
+    """For an export in MuNG, the nodes that were imported for the page."""
+    all_labels: Mapping[int, Label] = field(default_factory=dict)
+    """Every label of the page by its id, which tells what has become of those nodes."""
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        """The labels to write, numbered from 0."""
+        symbols = renumber([label.symbol for label in self.stored_labels], {}, count())
+        return [replace(label, symbol=symbol) for label, symbol in zip(self.stored_labels, symbols, strict=True)]
 
 
 @dataclass
@@ -44,7 +59,7 @@ class Draft:
 
     file: Path
     format: LabelFormat
-    vocabulary: Vocabulary
+    classes: ClassNames
     """The classes that are wanted. Boxes of any other are skipped."""
     image: ImageName | None
     """None if the draft only tells what was skipped."""
@@ -60,6 +75,16 @@ class Draft:
     """A name for the new page, where its image's name is too common to tell it from others."""
     skipped: Counter[str] = field(default_factory=Counter)
     """How much was left out, by the reason for it."""
+    unknown: Counter[str] = field(default_factory=Counter)
+    """How many boxes were left out for lack of a class, by the name that the file has for it."""
+    listed: Sequence[str] = ()
+    """The names in the file's list of classes, if it has one."""
+    graph: bytes | None = None
+    """All of a MuNG file, as `nodes.pack` gives it."""
+    nodes: dict[int, int] = field(default_factory=dict)
+    """The id of the box that each node became, by the node's place in `graph`."""
+    dataset: str = ""
+    """The published data set that the file is from, where that tells which classes it is complete for."""
     _labels: dict[str, Label] = field(default_factory=dict)
     _links: list[tuple[str, str]] = field(default_factory=list)
 
@@ -72,15 +97,16 @@ class Draft:
         *,
         in_key: bool = False,
         score: float = 1.0,
-    ) -> None:
-        """Check a box of the class `name`, and keep it or count it as skipped.
+        shape: str | None = None,
+    ) -> int | None:
+        """Check a box of the class `name`, and keep it and return its id, or else count it as skipped.
 
         `key` is what the file's links call the box. Without a `state`, a score below 1 makes it a proposal. `in_key`
-        says that it stands in a key signature.
+        says that it stands in a key signature. A note head without a `shape` has the one that its name states.
         """
-        label = self.vocabulary.recognise(name)
+        label = self.classes.label(name)
         state = (state or (PROPOSED if score < 1 else ACCEPTED)).strip().lower()
-        if len(box) != 4 or not all(abs(side) < _FAR for side in box):
+        if not is_box(box):
             raise InvalidLabelsError(f"a box of class '{name}' is not four numbers that fit an image")
         if not math.isfinite(score):
             raise InvalidLabelsError(f"the score of a box of class '{name}' is not a number")
@@ -91,13 +117,26 @@ class Draft:
         if len(self._labels) >= MAX_BOXES:
             raise InvalidLabelsError(f"{self.image} has over {MAX_BOXES:,} boxes")
         if label is None:
-            self.skipped[f"class '{name}'"] += 1
-        elif state in ABSENT:
+            self.skip_class(name)
+            return None
+        if state in ABSENT:
             self.skipped[f"state '{state}'"] += 1
+            return None
+        symbol = Symbol(len(self._labels), label, Box(*box), score)
+        if symbol.is_accidental:
+            symbol = replace(symbol, key_signature=in_key or names_a_key(name))
+        elif label == NOTE_HEAD:
+            symbol = replace(symbol, shape=shape if shape in HEAD_SHAPES else shape_named(name))
+        self._labels[str(key)] = Label(symbol, ACCEPTED if state in VERIFIED else PROPOSED)
+        return symbol.id
+
+    def skip_class(self, name: str, boxes: int = 1) -> None:
+        """Count boxes whose class the workspace does not have, or has retired."""
+        if self.classes.sign(name):
+            self.skipped[f"retired class '{name}'"] += boxes
         else:
-            symbol = Symbol(len(self._labels), label, Box(*box), score)
-            symbol = replace(symbol, key_signature=symbol.is_accidental and (in_key or names_a_key(name)))
-            self._labels[str(key)] = Label(symbol, ACCEPTED if state in VERIFIED else PROPOSED)
+            self.skipped[f"class '{name}'"] += boxes
+            self.unknown[name] += boxes
 
     def link(self, first: object, second: object) -> None:
         """Tie an accidental to its note head, by their keys in either order. Links of other things are passed over."""
@@ -108,11 +147,16 @@ class Draft:
         labels = dict(self._labels)
         for link in self._links:
             ends = sorted((key for key in link if key in labels), key=lambda key: labels[key].symbol.is_accidental)
-            if [labels[key].symbol.is_accidental for key in ends] == [False, True]:
+            if [labels[key].symbol.kind for key in ends] == [HEAD_KIND, ACCIDENTAL_KIND]:
                 head, accidental = (labels[key] for key in ends)
                 tied = replace(accidental.symbol, note_head=head.symbol.id, key_signature=False)
                 labels[ends[1]] = replace(accidental, symbol=tied)
         return list(labels.values())
+
+
+def is_box(sides: Sequence[float]) -> bool:
+    """Whether these are four numbers that some image could hold."""
+    return len(sides) == 4 and all(abs(side) < _FAR for side in sides)
 
 
 def same_shape(first: tuple[float, float], second: tuple[float, float]) -> bool:

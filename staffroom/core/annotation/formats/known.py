@@ -30,3 +30,6 @@ IMPORT_FORMATS = (COCO, DEEPSCORES, YOLO, MUNG, LABEL_STUDIO, CSV)
 EXPORT_FORMATS = {each.name: each for each in IMPORT_FORMATS if each.is_exported}
 IMPORT_TITLES = f"{', '.join(each.title for each in IMPORT_FORMATS[:-1])} or {IMPORT_FORMATS[-1].title}"
 """The formats that can be imported, as a phrase for a sentence."""
+
+COMPLETE_SCOPES = ("all", "accidentals", NAMED := "named")
+"""What imported pages can be said to be complete for: all classes in use, the accidentals, or those the files name."""

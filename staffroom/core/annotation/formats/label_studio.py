@@ -10,6 +10,7 @@ from xml.sax.saxutils import quoteattr
 
 from pydantic import TypeAdapter
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import SHARES, Document, Draft, around_turned, same_shape
 from staffroom.core.annotation.formats.known import LABEL_STUDIO
 from staffroom.core.annotation.formats.label_files import Id, InvalidLabelsError, Record, reading
@@ -22,10 +23,13 @@ _LOCAL_FILES = "/data/local-files/?d="
 _IN_KEY = "key signature"
 _CONFIG = """<View>
   <Image name="image" value="$image" zoom="true"/>
-  <RectangleLabels name="label" toName="image">
+%s  <RectangleLabels name="label" toName="image">
 %s  </RectangleLabels>
 </View>
 """
+_SEARCH_BOX = '  <Filter name="filter" toName="label" minlength="1" placeholder="Find a class"/>\n'
+_MOST_WITHOUT_SEARCH = 20
+"""How many classes Label Studio is left to list without a search box. A judgement."""
 
 
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
@@ -45,15 +49,17 @@ def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tup
         tasks.append({"id": number, "data": {"image": image}, "annotations": [{"result": result}]})
     yield "tasks.json", json.dumps(tasks).encode()
     labels = "".join(
-        f"    <Label value={quoteattr(sign.name)} background={quoteattr(sign.colour)}/>\n" for sign in vocabulary
+        f"    <Label value={quoteattr(sign.name)} background={quoteattr(sign.colour)}/>\n" for sign in vocabulary.active
     )
-    yield "config.xml", (_CONFIG % labels).encode()
+    search_box = _SEARCH_BOX if len(vocabulary.active.names) > _MOST_WITHOUT_SEARCH else ""
+    yield "config.xml", (_CONFIG % (search_box, labels)).encode()
 
 
 def _rectangle(label: Label, document: Document) -> dict[str, Any]:
     symbol, page = label.symbol, (document.width, document.height) * 2
     value = {name: 100 * side / whole for name, side, whole in zip(_SIDES, symbol.box, page, strict=True)}
     notes = {"text": [_IN_KEY]} if symbol.key_signature else {}
+    shape = {"shape": symbol.shape} if symbol.shape else {}
     return {
         "id": f"s{symbol.id}",
         "type": "rectanglelabels",
@@ -64,7 +70,7 @@ def _rectangle(label: Label, document: Document) -> dict[str, Any]:
         "image_rotation": 0,
         "origin": "manual" if label.state in VERIFIED else "prediction",
         "value": {**value, "rotation": 0, "rectanglelabels": [symbol.label]},
-        "meta": {"state": label.state, **notes},
+        "meta": {"state": label.state, **notes, **shape},
     }
 
 
@@ -81,6 +87,7 @@ class _Value(Record):
 class _Meta(Record):
     state: str | None = None
     text: list[str] | str | None = None
+    shape: Any = None
 
     @property
     def says_in_key(self) -> bool:
@@ -111,7 +118,7 @@ class _Task(Record):
     annotations: list[_Submission] | None = None
 
 
-def read(file: Path, tasks: list[Any], vocabulary: Vocabulary) -> list[Draft]:
+def read(file: Path, tasks: list[Any], classes: ClassNames) -> list[Draft]:
     """A draft for each submitted annotation of each task. Predictions and unsubmitted work are left out."""
     drafts = []
     with reading(file, LABEL_STUDIO.title):
@@ -120,12 +127,12 @@ def read(file: Path, tasks: list[Any], vocabulary: Vocabulary) -> list[Draft]:
         for number, task in enumerate(TypeAdapter(list[_Task]).validate_python(tasks), 1):
             submitted = [each.result for each in task.annotations or () if not each.was_cancelled]
             for regions in submitted:
-                drafts.append(Draft(file, LABEL_STUDIO, vocabulary, _image(task, number), _size(regions, number)))
+                drafts.append(Draft(file, LABEL_STUDIO, classes, _image(task, number), _size(regions, number)))
                 for index, region in enumerate(regions):
                     _add(drafts[-1], region, index)
             if not submitted:
                 drafts.append(
-                    Draft(file, LABEL_STUDIO, vocabulary, None, skipped=Counter({"task without an annotation": 1}))
+                    Draft(file, LABEL_STUDIO, classes, None, skipped=Counter({"task without an annotation": 1}))
                 )
     return drafts
 
@@ -163,7 +170,7 @@ def _add(draft: Draft, region: _Region, index: int) -> None:
             box = around_turned(box, value.rotation, (box[0], box[1]))
         # A box that someone has changed in Label Studio is no longer the model's.
         state = meta.state if region.origin == "prediction" else None
-        draft.add(region.id or f"#{index}", names[0], box, state, in_key=meta.says_in_key)
+        draft.add(region.id or f"#{index}", names[0], box, state, in_key=meta.says_in_key, shape=meta.shape)
     elif region.type == "rectanglelabels":
         draft.skipped["box without a class, a place or a size"] += 1
     elif region.type != "rectangle":

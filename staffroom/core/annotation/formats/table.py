@@ -5,13 +5,15 @@ import io
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product, repeat
 from pathlib import Path
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import Document, Draft
 from staffroom.core.annotation.formats.known import CSV
 from staffroom.core.annotation.formats.label_files import InvalidLabelsError, read_text, reading
 from staffroom.core.annotation.images.image_names import ImageName
+from staffroom.core.annotation.labels import Label
 from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.text import spreadsheet_text
 
@@ -38,6 +40,8 @@ _SYNONYMS = {
 """Other tools' titles of columns, each with the one that is used here."""
 _YES, _NO = {"true", "yes", "1", "y", "x", "wahr", "vrai"}, {"false", "no", "0", "n", "", "falsch", "faux"}
 _BLANKS = {"na", "n/a", "nan", "null", "none", "-"}
+_LIKE_A_FORMULA = re.compile(r"'*[-=+@]")
+"""A class's name that is written after an apostrophe, so that no spreadsheet runs it. Reading takes that off again."""
 _HEADER_LINES = 20
 """How far down the header is sought, below a title or remarks."""
 
@@ -50,18 +54,24 @@ _ROUNDING = 2
 
 def write(documents: Sequence[Document], _: Vocabulary) -> Iterator[tuple[str, bytes]]:
     """The name and content of the one file, labels.csv, that holds all the pages' labels."""
+    has_shapes = any(label.symbol.shape for document in documents for label in document.labels)
+    columns = ["file", "id", "label", *_SIDES, "note_head", "key_signature", "state", "score", "author", "time"]
     text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(["file", "id", "label", *_SIDES, "note_head", "key_signature", "state", "score", "author", "time"])
+    table = csv.DictWriter(text, [*columns, "shape"] if has_shapes else columns, extrasaction="ignore")
+    table.writeheader()
     for document in documents:
-        file = f"images/{document.image}"
-        for label in document.labels:
-            symbol, last = label.symbol, label.standing[-1] if label.standing else None
-            who = (spreadsheet_text(last.author), last.created) if last else ("", "")
-            link = symbol.note_head, symbol.key_signature
-            table.writerow([file, symbol.id, symbol.label, *symbol.box, *link, label.state, symbol.score, *who])
+        # A page that is known to show nothing gets a row without a box, or it would be lost.
+        rows = [_row(label) for label in document.labels] or [{}]
+        table.writerows({"file": f"images/{document.image}", **row} for row in rows)
     # Without the byte order mark, Excel garbles names that are not ASCII.
     yield "labels.csv", text.getvalue().encode("utf-8-sig")
+
+
+def _row(label: Label) -> dict[str, object]:
+    symbol, last = label.symbol, label.standing[-1] if label.standing else None
+    who = {"author": spreadsheet_text(last.author), "time": last.created} if last else {}
+    name = f"'{symbol.label}" if _LIKE_A_FORMULA.match(symbol.label) else symbol.label
+    return {**vars(symbol), **symbol.box._asdict(), "label": name, "state": label.state, **who}
 
 
 def has_header(text: str) -> bool:
@@ -73,7 +83,7 @@ def has_header(text: str) -> bool:
     return False
 
 
-def read(file: Path, vocabulary: Vocabulary) -> list[Draft]:
+def read(file: Path, classes: ClassNames) -> list[Draft]:
     """A draft for each image, or page of a PDF, that the table names."""
     drafts: dict[tuple[str, int | None], Draft] = {}
     text, code_page = read_text(file)
@@ -84,7 +94,7 @@ def read(file: Path, vocabulary: Vocabulary) -> list[Draft]:
                     raise InvalidLabelsError("the file's name is empty")
                 if (key := (row["file"], _page(row))) not in drafts:
                     image = ImageName.from_path(row["file"], code_page)
-                    drafts[key] = Draft(file, CSV, vocabulary, image, page=key[1])
+                    drafts[key] = Draft(file, CSV, classes, image, page=key[1])
                 _take_size(drafts[key], row)
                 _add(drafts[key], row, line)
             except InvalidLabelsError as error:
@@ -137,8 +147,10 @@ def _add(draft: Draft, row: dict[str, str], line: int) -> None:
     # A spreadsheet writes the ids of a column with gaps as 7.0.
     key, head = (re.sub(r"[.,]0+$", "", row.get(column, "")) for column in ("id", "note_head"))
     score = _number(row, "score") if row.get("score") else 1.0
-    draft.add(key or f"line {line}", row["label"], _box(row), row.get("state"), in_key=in_key in _YES, score=score)
-    draft.link(key or f"line {line}", head)
+    key, shape = key or f"line {line}", row.get("shape", "").lower()
+    name = row["label"].removeprefix("'") if _LIKE_A_FORMULA.match(row["label"]) else row["label"]
+    draft.add(key, name, _box(row), row.get("state"), in_key=in_key in _YES, score=score, shape=shape)
+    draft.link(key, head)
 
 
 def _number(row: dict[str, str], column: str) -> float:
@@ -155,6 +167,14 @@ def _number(row: dict[str, str], column: str) -> float:
         return float(plain.removesuffix("%")) / 100 if column == "score" and plain.endswith("%") else float(plain)
     except ValueError as error:
         raise InvalidLabelsError(f"{column} is '{text}', not a number") from error
+
+
+def _by_column(columns: Sequence[str], cells: Sequence[str], as_written: Sequence[str]) -> dict[str, str]:
+    """A row by its columns' names. Beside a box, "none" and the like are a class's name, and no blank."""
+    row = dict(zip(columns, chain(cells, repeat("")), strict=False))
+    if any(row.get(side) for side in (*_SIDES[:2], *_CORNERS)):
+        row["label"] = dict(zip(columns, as_written, strict=False)).get("label", "").strip()
+    return row
 
 
 def _column(title: str) -> str:
@@ -178,7 +198,7 @@ def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
                 if any(cells[len(columns) :]):
                     raise InvalidLabelsError(f"line {start + table.line_num} has more cells than the header")
                 if any(cells) and list(map(_column, cells)) != columns:
-                    yield start + table.line_num, dict(zip(columns, cells + [""] * len(columns), strict=False))
+                    yield start + table.line_num, _by_column(columns, cells, row)
             return
         except csv.Error as error:
             raise InvalidLabelsError(f"a quotation mark before line {start + table.line_num} is not closed") from error

@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 
 import yaml
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import SHARES, Document, Draft, around
 from staffroom.core.annotation.formats.known import YOLO
 from staffroom.core.annotation.formats.label_files import InvalidLabelsError, read_text, reading
@@ -20,28 +21,34 @@ _LARGEST_SHARE = 1.5
 """A box may reach a little beyond its image. A larger number is taken for pixels, and refused. A judgement."""
 
 
+def class_lists(vocabulary: Vocabulary, images: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of the two lists of classes. `images` has the folder for "train", "val" and any "test".
+
+    The numbers can have no gaps, so a class that is out of use keeps its place under a name that claims nothing.
+    """
+    names = [f"unused_{number}" if sign.retired else sign.name for number, sign in enumerate(vocabulary)]
+    yield "classes.txt", "".join(f"{name}\n" for name in names).encode()
+    yield "data.yaml", yaml.safe_dump({**images, "names": dict(enumerate(names))}).encode()
+
+
 def write(documents: Sequence[Document], vocabulary: Vocabulary) -> Iterator[tuple[str, bytes]]:
-    """The names and contents of the lists of classes, and of a text file for each page.
+    """The name and content of a text file for each page.
 
     Trainers refuse a sixth number, so a row cannot say that nobody verified its box.
     """
-    yield "classes.txt", "".join(f"{name}\n" for name in vocabulary.names).encode()
-    yield (
-        "data.yaml",
-        yaml.safe_dump({"train": "images", "val": "images", "names": dict(enumerate(vocabulary.names))}).encode(),
-    )
+    numbers = {name: number for number, name in enumerate(vocabulary.names)}
     for document in documents:
         lines = []
         for label in document.labels:
             symbol, page = label.symbol, (document.width, document.height) * 2
             shares = [value / side for value, side in zip((*symbol.box.centre, *symbol.box[2:]), page, strict=True)]
-            lines.append(f"{vocabulary.names.index(symbol.label)} {' '.join(f'{share:.7f}' for share in shares)}\n")
+            lines.append(f"{numbers[symbol.label]} {' '.join(f'{share:.7f}' for share in shares)}\n")
         yield f"labels/{PurePath(document.image).stem}.txt", "".join(lines).encode()
 
 
-def read(file: Path, names: Mapping[int, str], vocabulary: Vocabulary) -> Draft:
+def read(file: Path, names: Mapping[int, str], classes: ClassNames) -> Draft:
     """The draft for the one image that a YOLO file is about. `names` gives the class of each number."""
-    draft = Draft(file, YOLO, vocabulary, ImageName.from_stem(file.stem), SHARES)
+    draft = Draft(file, YOLO, classes, ImageName.from_stem(file.stem), SHARES, listed=tuple(names.values()))
     with reading(file, YOLO.title):
         for number, line in enumerate(read_text(file).text.split("\n"), 1):
             if line.strip():

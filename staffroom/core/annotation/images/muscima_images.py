@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import Vocabulary
+from staffroom.core.music.vocabulary import STANDARD
 from staffroom.core.scores.ink import dark_on_light
 from staffroom.core.scores.io.mung import read_masks
 from staffroom.core.scores.io.reader import read_page
@@ -45,7 +45,7 @@ def in_layout(page: PublishedImage, namesakes: Sequence[Path]) -> list[Path]:
     return []
 
 
-def by_ink(labels: Path, page: PublishedImage, namesakes: Sequence[Path], vocabulary: Vocabulary) -> list[Path]:
+def by_ink(labels: Path, page: PublishedImage, namesakes: Sequence[Path]) -> list[Path]:
     """Of the images with the page's name, those that have ink where the label file has its symbols' pixels.
 
     This is for images that were taken out of the publisher's folders. If there are some and none fits, that is an
@@ -54,7 +54,7 @@ def by_ink(labels: Path, page: PublishedImage, namesakes: Sequence[Path], vocabu
     possible = [file for file in namesakes if _writer(file) in (None, page.writer)]
     # A box without a mask cannot be checked.
     nodes = read_masks(labels) if possible else []
-    masks = [(top, left, mask) for name, top, left, mask in nodes if vocabulary.recognise(name) and not mask.all()]
+    masks = [(top, left, mask) for name, top, left, mask in nodes if STANDARD.recognise(name) and not mask.all()]
     if not masks:
         return possible
     fitting = []

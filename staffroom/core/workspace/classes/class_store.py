@@ -24,8 +24,9 @@ class Classes:
     programs add up.
     """
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, after_change: Callable[[OnProgress | None], None]) -> None:
         self._database = database
+        self._after_change = after_change
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -42,17 +43,19 @@ class Classes:
         """A row for each class, with its colour, its key and its counts."""
         return summary_frame(self.summary())
 
-    def add(self, name: str, colour: str | None = None, key: str | None = None) -> SignClass:
+    def add(
+        self, name: str, colour: str | None = None, key: str | None = None, *, on_progress: OnProgress | None = None
+    ) -> SignClass:
         """Add a class, and return it. A shipped name, such as "g_clef", brings that class and its proposals.
 
         `colour` is written like "#0072B2". Without `key` it gets a free digit, if there is one, and with "" no key.
         """
-        return self._change(lambda now: changes.added(now, name, colour, key)).classes[-1]
+        return self._change(lambda now: changes.added(now, name, colour, key), on_progress).classes[-1]
 
-    def add_shipped(self, *names: str) -> None:
+    def add_shipped(self, *names: str, on_progress: OnProgress | None = None) -> None:
         """Add these shipped classes, or without names all twelve. Those that the workspace has are left as they are."""
         wanted = [changes.existing(FURTHER, name).name for name in names or FURTHER.names]
-        self._change(lambda now: changes.including(now, wanted))
+        self._change(lambda now: changes.including(now, wanted), on_progress)
 
     def add_within(self, connection: Connection, names: Iterable[str]) -> Vocabulary:
         """Within a larger transaction, add a class for each name that no class has or had. Returns all the classes.
@@ -98,4 +101,5 @@ class Classes:
                 write_vocabulary(connection, after)
                 note_outdated_pages(connection, before, after)
         refresh_outdated_pages(self._database, on_progress)
+        self._after_change(on_progress)
         return after

@@ -104,7 +104,7 @@ class ImageSearch:
         namesakes = list(dict.fromkeys(image.file for image in self._index.get(ImageName.from_stem(page.stem))))
         beside = [file for file in namesakes if file.parent == draft.file.parent]
         files = muscima_images.in_layout(page, namesakes) or muscima_images.by_ink(
-            draft.file, page, beside or namesakes, draft.vocabulary
+            draft.file, page, beside or namesakes
         )
         return _the_one(draft, files) if files else None
 

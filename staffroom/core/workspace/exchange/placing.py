@@ -1,16 +1,17 @@
 """Finding the page that each imported image's labels belong to, and where on it they lie."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.annotation.formats.document import SHARES, Draft, same_shape
 from staffroom.core.annotation.formats.known import LabelFormat
-from staffroom.core.annotation.images.folders import subsets, top_folder
+from staffroom.core.annotation.images.folders import top_folder
 from staffroom.core.annotation.images.image_names import ImageName, NameIndex, folded
 from staffroom.core.annotation.labels import PROPOSED, Label
 from staffroom.core.errors import UnusableFileError
@@ -18,7 +19,7 @@ from staffroom.core.scores.io.reader import read_page
 from staffroom.core.scores.symbols import Box, Symbol, match_boxes
 from staffroom.core.text import counted
 from staffroom.core.workspace.exchange.image_search import ImageSearch, stated_folders, subset_of
-from staffroom.core.workspace.exchange.manifest import ExportedImage, read_manifest
+from staffroom.core.workspace.exchange.manifest import ExportedImage, Manifest, folders_for, read_manifest
 from staffroom.core.workspace.library import Arrival, Library, StoredPage
 
 _UNMOVED = 0.8
@@ -32,12 +33,15 @@ class PlacedLabels:
     arrival: Arrival
     number: int
     """The page's number in its file, from 1."""
-    source: str
-    """The label file's name."""
+    draft: Draft
     labels: Sequence[Label]
     """In whole pixels of the page."""
+    nodes: Mapping[int, int]
+    """The id of the label that each MuNG node became, by the node's place in its file."""
     complete: Sequence[str]
     """The kinds that the labels are known to list in full."""
+    exported: ExportedImage | None = None
+    """What the manifest says, if the labels are from an export."""
 
 
 class Placer:
@@ -58,7 +62,7 @@ class Placer:
     def place(self, draft: Draft) -> PlacedLabels:
         """Find a draft's page, and bring its boxes into that page's pixels. Raises if there is no such page."""
         assert draft.image
-        entry = self._entry(draft.file, draft.image)
+        manifest, entry = self._entry(draft.file, draft.image) or (None, None)
         if entry and 0 < entry.page <= len(self._files[entry.file]):
             arrival, number = self._here(self._files[entry.file][entry.page - 1])
         elif file := self._images.find(draft):
@@ -70,17 +74,16 @@ class Placer:
             arrival, number = self._by_its_name(draft, draft.image)
         sizes = [(page["width"], page["height"]) for page in arrival.pages[number - 1 : number]]
         sizes += [(page.width, page.height) for page in self._files[arrival.hash][number - 1 : number]]
-        labels = _placed(draft, sizes[0], arrival.name)
-        if entry is None:
-            return PlacedLabels(arrival, number, draft.file.name, labels, draft.complete)
-        complete = [kind for kind in draft.vocabulary.kinds if kind in entry.complete]
-        return PlacedLabels(arrival, number, draft.file.name, _still_unchecked(labels, entry), complete)
+        labels, nodes = fitted(draft, sizes[0], arrival.name)
+        if manifest is None or entry is None:
+            return PlacedLabels(arrival, number, draft, labels, nodes, draft.complete)
+        complete = manifest.kinds_here(entry, draft.classes)
+        labels = _still_unchecked(labels, entry, draft.classes)
+        return PlacedLabels(arrival, number, draft, labels, nodes, complete, entry)
 
-    def _entry(self, file: Path, name: ImageName) -> ExportedImage | None:
-        """What the manifest says of an image. It lies at the top of an export, which may since have been split."""
-        top = top_folder(file)
-        folders = [file.parent, top, *([top.parent] if subsets([top.name]) else [])]
-        entries = next((found for folder in folders if (found := self._manifest(folder).get(name))), [])
+    def _entry(self, file: Path, name: ImageName) -> tuple[Manifest, ExportedImage] | None:
+        """The manifest that lists an image, and what it says of it."""
+        entries = next((found for folder in folders_for(file) if (found := self._manifest(folder).get(name))), [])
         return entries[0] if len(entries) == 1 else None
 
     def _by_image(self, draft: Draft, name: ImageName, file: Path) -> tuple[Arrival, int]:
@@ -127,8 +130,9 @@ class Placer:
         return Arrival(self._library.path_of(page.file), page.name, page.file, []), page.number
 
 
-def _manifest_in(folder: Path) -> NameIndex[ExportedImage]:
-    return NameIndex((ImageName.from_path(name), entry) for name, entry in read_manifest(folder).items())
+def _manifest_in(folder: Path) -> NameIndex[tuple[Manifest, ExportedImage]]:
+    manifest = read_manifest(folder)
+    return NameIndex((ImageName.from_path(name), (manifest, entry)) for name, entry in manifest.images.items())
 
 
 def _data_set(draft: Draft) -> tuple[LabelFormat, Path]:
@@ -158,30 +162,40 @@ def _title(draft: Draft, name: ImageName, file: Path) -> str | None:
     return name.stem + file.suffix if is_garbled and not name.stem.isascii() else None
 
 
-def _placed(draft: Draft, size: tuple[int, int], name: str) -> list[Label]:
-    """The labels in whole pixels of the page. Boxes drawn on a smaller or larger copy are scaled."""
+def fitted(draft: Draft, size: tuple[int, int], name: str) -> tuple[list[Label], dict[int, int]]:
+    """A draft's labels in whole pixels of a page, and its `nodes` for those. `name` is the page's.
+
+    Boxes drawn on a smaller or larger copy are scaled. Of two equal boxes the first stands for both, in links too.
+    """
     (width, height), (across, down) = size, draft.size
     # The size that the boxes refer to. A side that the file does not state follows from the page's shape.
     given = (across or down * width / height, down or across * height / width) if across or down else size
     if given != SHARES and not same_shape(given, size):
         cause = f"its boxes are for {given[0]:g} × {given[1]:g} pixels, but {name} shows as {width} × {height}"
         raise UnusableFileError(draft.file, cause)
-    placed = {}
+    placed: dict[tuple[str, Box], Label] = {}
+    ids: dict[int | None, int] = {}
     for label in draft.labels():
         sides = zip(label.symbol.box, size * 2, given * 2, strict=True)
         box = Box(*(side * whole / theirs for side, whole, theirs in sides)).within(width, height)
         if min(box[2:]) <= 0:
             draft.skipped["empty or outside the page"] += 1
-        elif (label.symbol.label, box) in placed:
+            continue
+        first = placed.setdefault((label.symbol.label, box), label)
+        ids[label.symbol.id] = first.symbol.id
+        if first is not label:
             draft.skipped["listed twice"] += 1
-        else:
-            placed[label.symbol.label, box] = replace(label, symbol=replace(label.symbol, box=box))
-    return list(placed.values())
+    labels = [
+        replace(label, symbol=replace(label.symbol, box=box, note_head=ids.get(label.symbol.note_head)))
+        for (_, box), label in placed.items()
+    ]
+    return labels, {place: ids[number] for place, number in draft.nodes.items() if number in ids}
 
 
-def _still_unchecked(labels: list[Label], entry: ExportedImage) -> list[Label]:
+def _still_unchecked(labels: list[Label], entry: ExportedImage, classes: ClassNames) -> list[Label]:
     """Turn the boxes that were exported as a model's back into proposals, unless someone has changed them."""
-    proposals = [Symbol(0, each.label, Box(*each.box), each.score) for each in entry.proposals]
+    known = [(label, each) for each in entry.proposals if (label := classes.label(each.label))]
+    proposals = [Symbol(0, label, Box(*each.box), each.score) for label, each in known]
     marked = list(labels)
     for ours, theirs in match_boxes([label.symbol for label in labels], proposals, _UNMOVED).items():
         if (symbol := labels[ours].symbol).label == proposals[theirs].label:

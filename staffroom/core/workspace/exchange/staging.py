@@ -7,7 +7,7 @@ prepared again, so the result is as if all the work had been done at that last m
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,18 +16,30 @@ from typing import Any
 from sqlalchemy import URL, Connection, NullPool, Table, create_engine, exc
 
 from staffroom.core.errors import UnusableFileError
-from staffroom.core.music.vocabulary import Vocabulary
+from staffroom.core.workspace.exchange.new_classes import ClassPlan
 from staffroom.core.workspace.library import Arrival, Library, StoredPage
 from staffroom.core.workspace.review.page_log import PageLog
 from staffroom.core.workspace.storage.database import Database
-from staffroom.core.workspace.storage.schema import current, events, files, marks, metadata, progress, proposals, runs
+from staffroom.core.workspace.storage.schema import (
+    current,
+    events,
+    files,
+    graphs,
+    marks,
+    metadata,
+    origins,
+    progress,
+    proposals,
+    runs,
+)
+from staffroom.core.workspace.storage.stored_vocabulary import read_vocabulary, write_vocabulary
 
 PageKey = tuple[str, int]
 """The hash of a page's file, and its number there. A new page has no id yet."""
 
 _NEW = 2**40
 """Rows that are made in the scratch database have ids above this, and copied ones below."""
-_LOGS = (runs, events, marks)
+_LOGS = (runs, events, marks, graphs)
 _TABLES = (proposals, *_LOGS, current, progress)
 _ROUNDS = 10
 """How often publishing is tried before the changed pages are prepared while others wait, however many they are."""
@@ -45,16 +57,19 @@ _UNTOUCHED = (None,) * len(_LOGS)
 
 @contextmanager
 def staging(
-    database: Database, library: Library, vocabulary: Vocabulary, arrivals: Iterable[Arrival]
+    database: Database, library: Library, plan: ClassPlan, arrivals: Iterable[Arrival]
 ) -> Iterator[ImportStage]:
-    """Open a stage for the pages of these files, whose content must be in the library's folder already."""
+    """Open a stage for the pages of these files, whose content must be in the library's folder already.
+
+    The work is done with the classes of the `plan`, and its new ones are added when the work is published.
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "stage.sqlite")
         try:
             with create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool).connect() as scratch:
                 scratch.exec_driver_sql("PRAGMA synchronous=OFF")
                 metadata.create_all(scratch)
-                yield ImportStage(database, vocabulary, path, scratch, _register(library, scratch, arrivals))
+                yield ImportStage(database, plan, path, scratch, _register(library, scratch, arrivals))
         except exc.OperationalError as error:
             raise UnusableFileError(folder, f"the import cannot be prepared here: {error.orig}") from error
 
@@ -65,13 +80,13 @@ class ImportStage:
     def __init__(
         self,
         database: Database,
-        vocabulary: Vocabulary,
+        plan: ClassPlan,
         path: Path,
         scratch: Connection,
         pages: dict[PageKey, StoredPage],
     ) -> None:
         self._database, self._path, self._scratch, self._pages = database, path, scratch, pages
-        self._vocabulary = vocabulary
+        self._plan, self._vocabulary = plan, plan.vocabulary
         self._work: dict[PageKey, Callable[[PageLog, StoredPage], Counter[str]]] = {}
         self._versions: dict[PageKey, tuple[int | None, ...]] = {}
         self._counts: dict[PageKey, Counter[str]] = {}
@@ -88,6 +103,10 @@ class ImportStage:
             before = self._copy(connection, key)
         self._rehearse(key, before)
 
+    def note_origins(self, folders: Mapping[str, str]) -> None:
+        """Note the name of the folder that each of these files came from, by the file's hash."""
+        _insert(self._scratch, origins, list(folders.items()))
+
     def publish(self) -> Counter[str]:
         """Make all of it part of the workspace, and return the sum of what the work on each page counted."""
         for rounds_left in reversed(range(_ROUNDS)):
@@ -98,6 +117,9 @@ class ImportStage:
                     for key in changed:
                         self._rehearse(key, self._copy(connection, key))
                     self._scratch.commit()
+                    now = read_vocabulary(connection)
+                    if (extended := self._plan.applied_to(now)) != now:
+                        write_vocabulary(connection, extended)
                     _move_over(connection, self._path)
                     break
             for key in changed:
@@ -110,6 +132,8 @@ class ImportStage:
 
     def _copy(self, connection: Connection, key: PageKey) -> dict[Table, list[tuple[Any, ...]]]:
         """The page's rows as they are now, under its id in the scratch database."""
+        # The page may have boxes of a class that someone has added meanwhile.
+        self._vocabulary = self._plan.applied_to(read_vocabulary(connection))
         version = connection.exec_driver_sql(f"{_VERSIONS} WHERE file = ? AND number = ?", key).first()
         self._versions[key] = tuple(version[2:]) if version else _UNTOUCHED
         page = connection.exec_driver_sql("SELECT id FROM pages WHERE file = ? AND number = ?", key).scalar()
@@ -156,6 +180,7 @@ def _move_over(connection: Connection, scratch: Path) -> None:
     run("ATTACH DATABASE ? AS stage", (str(scratch),))
     run(f"PRAGMA main.cache_size = -{_CACHE_KILOBYTES}")
     run(f"INSERT OR IGNORE INTO main.files ({_columns(files)}) SELECT {_columns(files)} FROM stage.files")
+    run(f"INSERT OR IGNORE INTO main.origins ({_columns(origins)}) SELECT {_columns(origins)} FROM stage.origins")
     columns = "file, number, width, height, dpi, removed"
     run(f"INSERT OR IGNORE INTO main.pages ({columns}) SELECT {columns} FROM stage.pages ORDER BY id")
     run("CREATE TEMP TABLE page_ids (staged INTEGER PRIMARY KEY, final INTEGER)")
@@ -168,7 +193,7 @@ def _move_over(connection: Connection, scratch: Path) -> None:
 
     # New rows are numbered on from the workspace's last.
     last = {table: run(f"SELECT coalesce(max(id), 0) FROM main.{table.name}").scalar_one() for table in _LOGS}
-    for table in (runs, proposals, events, marks, current, progress):
+    for table in (runs, proposals, events, marks, graphs, current, progress):
         values = {column.name: f'"{column.name}"' for column in table.c}
         for name in values.keys() & {"id", "run", "judged_run"}:
             offset = last[table if name == "id" else runs] - _NEW
@@ -177,6 +202,7 @@ def _move_over(connection: Connection, scratch: Path) -> None:
             values["page"] = final_page
         new_rows = f"FROM stage.{table.name}" + (f" WHERE id > {_NEW}" if table in _LOGS else "")
         run(f"INSERT INTO main.{table.name} ({_columns(table)}) SELECT {', '.join(values.values())} {new_rows}")
+    run("DELETE FROM main.graphs WHERE id NOT IN (SELECT max(id) FROM main.graphs GROUP BY page)")
 
 
 def _columns(table: Table) -> str:

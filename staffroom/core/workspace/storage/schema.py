@@ -67,6 +67,7 @@ pages = Table(
     Column("given_staff_space", Float),
     Column("removed", Boolean, nullable=False),
     Column("to_review", Boolean, nullable=False, server_default=true()),
+    Column("sensitivity", Float, nullable=False, server_default="0"),
     UniqueConstraint("file", "number"),
 )
 
@@ -84,6 +85,8 @@ runs = Table(
     Column("created", Text, nullable=False),
     Column("rotation", Float),
     Column("pixel_aspect", Float),
+    Column("sensitivity", Float),
+    Column("classes", Text),
 )
 
 # The boxes and possible misses of each run.
@@ -159,6 +162,38 @@ outdated_pages = Table(
     "outdated_pages",
     metadata,
     Column("page", Integer, ForeignKey("pages.id"), primary_key=True),
+)
+
+# The page that each browser tab has open, and when the tab was last heard from, in seconds since 1970.
+visits = Table(
+    "visits",
+    metadata,
+    Column("visitor", Text, primary_key=True),
+    Column("page", Integer, ForeignKey("pages.id"), nullable=False),
+    Column("author", Text, nullable=False),
+    Column("heard", Float, nullable=False),
+)
+
+# The MuNG nodes that were imported for a page. `symbols` has the box that each became, and `waiting` the class names of
+# those that became none. `xml` is compressed. A change is a new row, and the page's earlier one is then deleted.
+graphs = Table(
+    "graphs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("page", Integer, ForeignKey("pages.id"), nullable=False, index=True),
+    Column("source", Text, nullable=False),
+    Column("dataset", Text, nullable=False),
+    Column("waiting", JSON, nullable=False),
+    Column("symbols", JSON, nullable=False),
+    Column("xml", LargeBinary, nullable=False),
+)
+
+# The name of the folder that an imported image lay in, which may tell what document it is a page of.
+origins = Table(
+    "origins",
+    metadata,
+    Column("file", Text, ForeignKey("files.hash"), primary_key=True),
+    Column("folder", Text, nullable=False),
 )
 
 # The hand that each enrolled page belongs to, and its handwriting as `model` described it.
