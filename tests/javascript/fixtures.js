@@ -4,11 +4,14 @@
 const sign = (name, kind, key, links_to = null) => ({ name, kind, key, links_to, colour: "#000", glyph: name[0] });
 
 export const RULES = {
-  vocabulary: [
-    sign("neume", "neumes", "9"),
-    sign("episema", "marks", "8", "neume"),
-    sign("mora", "marks", "7", "neume"),
-  ],
+  vocabulary: {
+    revision: 0,
+    classes: [
+      sign("neume", "neumes", "9"),
+      sign("episema", "marks", "8", "neume"),
+      sign("mora", "marks", "7", "neume"),
+    ],
+  },
   states: {
     all: ["proposed", "suspected", "accepted", "corrected", "added", "rejected", "unsure", "disputed"],
     undecided: ["proposed", "suspected"],

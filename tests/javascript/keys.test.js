@@ -23,6 +23,11 @@ for (const [what, event, expected] of [
     ["previousPage"],
   ],
   ["a Mac types a bracket with Alt", { key: "]", code: "Digit9", altKey: true }, ["nextPage"]],
+  [
+    "a German keyboard types a slash with Shift and a digit",
+    { key: "/", code: "Digit7", shiftKey: true },
+    ["chooseClass"],
+  ],
   ["a held key sets no class", { key: "8", code: "Digit8", repeat: true }, ["ignore"]],
   ["a held arrow goes on", { key: "ArrowRight", code: "ArrowRight", repeat: true }, ["next"]],
 ])

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { Pages } from "../../staffroom/dashboard/components/review/labels/pages.js";
 import { isComplete, progressOf } from "../../staffroom/dashboard/components/review/labels/progress.js";
 import { Queue, defaultFilters } from "../../staffroom/dashboard/components/review/labels/queue.js";
+import { Vocabulary } from "../../staffroom/dashboard/components/review/labels/vocabulary.js";
 import { IdentityMatrix, RULES, label, provide } from "./fixtures.js";
 
 provide("DOMMatrix", IdentityMatrix);
@@ -12,6 +13,7 @@ provide("createImageBitmap", async () => ({}));
 /** A queue over a pretend server. `stored` has each page's labels by its id, or null for a page that was removed. */
 async function review(stored, filters = {}, { doubtful = [], blind, marked = [] } = {}) {
   const asked = [];
+  const server = { classes: RULES.vocabulary };
   provide("fetch", async (address) => {
     const { pathname, searchParams } = new URL(address, "http://staffroom.invalid");
     const [, route, id] = pathname.split("/").slice(1);
@@ -19,13 +21,21 @@ async function review(stored, filters = {}, { doubtful = [], blind, marked = [] 
       asked.push(Object.fromEntries(searchParams));
       return Response.json(doubtful.map(([page, symbol]) => ({ page, symbol })));
     }
+    if (route === "classes") return Response.json(server.classes);
     if (!stored[id]) return new Response("Removed.", { status: 410 });
     const page = { width: 1000, height: 1000, upright: { turn: 0, stretch: 1 } };
-    return Response.json({ labels: stored[id], gone: [], whole: true, marked, cursor: [1], page });
+    return Response.json({
+      labels: stored[id],
+      gone: [],
+      whole: true,
+      marked,
+      cursor: [server.classes.revision],
+      page,
+    });
   });
-  const pages = new Pages(RULES, { base: "base", messages: [] }, () => "Anna", blind);
+  const pages = new Pages(RULES, new Vocabulary(RULES.vocabulary), { base: "base", messages: [] }, () => "Anna", blind);
   const queue = new Queue(pages, { ...defaultFilters(pages.vocabulary), ...filters });
-  return { queue, pages, asked, page: await pages.get(1).load() };
+  return { queue, pages, asked, server, page: await pages.get(1).load() };
 }
 
 const decide = (page, id, state) => page.stage({ ...page.labels.get(id), state, key: `${id}` }, "Anna");
@@ -116,4 +126,22 @@ test("a complete page is open again once a verified sign loses what it is tied t
   assert.deepEqual([isComplete(page, ["marks"]), isComplete(page, ["marks", "neumes"])], [true, false]);
   decide(page, 0, "rejected");
   assert.equal(isComplete(page, ["marks"]), false);
+});
+
+test("edits that still wait follow a rename, and a retired class leaves the page", async () => {
+  const stored = { 1: [label(0), label(1, "proposed", { label: "episema" })] };
+  const { page, pages, server } = await review(stored);
+  decide(page, 0, "accepted");
+  decide(page, 1, "accepted");
+  const [neume, episema, mora] = RULES.vocabulary.classes;
+  const classes = [neume, { ...episema, retired: true }, { ...mora, name: "dot", former_names: ["mora"] }];
+  server.classes = { revision: 1, classes };
+  stored[1] = [label(0, "proposed", { label: "dot" })];
+  await page.sync();
+  assert.deepEqual(
+    [...page.labels.values()].map(({ id, label: name, state }) => [id, name, state]),
+    [[0, "dot", "accepted"]],
+  );
+  assert.deepEqual([pages.vocabulary.names, pages.vocabulary.nameForKey("8")], [["dot", "neume"], undefined]);
+  assert.deepEqual(pages.vocabulary.everyNameIn("marks"), ["dot", "mora"]);
 });

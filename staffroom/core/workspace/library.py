@@ -53,6 +53,8 @@ class StoredPage:
     """A person has said that the page has music, against the verdict that it is empty."""
     to_review: bool = True
     """False for a page that was added only under Writers."""
+    sensitivity: float = 0.0
+    """How readily the model draws a box here: from -1 for fewer false boxes to 1 for fewer misses."""
 
     @property
     def in_review(self) -> bool:

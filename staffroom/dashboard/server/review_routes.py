@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 # These limits are judgements. They lie far beyond what the review asks for, and keep each request small.
 _LONGEST_QUEUE = 100_000
 _MOST_NAMES = 200
-_MOST_HEIGHT_PER_WIDTH = 20
+_LONGEST_VISITOR = 100
+_MOST_SLENDER = 20
 _LARGEST_NUMBER = 2**53
 
 _Number = Annotated[int, Field(ge=-_LARGEST_NUMBER, le=_LARGEST_NUMBER)]
@@ -31,7 +32,7 @@ _HAS_MUSIC = TypeAdapter[bool](StrictBool)
 
 
 class _ChangesQuery(BaseModel):
-    since: Annotated[tuple[_Number, ...], CommaSeparated] = ()
+    since: Annotated[tuple[_Number, ...], Field(min_length=3, max_length=4), CommaSeparated] = ()
     blind: str = ""
 
 
@@ -44,7 +45,7 @@ class _HeadQuery(BaseModel):
 
 
 class _QueueQuery(BaseModel):
-    labels: _Names
+    classes: str = "all"
     states: _Names
     limit: PositiveInt
 
@@ -54,11 +55,26 @@ class _SheetQuery(BaseModel):
     after: Annotated[tuple[_Number, _Number], CommaSeparated] = (0, 0)
 
 
+class _Sensitivity(BaseModel):
+    value: Annotated[FiniteFloat, Field(strict=True)]
+    whole_file: StrictBool = False
+
+
+class _Visit(BaseModel):
+    page: _Number
+    author: str
+    kinds: Annotated[list[str], Field(max_length=_MOST_NAMES)] | None = None
+
+
+_SENSITIVITY = TypeAdapter(_Sensitivity)
+_VISIT = TypeAdapter(_Visit)
+
+
 def _as_box(sides: tuple[int, int, int, int]) -> Box:
     from staffroom.core.scores.symbols import Box
 
     box = Box(*sides)
-    if not 0 < box.height <= _MOST_HEIGHT_PER_WIDTH * box.width:
+    if not 0 < max(box.width, box.height) <= _MOST_SLENDER * min(box.width, box.height):
         raise StaffroomError("A box must have an area.")
     return box
 
@@ -67,6 +83,12 @@ def _pages(call: Call) -> list[dict[str, Any]]:
     from staffroom.core.workspace.review.editing import page_list
 
     return page_list(call.workspace)
+
+
+def _classes(call: Call) -> dict[str, Any]:
+    from staffroom.core.workspace.review.editing import classes_now
+
+    return classes_now(call.workspace)
 
 
 def _labels(call: Call) -> dict[str, Any]:
@@ -109,10 +131,39 @@ def _has_music(call: Call) -> None:
     reread_as_music(call.workspace, call.page, call.json(_HAS_MUSIC))
 
 
+def _sensitivity(call: Call) -> None:
+    from staffroom.core.workspace.review.editing import reread_with_sensitivity
+
+    wanted = call.json(_SENSITIVITY)
+    reread_with_sensitivity(call.workspace, call.page, wanted.value, wanted.whole_file)
+
+
+def _visitor(call: Call) -> str:
+    return str(call.request.path_params["visitor"])[:_LONGEST_VISITOR]
+
+
+def _open(call: Call) -> list[str]:
+    visit = call.json(_VISIT)
+    page = call.workspace.library.find(visit.page)
+    return call.workspace.presence.open(_visitor(call), page, visit.author) if page else []
+
+
+def _leave(call: Call) -> None:
+    call.workspace.presence.leave(_visitor(call))
+
+
+def _next_free(call: Call) -> dict[str, Any]:
+    visit = call.json(_VISIT)
+    shown = call.workspace.library.find(visit.page)
+    page, reason = call.workspace.presence.next_free_page(_visitor(call), visit.author, after=shown, kinds=visit.kinds)
+    return {"page": page.id if page else None, "reason": reason}
+
+
 def _queue(call: Call) -> list[dict[str, Any]]:
+    from staffroom.core.workspace.review.editing import doubtful_places
+
     query = call.query(_QueueQuery)
-    places = call.workspace.overview.most_doubtful(query.labels, query.states, min(query.limit, _LONGEST_QUEUE))
-    return [place._asdict() for place in places]
+    return doubtful_places(call.workspace, query.classes, query.states, min(query.limit, _LONGEST_QUEUE))
 
 
 def _sheet(call: Call) -> dict[str, Any]:
@@ -135,6 +186,7 @@ def _edits(call: Call) -> Response:
 
 
 REVIEW_ROUTES = [
+    route("/classes", _classes),
     route("/pages", _pages),
     route("/pages/{page:int}", _labels),
     route("/pages/{page:int}/image", _image),
@@ -143,6 +195,10 @@ REVIEW_ROUTES = [
     route("/pages/{page:int}/staff-space", _staff_space, "POST"),
     route("/pages/{page:int}/measured-staff-space", _measured_staff_space),
     route("/pages/{page:int}/has-music", _has_music, "POST"),
+    route("/pages/{page:int}/sensitivity", _sensitivity, "POST"),
+    route("/visits/{visitor}/open", _open, "POST"),
+    route("/visits/{visitor}/leave", _leave, "POST"),
+    route("/visits/{visitor}/next-free", _next_free, "POST"),
     route("/queue", _queue),
     route("/sheet", _sheet),
     route("/edits", _edits, "POST"),

@@ -157,11 +157,62 @@ def test_a_malformed_request_is_refused_and_says_what_is_wrong(tab, server):
         (f"{page}/crop?box=1,2,3", None, "'box'"),
         (f"{page}/crop?box=0,0,0,0", None, "an area"),
         (f"{page}/accidental", None, "'head'"),
-        ("queue?labels=sharp&states=proposed&limit=many", None, "'limit'"),
+        ("queue?classes=sharp&states=proposed&limit=many", None, "'limit'"),
         (f"sheet?label=sharp&after=1,{2**64}", None, "'after'"),
         (f"{page}/staff-space", "[20]", "content is invalid"),
         (f"{page}/has-music", '"no"', "content is invalid"),
+        (f"{page}/sensitivity", '{"value": "high"}', "content is invalid"),
+        (f"{page}/sensitivity", '{"value": 2}', "runs from -1"),
+        ("visits/tab/next-free", '{"page": 1, "author": "Bo", "kinds": ["clef"]}', "not 'clef'"),
     ]:
         address = f"/{base_url(server.workspace.folder)}/{path}"
         response = tab.request.post(address, data=body.encode()) if body else tab.request.get(address)
         assert (response.status, wrong in response.text()) == (400, True), path
+
+
+def test_many_classes_are_searched_drawn_and_completed_while_they_change(tab, server):
+    """It comes last, since the file's other tests expect the six standard classes."""
+    workspace, head = server.workspace, Symbol(0, NOTE_HEAD, Box(135, 120, 24, 20), shape="black")
+    first, second = (page_with(server, BLANK, [head]) for _ in range(2))
+    open_page(tab, first, "Anna")
+    with workspace.database.writing() as connection:
+        workspace.classes.add_within(connection, [*(f"sign {number}" for number in range(200)), "<b>long, thin"])
+    expect(tab.get_by_role("button", name="Other class…")).to_be_visible()
+    tab.locator(".filter-search").click()
+    tab.keyboard.type("note\n")
+    press(tab, "Shift+S")
+    expect(tab.locator(".name")).to_have_text("Note head, half")
+
+    tab.route("**/edits", lambda route: route.abort())
+    drag(tab, (300, 100), (300, 400))
+    tab.keyboard.type("/long, th\n")
+    drag_box(tab, Box(500, 100, 12, 8))
+    workspace.classes.rename("<b>long, thin", "stroke")
+    expect(tab.locator(".name")).to_have_text("Stroke")
+    press(tab, "Shift+C")
+    tab.get_by_role("button", name="Tick none").click()
+    tab.get_by_label("Stroke").check()
+    tab.get_by_role("button", name="Confirm").click()
+    expect(tab.locator(".toast")).to_contain_text("complete for stroke, and open for 202 classes")
+    tab.unroute("**/edits")
+    saved(tab)
+    symbols = sorted((label.symbol for label in decided(server, first).values()), key=lambda symbol: symbol.box)
+    assert [(each.label, each.shape) for each in symbols] == [(NOTE_HEAD, "half"), ("stroke", None), ("stroke", None)]
+    assert workspace.labels.review(first).complete == {"stroke"}
+
+    press(tab, "Shift+C")
+    expect(tab.locator(".effect")).to_contain_text("202 classes")
+    workspace.classes.add("late")
+    press(tab, "Enter")
+    expect(tab.locator(".finish")).to_contain_text("203 of 204 classes")
+    saved(tab)
+    assert set(workspace.vocabulary.kinds) - workspace.labels.review(first).complete == {"late"}
+
+    tab.locator(".filter-search").click()
+    tab.keyboard.type("late\n")
+    workspace.presence.open("another tab", second, "Bo")
+    press(tab, "Shift+F")
+    expect(tab.locator(".toast")).to_have_text("No page is free. 1 other page is unfinished, and open with Bo.")
+    workspace.presence.leave("another tab")
+    press(tab, "Shift+F")
+    expect(tab.get_by_label("Page", exact=True)).to_have_text(second.title)

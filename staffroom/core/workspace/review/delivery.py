@@ -53,9 +53,10 @@ class _SentMark(BaseModel):
     kind: _Text
     complete: bool
     run: _Id | None = None
+    classes: tuple[_Text, ...] | None = None
 
     def to_edit(self) -> Mark:
-        return Mark(self.kind, self.complete, self.run, self.key)
+        return Mark(self.kind, self.complete, self.run, self.key, self.classes)
 
 
 class _SentLabel(BaseModel):
@@ -69,11 +70,12 @@ class _SentLabel(BaseModel):
     run: _Id | None = None
     note_head: _Id | Literal["nearest"] | None = None
     key_signature: bool | None = None
+    shape: _Text | None = None
     comment: _Text | None = None
 
     def to_edit(self) -> Edit:
         head = None if self.note_head == "nearest" else self.note_head
-        symbol = Symbol(self.id, self.label, Box(*self.box), self.score, head, bool(self.key_signature))
+        symbol = Symbol(self.id, self.label, Box(*self.box), self.score, head, bool(self.key_signature), self.shape)
         to_nearest = self.note_head == "nearest"
         return Edit(symbol, self.state, self.builds_on, self.run, self.comment or "", to_nearest, self.key)
 

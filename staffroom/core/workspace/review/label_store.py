@@ -58,10 +58,10 @@ class Labels:
         with self._reading(page.id) as log:
             return log.last_run()
 
-    def propose(self, page: StoredPage, detection: Detection) -> ModelRun:
+    def propose(self, page: StoredPage, detection: Detection, **asked: object) -> ModelRun:
         """Store a model's symbols for the page. No decision changes, and no rejected symbol comes back.
 
-        Symbols of classes that the workspace does not have are left out.
+        Symbols of classes that the workspace does not have are left out. `asked` sets further fields of the run.
         """
         analysis = detection.page.analyse()
         about = {
@@ -72,6 +72,7 @@ class Labels:
             "reason": detection.reason,
             "rotation": analysis.rotation,
             "pixel_aspect": analysis.pixel_aspect,
+            **asked,
         }
         suspected = {symbol.id for symbol in detection.suspected}
         with self._writing(page.id) as log:

@@ -12,20 +12,17 @@ from sqlalchemy import BindParameter, Select, bindparam, select, tuple_
 from staffroom.core.annotation.labels import DISPUTED, PROPOSED, UNSURE, VERIFIED, Label
 from staffroom.core.annotation.progress import PageStatus, Progress, summed_up
 from staffroom.core.music.vocabulary import Vocabulary
-from staffroom.core.scores.symbols import Box, Symbol
+from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.upright import Upright
 from staffroom.core.workspace.library import IN_REVIEW, Library, StoredPage
-from staffroom.core.workspace.review.page_log import ModelRun, PageLog
+from staffroom.core.workspace.review.crops import crops_around
+from staffroom.core.workspace.review.page_log import PageLog
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import current, pages, progress
 from staffroom.core.workspace.storage.stored_vocabulary import read_vocabulary
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-_TALLEST_IN_CROP = 4.4
-"""Of a crop's five units of height, how many its symbol may fill. A taller one is shown smaller. A judgement."""
 
 
 class QueuedSymbol(NamedTuple):
@@ -100,7 +97,7 @@ class Overview:
         order = current.c.page, current.c.symbol
         query = _places(bindparam("label"), PROPOSED).where(tuple_(*order) > tuple_(*after))
         query = query.order_by(*order).limit(limit)
-        sheet = []
+        found = []
         with self._database.reading() as connection:
             vocabulary = read_vocabulary(connection)
             names = _stored_names([label], vocabulary)
@@ -109,11 +106,11 @@ class Overview:
                 log, stored = PageLog(connection, page, vocabulary), self._library.find(page)
                 labels, run = log.labels({row.symbol for row in rows}), log.last_run()
                 assert stored
-                sheet += [
-                    SheetItem(stored, labels[number], _context(labels[number].symbol, run), Upright.of(run))
-                    for number in sorted(labels)
-                ]
-        return sheet
+                found += [(stored, labels[number], run) for number in sorted(labels)]
+        crops = crops_around([(label.symbol, run) for _, label, run in found])
+        return [
+            SheetItem(page, label, crop, Upright.of(run)) for (page, label, run), crop in zip(found, crops, strict=True)
+        ]
 
 
 def next_unfinished(progress: Sequence[PageProgress]) -> StoredPage:
@@ -143,16 +140,6 @@ def as_frame(progress: Iterable[PageProgress]) -> pd.DataFrame:
         for each in progress
     ]
     return pd.DataFrame(rows, columns=columns)
-
-
-def _context(symbol: Symbol, run: ModelRun | None) -> Box:
-    """The crop around a symbol: six by five staff spaces, with room on the right for an accidental's note head."""
-    box = Upright.of(run).box(symbol.box)
-    staff_space = (run and run.staff_space) or box.width
-    unit = max(1, round(max(staff_space, box.height / _TALLEST_IN_CROP)))
-    to_the_left = 2.3 if symbol.is_accidental else 3
-    x, y = box.centre
-    return Box(round(x - to_the_left * unit), round(y - 2.5 * unit), 6 * unit, 5 * unit)
 
 
 def _stored_names(labels: Iterable[str], vocabulary: Vocabulary) -> list[str]:

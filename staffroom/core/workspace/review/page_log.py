@@ -57,6 +57,10 @@ class ModelRun:
     """Degrees by which the page is turned clockwise in its stored pixels. None if the run did not measure it."""
     pixel_aspect: float | None = None
     """A stored pixel's height over its width."""
+    sensitivity: float | None = None
+    """With which the model looked. None stands for 0."""
+    classes: str | None = None
+    """A JSON list of the classes that the model looked for, under its own names. None stands for the standard six."""
 
 
 class Moment(NamedTuple):

@@ -1,5 +1,6 @@
 """Pages as the review shows them, kept on disk so that opening one decodes no scan."""
 
+import math
 import threading
 from contextlib import suppress
 from functools import lru_cache
@@ -19,6 +20,8 @@ PREVIEW_STAFF_SPACE = 24
 """The staff space in pixels that a preview aims at. A judgement of what is enough to check a box."""
 _SIDES = (2000, 8000)
 """The least and the most pixels that a preview's longer side is asked to have."""
+_MOST_SHRINKING = 8
+"""A crop is cut at most so many times larger than it is shown, which bounds its memory."""
 _AS_STORED = Upright()
 _DECODING = threading.Lock()
 
@@ -53,7 +56,12 @@ class Previews:
         self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright = _AS_STORED
     ) -> bytes:
         """A part of the upright page as a JPEG of that width."""
-        return cv2.imencode(".jpg", self.part(stored, staff_space, box, width, upright))[1].tobytes()
+        # Cutting a large sign straight to a small size would skip thin lines, so it is cut larger and then shrunk.
+        in_preview = box.width * self.pixels(stored, staff_space).shape[1] / stored.width
+        factor = min(math.ceil(in_preview / width), _MOST_SHRINKING)
+        large = self.part(stored, staff_space, box, width * factor, upright)
+        size = width, max(1, round(len(large) / factor))
+        return cv2.imencode(".jpg", cv2.resize(large, size, interpolation=cv2.INTER_AREA))[1].tobytes()
 
     def part(self, stored: StoredPage, staff_space: float | None, box: Box, width: int, upright: Upright) -> Grey:
         """A part of the upright page, that many pixels wide. What lies beyond the page is white."""

@@ -1,11 +1,14 @@
 /**
  * The review component. It talks to the workspace's own routes, so no key press waits for Streamlit.
  *
- * labels/ holds the data and its way to the server, views/ the page and the sheet, and controls/ the keys and buttons.
+ * labels/ holds the data and its way to the server, views/ the page and the sheet, controls/ the keys and buttons,
+ * and dialogs/ the questions that it asks.
  */
 
 import { GONE } from "../shared/server.js";
-import { actionsOf } from "./controls/actions.js";
+import { AT_ONCE, actionsOf } from "./controls/actions.js";
+import { rememberPlace, resume } from "./controls/address.js";
+import { ClassControls } from "./controls/classes.js";
 import { buildControls, listen } from "./controls/controls.js";
 import { showState } from "./controls/panel.js";
 import { Editor } from "./labels/editor.js";
@@ -13,6 +16,7 @@ import { authorOf } from "./labels/labels.js";
 import { memoryOf } from "./labels/memory.js";
 import { outboxOf } from "./labels/outbox.js";
 import { Pages } from "./labels/pages.js";
+import { Presence } from "./labels/presence.js";
 import { Queue, defaultFilters } from "./labels/queue.js";
 import { Vocabulary } from "./labels/vocabulary.js";
 import { Decisions } from "./views/decisions.js";
@@ -70,11 +74,13 @@ export class Review {
     this.outbox = outboxOf(data.base);
     this.memory = memoryOf(data.base);
     this.vocabulary = new Vocabulary(data.rules.vocabulary);
+    this.presence = new Presence(data.base, () => this.author);
+    this.classes = new ClassControls(this);
     this.view = new PageView(this);
     this.decisions = new Decisions(this);
     this.sheet = new Sheet(this);
     this.actions = actionsOf(this);
-    this.buttons = buildControls(this);
+    buildControls(this);
     this.outbox.onNews = (settled) => {
       this.pages.acknowledge(settled);
       if (settled.length) this.outage = "";
@@ -82,8 +88,13 @@ export class Review {
     };
     listen(this);
     listenToPointer(this);
-    this.#resume(new URLSearchParams(location.search));
-    if (!document.activeElement?.matches("input")) root.focus({ preventScroll: true });
+    resume(this);
+    if (!document.activeElement?.matches("input")) this.focus();
+  }
+
+  /** Take the keys back from a button, a menu or a dialog. */
+  focus() {
+    this.root.focus({ preventScroll: true });
   }
 
   /** The name that edits are made under. @returns {string} */
@@ -124,10 +135,12 @@ export class Review {
     if (this.mode === "sheet" && !this.allows(name)) return;
     const { mode } = this;
     const [, perform] = this.actions[name];
-    this.run(
-      () => perform(...parameters),
-      () => this.allows(name) && (name !== "accept" || mode === this.mode),
-    );
+    if (AT_ONCE.includes(name)) perform();
+    else
+      this.run(
+        () => perform(...parameters),
+        () => this.allows(name) && (name !== "accept" || mode === this.mode),
+      );
   }
 
   /** Bring the screen up to date. */
@@ -159,7 +172,7 @@ export class Review {
   async showPage(id, symbol) {
     this.root.dataset.mode = this.mode = "page";
     await this.view.open(id, symbol);
-    this.rememberPlace();
+    rememberPlace(this);
   }
 
   /**
@@ -183,7 +196,7 @@ export class Review {
   /** Change to the sheet view, for a class. */
   showSheet(label = this.sheet.label) {
     this.root.dataset.mode = this.mode = "sheet";
-    this.part(".sheet-class").value = label;
+    this.classes.noteUse(label);
     return this.sheet.open(label);
   }
 
@@ -203,7 +216,7 @@ export class Review {
     if (!upload || upload.name === this.memory.upload) return false;
     this.memory.upload = upload.name;
     this.run(() => {
-      this.#leaveQueue();
+      this.leaveQueue();
       return this.showPageOrAnother(upload.page);
     });
     return true;
@@ -211,29 +224,32 @@ export class Review {
 
   /** Change some of the filters, and start a queue with them. @param {Partial<Filters>} changes */
   setFilters(changes) {
-    const filters = { ...defaultFilters(this.vocabulary), ...this.memory.filters, ...changes };
-    this.memory.filters = filters;
+    const defaults = defaultFilters(this.vocabulary);
+    const filters = { ...defaults, ...Object.assign(this.memory.filters, changes) };
+    filters.classes = this.vocabulary.choiceNow(filters.classes) ?? defaults.classes;
     for (const [name, value] of Object.entries(filters)) this.part(`select.${name}`).value = value;
     this.queue = new Queue(this.pages, filters);
   }
 
-  /** Write what is shown into the tab's address, for a reload or a bookmark. */
-  rememberPlace() {
-    if (!this.root.isConnected) return;
-    const url = new URL(location.href);
-    for (const name of ["symbol", "unsure", "sheet"]) url.searchParams.delete(name);
-    if (this.view.page) url.searchParams.set("page", String(this.view.page.id));
-    if (this.mode === "sheet") url.searchParams.set("sheet", this.sheet.label);
-    if (url.href !== location.href) history.replaceState(history.state, "", url);
+  /** Change filters as the user asks, and go to the first box that fits them. @param {Partial<Filters>} changes */
+  applyFilters(changes) {
+    this.setFilters(changes);
+    // Whoever goes through the clefs and draws a box has found a missed clef.
+    if (this.vocabulary.standsAlone(changes.classes)) this.decisions.classToAdd = changes.classes;
+    this.classes.noteUse(changes.classes);
+    this.view.select(null);
+    return this.view.page && this.view.step(1);
   }
 
   /** Note that the view has opened a page, and soon fetch the next one ahead. @param {Page} page */
   onPage(page) {
-    this.rememberPlace();
+    rememberPlace(this);
     localStorage.setItem(`${this.data.base}/page`, String(page.id));
-    this.part(".pages").replaceChildren(new Option(`${page.id}. ${page.title}`, String(page.id)));
+    this.part(".pages").replaceChildren(new Option(this.pages.titleOf(page), String(page.id)));
     clearTimeout(this.#lookingAhead);
     this.#lookingAhead = setTimeout(async () => {
+      // The doubtful order changes the page with nearly every key, so there the polling reports it.
+      if (this.queue.order === "reading" && this.root.isConnected) this.presence.report(page.id);
       if (!this.pages.neighbour(page.id, 1)) await this.pages.refreshList().catch(() => {});
       const next = this.queue.order === "reading" && this.pages.neighbour(page.id, 1);
       if (next) this.pages.loadAhead(next.id);
@@ -244,13 +260,14 @@ export class Review {
   startOver() {
     const blind = this.part(".blind").checked ? this.author : undefined;
     localStorage.setItem(`${this.data.base}/blind`, blind ?? "");
-    this.pages = new Pages(this.data.rules, this.outbox, () => blind ?? this.author, blind);
+    this.pages = new Pages(this.data.rules, this.vocabulary, this.outbox, () => blind ?? this.author, blind);
     this.pages.onChange = () => this.update();
     this.pages.onDispute = (page, { versions }) =>
       this.say(
         `${versions.map(authorOf).join(" and ")} decided differently on one box of ${page.title}. Both are kept.`,
       );
     this.pages.onGone = (page) => page === this.view.page && this.run(() => this.#leave(page));
+    this.pages.onClasses = () => this.#followClasses();
     const history = (this.memory.histories[blind ? `blind ${blind}` : "main"] ??= {
       done: [],
       undone: [],
@@ -265,7 +282,7 @@ export class Review {
   async poll() {
     const { view, sheet } = this;
     try {
-      await (view.page?.sync() ?? this.pages.refreshList());
+      await (view.page?.sync() ?? Promise.all([this.pages.refreshList(), this.pages.refreshClasses()]));
       this.outage = "";
     } catch (error) {
       this.outage = error.status === GONE ? "" : error.message;
@@ -278,32 +295,17 @@ export class Review {
     if (lacksPage()) await this.run(() => this.showPageOrAnother(this.memory.page ?? this.data.page), lacksPage);
   }
 
-  /**
-   * Open what a link asks for, or else go on where this tab, or this browser, left off.
-   * @param {URLSearchParams} query
-   */
-  #resume(query) {
-    const { memory, data } = this;
-    /** @param {string} name */
-    const numberIn = (name) => (/^\d{1,16}$/.test(query.get(name)) ? Number(query.get(name)) : undefined);
-    const last = Number(localStorage.getItem(`${data.base}/page`)) || data.page;
-    const [page, symbol, sheet] = [numberIn("page") ?? last, numberIn("symbol"), query.get("sheet")];
-    if (query.has("symbol") || query.has("unsure")) this.part(".blind").checked = false;
-    this.startOver();
-    if (this.showUpload(data.upload)) return;
-    const isResumed = page === memory.page && !query.has("symbol");
-    if (query.has("page") && !isResumed) this.#leaveQueue();
-    const selected = isResumed ? memory.symbol : symbol;
-    if (query.has("unsure")) this.run(() => this.showSetAside("all"));
-    else if (this.vocabulary.names.includes(sheet) && !this.pages.blind)
-      this.run(() => this.showSheet(sheet).then(() => this.view.open(page, selected).catch(() => {})));
-    else this.run(() => this.showPageOrAnother(page, selected));
-  }
-
   /** Go back to reading order and any state: whoever asks for one page wants to stay on it, and see all of it. */
-  #leaveQueue() {
+  leaveQueue() {
     const { order, states } = defaultFilters(this.vocabulary);
     this.setFilters({ order, states });
+  }
+
+  /** Bring the controls, the queue and the sheet in line with classes that someone has changed. */
+  #followClasses() {
+    this.classes.build();
+    this.setFilters({ classes: this.queue.classes });
+    this.run(() => this.sheet.followClasses());
   }
 
   /** Move on from a page that was removed while it was open. @param {Page} page */

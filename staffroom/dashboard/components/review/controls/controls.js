@@ -1,9 +1,9 @@
 /** Wiring the review's menus, buttons and keys, and its polling. */
 
 import { element } from "../../shared/elements.js";
-import { asTitle, inWords } from "../labels/labels.js";
+import { asTitle } from "../labels/labels.js";
 import { defaultFilters } from "../labels/queue.js";
-import { REPEATING, actionOf, helpTable } from "./keys.js";
+import { REPEATING, actionOf } from "./keys.js";
 import { dismissConnectionDialog } from "./streamlit.js";
 
 /** @import { Review } from "../review.js" */
@@ -16,36 +16,18 @@ const AUTHOR_KEY = "staffroom/name";
 /** While a new component loads, the last one lingers on screen. Aborting this stops it from hearing the keys too. */
 let listening = new AbortController();
 
-/**
- * Fill in what depends on the vocabulary or on this browser, and return all buttons that perform an action.
- * @param {Review} review @returns {HTMLButtonElement[]}
- */
+/** Fill in what depends on the workspace or on this browser. @param {Review} review */
 export function buildControls(review) {
-  const { data, root, vocabulary } = review;
-  buildKindControls(review);
-  for (const { name, key, colour } of vocabulary.classes) {
-    const button = element("button", { ariaPressed: "false" }, asTitle(name), key && element("kbd", {}, key));
-    button.style.setProperty("--colour", colour);
-    Object.assign(button.dataset, { action: "relabel", label: name });
-    review.part(".class-buttons").append(button);
-    for (const menu of ["select.classes", ".sheet-class"]) review.part(menu).add(new Option(`${asTitle(name)}s`, name));
+  const { data } = review;
+  review.classes.build();
+  for (const shape of data.rules.head_shapes) {
+    const button = element("button.for-head", { ariaPressed: "false", title: "Its shape: Shift+S" }, asTitle(shape));
+    Object.assign(button.dataset, { action: "shape", value: shape });
+    review.part(".tools").append(button);
   }
-  review.part(".help form").prepend(helpTable(vocabulary));
   review.part(".prompt input").maxLength = data.rules.max_comment_length;
   Object.assign(review.part(".author"), { value: localStorage.getItem(AUTHOR_KEY) ?? "", placeholder: data.author });
   review.part(".blind").checked = Boolean(localStorage.getItem(`${data.base}/blind`));
-  return [...root.querySelectorAll("button")].filter(({ dataset }) => dataset.action);
-}
-
-/** Name the kinds in the menu of classes, and on the buttons that complete a page. @param {Review} review */
-function buildKindControls(review) {
-  const { kinds, mainKind } = review.vocabulary;
-  // A kind with a single class would only repeat that class's own entry.
-  const listed = kinds.filter((kind) => kind === mainKind || review.vocabulary.namesOfKind(kind).length > 1);
-  review.part("select.classes").prepend(...listed.map((kind) => new Option(asTitle(kind), kind)));
-  review.part(".main-kind").textContent = asTitle(mainKind);
-  const others = kinds.slice(1).map(inWords).join(" and ");
-  Object.assign(review.part(".other-kinds"), { textContent: others && `${asTitle(others)} too`, hidden: !others });
 }
 
 /** Have the review hear its buttons, menus and keys, and start its polling. @param {Review} review */
@@ -60,14 +42,15 @@ export function listen(review) {
 
 /** @param {Review} review */
 function listenToButtons(review) {
-  for (const button of review.buttons)
-    button.onclick = ({ detail: clicks }) => {
-      const { action, label } = button.dataset;
-      // After a mouse click, Enter should accept, not press the same button again.
-      if (clicks) review.root.focus({ preventScroll: true });
-      if (clicks !== 2 || REPEATING.includes(action)) review.perform(action, label);
-    };
-  review.part(".prompt .cancel").onclick = () => review.part(".prompt").close();
+  review.root.onclick = ({ target, detail: clicks }) => {
+    /** @type {HTMLElement} */
+    const button = /** @type {Element} */ (target).closest("button[data-action]");
+    if (!button) return;
+    const { action, value } = button.dataset;
+    // After a mouse click, Enter should accept, not press the same button again.
+    if (clicks) review.focus();
+    if (clicks !== 2 || REPEATING.includes(action)) review.perform(action, value);
+  };
 }
 
 /** @param {Review} review */
@@ -78,16 +61,12 @@ function listenToMenus(review) {
     const menu = review.part(selector);
     menu.onchange = () => {
       const { value } = menu;
-      review.root.focus({ preventScroll: true });
+      review.focus();
       review.run(() => action(value));
     };
   };
   for (const name of Object.keys(defaultFilters(review.vocabulary)))
-    onChange(`select.${name}`, (value) => {
-      review.setFilters({ [name]: value });
-      view.select(null);
-      return view.page && view.step(1);
-    });
+    onChange(`select.${name}`, (value) => review.applyFilters({ [name]: value }));
   onChange(".pages", (id) => view.open(Number(id)));
   onChange(".sheet-class", (label) => review.showSheet(label));
   onChange(".author", (name) => localStorage.setItem(AUTHOR_KEY, name));
@@ -132,11 +111,17 @@ function listenToDocument(review, controller) {
   /** @type {Promise<void> | null} */
   let polling = null;
   const poll = whileShown(() => {
+    // A hidden tab still has its page open.
+    if (view.page) review.presence.report(view.page.id);
     if (!document.hidden) polling ??= review.poll().finally(() => (polling = null));
   });
   const timer = setInterval(poll, POLL_MILLISECONDS);
   for (const type of ["visibilitychange", "focus"]) addEventListener(type, poll, options);
-  controller.signal.addEventListener("abort", () => clearInterval(timer));
+  addEventListener("pagehide", () => review.presence.leave(), options);
+  controller.signal.addEventListener("abort", () => {
+    clearInterval(timer);
+    review.presence.leave();
+  });
 }
 
 /**
@@ -149,7 +134,7 @@ async function listPages(review) {
     review.part(".pages").replaceChildren(
       ...pages.list.map(({ id, title, status }) => {
         const shown = id === view.page?.id;
-        return new Option(`${id}. ${title}${shown || pages.blind ? "" : ` · ${status}`}`, String(id), shown, shown);
+        return new Option(`${title}${shown || pages.blind ? "" : ` · ${status}`}`, String(id), shown, shown);
       }),
     );
   if (pages.list.length) fill();

@@ -12,31 +12,30 @@ const DECISIONS = [
   [{ a: "accept", enter: "accept" }, "A  Enter", "Accept, and go on"],
   [{ x: "reject", delete: "reject", backspace: "reject" }, "X  Delete", "Reject, and go on"],
 ];
-/** @type {Shortcut[]} */
+/** @type {Shortcut[]} A new key needs Shift: the plain letters that are left belong to the user's classes. */
 const OTHER_SHORTCUTS = [
+  [{ "/": "chooseClass" }, "/", "Set the class by typing its name"],
   [{ u: "unsure" }, "U", "Set aside as unsure, with a comment"],
   [{ k: "key" }, "K", "In a key signature, or not"],
+  [{ "shift s": "nextShape" }, "Shift + S", "Give the note head its next shape: black, half or whole"],
   [{ arrowright: "next", arrowleft: "previous" }, "→  ←", "Next and previous box"],
   [{}, "Shift + arrows", "Nudge the box"],
   [{}, "Alt + Shift + arrows", "Widen, narrow, lengthen or shorten it"],
   [{ z: "undo", "control z": "undo" }, "Z", "Undo"],
   [{ y: "redo", "control y": "redo", "shift z": "redo", "control shift z": "redo" }, "Y", "Redo"],
-  [
-    { c: "complete", "shift c": "completeAll" },
-    "C  Shift + C",
-    "Complete the page, or open it again: its {main kind}, or {other kinds} too",
-  ],
+  [{ c: "complete", "shift c": "completeAll" }, "C  Shift + C", "Complete the page, or open it again: {which kinds}"],
   [
     { "]": "nextPage", pagedown: "nextPage", "[": "previousPage", pageup: "previousPage" },
     "]  [  PgDn  PgUp",
     "Next and previous page",
   ],
+  [{ "shift f": "freePage" }, "Shift + F", "The next unfinished page that nobody else has open"],
   [{ "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", 0: "fit" }, "+  −  0", "Zoom, or see the whole page"],
   [{ n: "add", r: "redraw", t: "tie" }, "N  R  T", "Then drag a new box, redraw this one, or click its note head"],
   [{ "?": "help", h: "help" }, "?", "This help"],
 ];
 const POINTER = [
-  ["Drag", "Draw a missed symbol; a digit then sets its class"],
+  ["Drag", "Draw a missed symbol; then set its class"],
   ["Drag the selected box", "Move it, or resize it by an edge or corner. Shift draws instead"],
   ["Click a note head", "Have its accidental proposed"],
   ["Shift + click a note head", "Tie the selected accidental to it"],
@@ -88,24 +87,20 @@ function classDigit(event, vocabulary) {
   return digit && isPlain && vocabulary.nameForKey(digit) ? digit : undefined;
 }
 
-/** The table of all keys and gestures, for the help. @param {Vocabulary} vocabulary */
+/** The rows of the help's table, with all keys and gestures. @param {Vocabulary} vocabulary */
 export function helpTable(vocabulary) {
-  const keys = vocabulary.classes.map(({ key }) => key).filter(Boolean);
-  const [mainKind, ...otherKinds] = vocabulary.kinds.map(inWords);
+  const keys = vocabulary.classes.map(({ key }) => key.toUpperCase()).join("");
+  const isRange = keys.length > 2 && "123456789".includes(keys);
+  const [mainKind, otherKind] = vocabulary.kinds.map(inWords);
+  let whichKinds = otherKind ? `its ${mainKind}, or ${otherKind} too` : `its ${mainKind}`;
+  if (!vocabulary.isPlain) whichKinds = "the class that you are going through, or any from a list";
   /** @param {Shortcut} shortcut */
-  const row = ([, written, meaning]) => [
-    written,
-    meaning.replace("{main kind}", () => mainKind).replace("{other kinds}", () => otherKinds.join(" and ")),
-  ];
+  const row = ([, written, meaning]) => [written, meaning.replace("{which kinds}", () => whichKinds)];
   const rows = [
     ...DECISIONS.map(row),
-    [`${keys[0]} – ${keys.at(-1)}`, "Set the class"],
+    ...(keys ? [[isRange ? `${keys[0]} – ${keys.at(-1)}` : [...keys].join(" "), "Set the class"]] : []),
     ...OTHER_SHORTCUTS.map(row),
     ...POINTER,
   ];
-  return element(
-    "table",
-    {},
-    ...rows.map(([written, meaning]) => element("tr", {}, element("th", {}, written), element("td", {}, meaning))),
-  );
+  return rows.map(([written, meaning]) => element("tr", {}, element("th", {}, written), element("td", {}, meaning)));
 }

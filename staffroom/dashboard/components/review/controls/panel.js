@@ -1,7 +1,10 @@
 /** The words and buttons around the page or sheet. */
 
-import { asTitle, counted, inWords, linkInWords } from "../labels/labels.js";
-import { isComplete, progressOf } from "../labels/progress.js";
+import { sensitivityInWords } from "../dialogs/sensitivity.js";
+import { asTitle, inWords, linkInWords } from "../labels/labels.js";
+import { completeKinds, progressOf } from "../labels/progress.js";
+import { ALL } from "../labels/vocabulary.js";
+import { kindInHand } from "./completion.js";
 import { showVersions } from "./versions.js";
 
 /** @import { Label } from "../labels/labels.js" */
@@ -11,7 +14,7 @@ import { showVersions } from "./versions.js";
 /** @typedef {(selector: string, text: string) => void} Write Sets the text of one part of the review. */
 
 const HINTS = {
-  add: "Drag around the missed symbol. A digit sets its class; Esc cancels.",
+  add: "Drag around the missed symbol. A class’s key, or /, sets its class; Esc cancels.",
   redraw: "Drag the new box. Esc cancels.",
   tie: "Click the note head. Esc cancels.",
 };
@@ -25,27 +28,31 @@ export function showState(review) {
     if (part.textContent !== text) part.textContent = text;
   };
   review.root.dataset.mode = review.mode;
-  showButtons(review);
+  const complete = completeKinds(review.view.page);
+  showButtons(review, complete);
   showSaving(review, write);
   if (review.mode === "sheet") return showSheet(review, write);
   showPage(review, write);
+  showCompletion(review, complete, write);
   showSelection(review, write);
 }
 
-/** @param {Review} review */
-function showButtons(review) {
-  const { page, selected, tool } = review.view;
-  const { mainKind, kinds } = review.vocabulary;
+/** @param {Review} review @param {Set<string>} complete */
+function showButtons(review, complete) {
+  const { selected, tool } = review.view;
   const pressedActions = [
     tool,
     review.mode,
     selected?.key_signature && "key",
-    isComplete(page, [mainKind]) && "complete",
-    isComplete(page, kinds) && "completeAll",
+    complete.has(kindInHand(review)) && "complete",
+    complete.size === review.vocabulary.kinds.length && "completeAll",
   ];
-  for (const button of review.buttons) {
-    const { action, label } = button.dataset;
-    const isPressed = label ? label === selected?.label : pressedActions.includes(action);
+  /** @type {Record<string, string>} Of the buttons that share an action, the one with this value is pressed. */
+  const pressedValues = { relabel: selected?.label, shape: selected?.shape };
+  for (const button of review.root.querySelectorAll("button")) {
+    const { action, value } = button.dataset;
+    if (!action) continue;
+    const isPressed = value ? value === pressedValues[action] : pressedActions.includes(action);
     button.disabled = !review.allows(action);
     if (button.hasAttribute("aria-pressed")) button.ariaPressed = String(isPressed);
   }
@@ -67,10 +74,11 @@ function showSaving(review, write) {
 }
 
 /** @param {Review} review @param {Write} write */
-function showSheet({ sheet }, write) {
-  const { items, total, unsure, marked } = sheet;
-  const name = inWords(sheet.label);
-  write(".sheet-count", items.length ? `${items.length} of ${counted(total, `proposed ${name}`)}` : "");
+function showSheet({ sheet, vocabulary }, write) {
+  const { items, total, unsure, marked, label } = sheet;
+  const name = inWords(label);
+  write(".sheet-search .title", vocabulary.titleOf(label));
+  write(".sheet-count", items.length ? `${items.length} of ${vocabulary.counted(total, "proposed", label)}` : "");
   write(".set-aside", unsure ? `Decide on ${unsure} set aside` : "");
   if (sheet.ready && !total) write(".sheet-empty", `No proposed ${name} is left. Choose another class.`);
   else write(".sheet-empty", sheet.failed ? "The sheet could not be loaded." : "");
@@ -79,23 +87,29 @@ function showSheet({ sheet }, write) {
 
 /** @param {Review} review @param {Write} write */
 function showPage(review, write) {
-  const { page } = review.view;
+  const { view, queue, vocabulary, presence } = review;
+  const { page } = view;
+  write(".filter-search .title", vocabulary.titleOf(queue.classes));
   review.part(".zoom").hidden = !page;
-  review.part(".no-result").hidden = !page?.run?.reason;
+  // On a page in a notation that the model does not know, the user's own boxes make its verdict beside the point.
+  review.part(".no-result").hidden = !page?.run?.reason || (!page.seems_empty && page.labels.size > 0);
   if (!page) {
     write(".progress", review.root.ariaBusy === "false" ? "No page is open" : "Loading…");
     review.part("progress").value = 0;
     return write(".questions", "");
   }
-  const counts = progressOf(page, review.queue);
-  write(".progress", `${counts.checked} of ${counts.total} ${filteredInWords(review)} checked`);
+  const counts = progressOf(page, queue);
+  write(".progress", `${counts.checked} of ${counts.total} ${vocabulary.pluralOf(queue.classes)} checked`);
   review.part("progress").value = counts.checked / (counts.total || 1);
   const questions = [
     counts.suspected && `${counts.suspected} possible ${counts.suspected > 1 ? "misses" : "miss"}`,
     counts.unsure && `${counts.unsure} unsure`,
     counts.disputed && `${counts.disputed} disputed`,
+    page.awaits_model && "the model has yet to look again",
+    presence.page === page.id && presence.others.length && `also open with ${presence.others.join(", ")}`,
   ];
   write(".questions", questions.filter(Boolean).join(" · "));
+  write(".sensitivity-now", page.sensitivity ? `Sensitivity ${sensitivityInWords(page.sensitivity)}` : "Sensitivity");
   write(".reason", page.run?.reason ?? "");
   review.part(".overrule").hidden = !page.seems_empty;
   review.part(".overruled").hidden = !page.has_music;
@@ -103,19 +117,29 @@ function showPage(review, write) {
   write(".geometry", staffSpace ? `Staff space ${staffSpace.toFixed(1)} px${source}` : "Set the staff space");
 }
 
-/** What the menu of classes lets through, as a plural. @param {Review} review */
-function filteredInWords({ queue: { classes }, vocabulary }) {
-  if (classes === "all") return "symbols";
-  return vocabulary.kinds.includes(classes) ? inWords(classes) : `${inWords(classes)}s`;
+/** Name the buttons that complete a page. @param {Review} review @param {Set<string>} complete @param {Write} write */
+function showCompletion(review, complete, write) {
+  const { kinds, isPlain } = review.vocabulary;
+  const kind = kindInHand(review);
+  write(".main-kind", asTitle(kind));
+  review.part(".main-kind").parentElement.hidden = kind === ALL;
+  review.part(".other-kinds").hidden = kinds.length === 1 && kind !== ALL;
+  write(".other-kinds kbd", kind === ALL ? "C" : "");
+  const some = complete.size ? `${complete.size} of ${kinds.length} classes…` : "All or some classes…";
+  write(".other-kinds .title", isPlain ? `${asTitle(kinds.at(-1))} too` : some);
 }
 
 /** @param {Review} review @param {Write} write */
 function showSelection(review, write) {
+  const { vocabulary, decisions } = review;
   const { page, selected } = review.view;
   const isPossibleMiss = selected?.state === "suspected";
   if (!selected) write(".name", "No box selected");
-  else write(".name", isPossibleMiss ? `A missed ${inWords(selected.label)}?` : asTitle(selected.label));
-  write(".about", selected ? describe(selected, page) : "Click a box, or press →.");
+  else if (isPossibleMiss) write(".name", `A missed ${inWords(selected.label)}?`);
+  else write(".name", [asTitle(selected.label), selected.shape].filter(Boolean).join(", "));
+  const next = vocabulary.isPlain ? "" : ` A box that you draw becomes: ${inWords(decisions.classToAdd)}.`;
+  write(".about", selected ? describe(selected, page) : `Click a box, or press →.${next}`);
+  review.part(".tools").classList.toggle("on-head", review.allows("shape"));
   write(".comment", selected?.versions ? "" : (selected?.comment ?? ""));
   write(".accept-text", isPossibleMiss ? "Add it" : "Accept");
   write(".reject-text", isPossibleMiss ? "No" : "Reject");

@@ -48,6 +48,7 @@ function describe(version, versions, page) {
   const what = isVerified(version, page)
     ? [
         inWords(label),
+        version.shape,
         `${box[2]} × ${box[3]} at ${box[0]}, ${box[1]}`,
         whichHead(version, versions, page) ?? linkInWords(version, page),
       ]

@@ -83,7 +83,7 @@ export class DoubtfulPlaces {
     // The main review's states must not choose what a blind reviewer sees.
     const states = this.pages.blind ? this.pages.states.all : this.queue.statesWanted;
     const limit = this.#known.size + PLACES_FETCHED_AT_ONCE;
-    return ask(`${this.pages.base}/queue`, { labels: this.queue.labelsWanted, states, limit });
+    return ask(`${this.pages.base}/queue`, { classes: this.queue.classes, states, limit });
   }
 
   /**

@@ -7,7 +7,8 @@ import { restoredComment } from "./labels.js";
 /** @import { Pages } from "./pages.js" */
 
 /**
- * @typedef {Partial<Label> & {kind?: string, complete?: boolean}} Content A label, or a mark that a kind is complete.
+ * @typedef {Partial<Label> & {kind?: string, complete?: boolean, classes?: string[]}} Content A label, or a mark that a
+ *   kind is complete, with the names of the classes that the user knew it to have.
  * @typedef {Content & {key: string, builds_on: string[]}} Edit As the server is sent it, with the keys that it
  *   replaces.
  *
@@ -36,12 +37,15 @@ const FIELDS = [
   "run",
   "note_head",
   "key_signature",
+  "shape",
   "comment",
   "kind",
   "complete",
+  "classes",
 ];
 
-const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
+/** A name that nothing else has. */
+export const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
 
 /** Makes the user's changes: shows them at once, hands them to the outbox, and keeps them for undo and redo. */
 export class Editor {

@@ -19,6 +19,7 @@
  * @property {number | "nearest" | null} [note_head] The id of the label it is linked to. With "nearest", the server
  *   chooses.
  * @property {boolean} [key_signature]
+ * @property {string | null} [shape] Of a note head, if it is known.
  * @property {string} [author]
  * @property {string} [time]
  * @property {string} [comment]
@@ -44,8 +45,8 @@ export const inWords = (name) => name.replaceAll("_", " ");
 /** The name of a class, kind or state as it is written on a button. @param {string} name */
 export const asTitle = (name) => name[0].toUpperCase() + inWords(name.slice(1));
 
-/** A number with its noun, such as "1 place" or "2 places". @param {number} number @param {string} noun */
-export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+/** A number with its noun, such as "1 place" or "2 boxes". @param {number} number @param {string} noun */
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : noun.endsWith("x") ? "es" : "s"}`;
 
 /** What a label is linked to, in words. Nothing for one that can have no link. @param {Label} label @param {Page} page */
 export function linkInWords(label, page) {

@@ -39,9 +39,13 @@ export class Page {
   seems_empty = false;
   /** @type {number | null} */
   given_staff_space = null;
+  sensitivity = 0;
+  pages_in_file = 1;
+  /** The model has yet to look with the present classes and sensitivity. */
+  awaits_model = false;
   /** @type {ModelRun | undefined} */
   run;
-  /** @type {number[] | undefined} How far the server's log went at the last answer. */
+  /** @type {number[] | undefined} How far the server's log went at the last answer, and the classes' revision. */
   cursor;
 
   /** @type {Upright | undefined} */
@@ -55,6 +59,8 @@ export class Page {
   loaded = false;
   /** @type {Map<number, Label>} The labels as the server last sent them. */
   #stored = new Map();
+  /** @type {string[]} The kinds that the server last said are marked complete. */
+  #storedMarks = [];
   /** @type {Map<string, {edit: Edit, author: string, stored: boolean}>} By key, the edits that `#stored` lacks. */
   #pending = new Map();
   #syncing = Promise.resolve();
@@ -176,6 +182,21 @@ export class Page {
       .sort((a, b) => distance(a) - distance(b))[0];
   }
 
+  /** Work out what is shown: the server's labels and marks, with the waiting edits on top. */
+  rebuild() {
+    this.labels = new Map();
+    for (const label of this.#stored.values()) this.#put(label);
+    this.marked = new Set(this.#storedMarks);
+    for (const { edit, author } of this.#pending.values()) this.#show(edit, author);
+  }
+
+  /** Show a label under its class's present name, unless the class is retired. @param {Label} label */
+  #put(label) {
+    const name = this.vocabulary.nameNow(label.label);
+    if (name) this.labels.set(label.id, name === label.label ? label : { ...label, label: name });
+    else this.labels.delete(label.id);
+  }
+
   /** Apply an edit to what is shown, as the server will. @param {Edit} edit @param {string} author */
   #show(edit, author) {
     if (edit.kind) {
@@ -190,7 +211,7 @@ export class Page {
       return;
     }
     const who = undecided ? {} : { author, time: new Date().toISOString() };
-    this.labels.set(edit.id, /** @type {Label} */ ({ ...edit, ...who, revisions: [edit.key] }));
+    this.#put(/** @type {Label} */ ({ ...edit, ...who, revisions: [edit.key] }));
     // A note head that a decision is tied to is more than a possible miss.
     const head = undecided || edit.state === "rejected" ? undefined : this.headOf(edit);
     if (head?.state === "suspected") this.labels.set(head.id, { ...head, state: "proposed" });
@@ -200,6 +221,7 @@ export class Page {
     const stored = [...this.#pending].filter(([, entry]) => entry.stored);
     const query = { since: this.cursor?.join(), blind: this.pages.blind };
     const { labels, gone, whole, marked, page, ...rest } = await ask(this.url, query);
+    if (rest.cursor.at(-1) !== this.vocabulary.revision) await this.pages.refreshClasses();
     const changed = String(rest.cursor) !== String(this.cursor) || stored.length;
     const { upright, ...about } = page;
     Object.assign(this, about, rest);
@@ -218,9 +240,8 @@ export class Page {
       this.#stored.set(label.id, label);
     }
     for (const [key] of stored) this.#pending.delete(key);
-    this.labels = new Map(this.#stored);
-    this.marked = new Set(marked);
-    for (const { edit, author } of this.#pending.values()) this.#show(edit, author);
+    this.#storedMarks = marked;
+    this.rebuild();
     this.pages.onChange(this);
   }
 

@@ -2,16 +2,16 @@
 
 import { ask } from "../../shared/server.js";
 import { Page } from "./page.js";
-import { Vocabulary } from "./vocabulary.js";
 
 /** @import { Label } from "./labels.js" */
 /** @import { Message, Outbox } from "./outbox.js" */
 /** @import { StateGroups } from "./progress.js" */
-/** @import { SignClass } from "./vocabulary.js" */
+/** @import { Classes, Vocabulary } from "./vocabulary.js" */
 
 /**
  * @typedef {object} Rules See `editing_rules` in core/workspace/review/editing.py.
- * @property {SignClass[]} vocabulary
+ * @property {Classes} vocabulary As they were when the dashboard's page was drawn.
+ * @property {string[]} head_shapes
  * @property {StateGroups} states
  * @property {number} first_added_id
  * @property {number} max_comment_length
@@ -35,14 +35,17 @@ export class Pages {
   onDispute = () => {};
   /** @type {(page: Page, reason: string) => void} Called when a page has been removed. */
   onGone = () => {};
+  /** Called when the workspace's classes have changed. */
+  onClasses = () => {};
 
   /**
-   * @param {Rules} rules @param {Outbox} outbox @param {() => string} author Gives the name that edits are made under.
+   * @param {Rules} rules @param {Vocabulary} vocabulary @param {Outbox} outbox
+   * @param {() => string} author Gives the name that edits are made under.
    * @param {string | undefined} blind The name of a blind reviewer.
    */
-  constructor(rules, outbox, author, blind) {
+  constructor(rules, vocabulary, outbox, author, blind) {
     this.rules = rules;
-    this.vocabulary = new Vocabulary(rules.vocabulary);
+    this.vocabulary = vocabulary;
     this.states = rules.states;
     this.base = outbox.base;
     this.outbox = outbox;
@@ -91,6 +94,21 @@ export class Pages {
   /** Fetch the list of pages anew. */
   async refreshList() {
     this.list = await ask(`${this.base}/pages`);
+  }
+
+  /** Fetch the classes anew, as someone may have changed them. */
+  async refreshClasses() {
+    /** @type {Classes} */
+    const classes = await ask(`${this.base}/classes`);
+    if (classes.revision === this.vocabulary.revision) return;
+    this.vocabulary.update(classes);
+    for (const page of this.#held.values()) page.rebuild();
+    this.onClasses();
+  }
+
+  /** What a page is called in the list, where files of one name are told apart. @param {Page} page */
+  titleOf(page) {
+    return this.list.find(({ id }) => id === page.id)?.title ?? page.title;
   }
 
   /**

@@ -20,9 +20,10 @@
  * @param {Page} page @param {string[]} kinds @param {string[]} states
  */
 export function labelsIn(page, kinds, states) {
+  const wanted = new Set(kinds);
   return [...page.labels.values()].filter((label) => {
     const hasLostItsHead = isVerified(label, page) && typeof label.note_head === "number" && !page.headOf(label);
-    return kinds.includes(page.vocabulary.kindOf(label)) && states.includes(hasLostItsHead ? "unsure" : label.state);
+    return wanted.has(page.vocabulary.kindOf(label)) && states.includes(hasLostItsHead ? "unsure" : label.state);
   });
 }
 
@@ -37,13 +38,18 @@ export const stateWhenVerified = ({ run, state }, otherwise) =>
   run && !["suspected", "added"].includes(state) ? otherwise : "added";
 
 /**
- * Whether the page is marked complete for all these kinds, and none of their labels is open.
- * @param {Page | undefined} page @param {string[]} kinds
+ * The kinds that are marked complete, and of which no label is open.
+ * @param {Page | undefined} page @returns {Set<string>}
  */
-export function isComplete(page, kinds) {
-  if (!page || !kinds.every((kind) => page.marked.has(kind))) return false;
-  return !labelsIn(page, kinds, page.states.open).length;
+export function completeKinds(page) {
+  if (!page?.marked.size) return new Set();
+  const { vocabulary, marked, states } = page;
+  const open = new Set(labelsIn(page, [...marked], states.open).map((label) => vocabulary.kindOf(label)));
+  return new Set(vocabulary.kinds.filter((kind) => marked.has(kind) && !open.has(kind)));
 }
+
+/** Whether the page is complete for all these kinds. @param {Page | undefined} page @param {string[]} kinds */
+export const isComplete = (page, kinds) => completeKinds(page).isSupersetOf(new Set(kinds));
 
 /**
  * How many boxes of the queue's classes are checked, out of how many, and how many questions the page holds.
@@ -58,7 +64,7 @@ export function progressOf(page, queue) {
       continue;
     }
     if (state === "unsure" || state === "disputed") counts[state] += 1;
-    if (!queue.labelsWanted.includes(label)) continue;
+    if (!queue.labelsWanted.has(label)) continue;
     counts.total += 1;
     if (page.states.checked.includes(state)) counts.checked += 1;
   }

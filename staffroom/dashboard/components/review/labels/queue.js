@@ -1,6 +1,7 @@
 /** What comes next: in reading order on a page, or the most doubtful first across all pages. */
 
 import { DoubtfulPlaces } from "./doubtful.js";
+import { ALL } from "./vocabulary.js";
 
 /** @import { Label } from "./labels.js" */
 /** @import { Page } from "./page.js" */
@@ -17,7 +18,11 @@ import { DoubtfulPlaces } from "./doubtful.js";
  */
 
 /** The filters with which a review starts. @param {Vocabulary} vocabulary @returns {Filters} */
-export const defaultFilters = (vocabulary) => ({ order: "reading", classes: vocabulary.mainKind, states: "all" });
+export const defaultFilters = ({ isPlain, mainKind }) => ({
+  order: "reading",
+  classes: isPlain ? mainKind : ALL,
+  states: "all",
+});
 
 /** Says which labels fit the user's filters, and which of them to go to next. New filters make a new queue. */
 export class Queue {
@@ -33,9 +38,7 @@ export class Queue {
     this.#unchecked = groups.all.filter((state) => !groups.checked.includes(state));
 
     /** The names of the classes at which the queue stops. */
-    this.labelsWanted = [classes];
-    if (classes === "all") this.labelsWanted = vocabulary.names;
-    else if (vocabulary.kinds.includes(classes)) this.labelsWanted = vocabulary.namesOfKind(classes);
+    this.labelsWanted = new Set(vocabulary.namesIn(classes));
 
     /** The states at which the queue stops. */
     this.statesWanted = [states];
@@ -46,10 +49,10 @@ export class Queue {
   }
 
   /** Whether the queue stops at a label. @param {Label | undefined} label */
-  wants = (label) => this.labelsWanted.includes(label?.label) && this.statesWanted.includes(label.state);
+  wants = (label) => this.labelsWanted.has(label?.label) && this.statesWanted.includes(label.state);
 
   /** Whether a label stands out on the page. A possible miss that does not is not drawn at all. @param {Label} label */
-  highlights = (label) => this.labelsWanted.includes(label.label) && (this.states === "all" || this.wants(label));
+  highlights = (label) => this.labelsWanted.has(label.label) && (this.states === "all" || this.wants(label));
 
   /**
    * The next box in reading order. Without a selection, it is the first that needs a decision.

@@ -1,7 +1,7 @@
 /** What each decision on the page view does to the selected box. */
 
 import { ask } from "../../shared/server.js";
-import { askUser } from "../controls/prompt.js";
+import { askUser } from "../dialogs/prompt.js";
 import { inWords, overlap } from "../labels/labels.js";
 import { isVerified, stateWhenVerified } from "../labels/progress.js";
 
@@ -26,7 +26,7 @@ const ADDED_IDS = 2 ** 48;
 
 /** Accepts, rejects, corrects and adds the boxes of the page that is shown, each as one action of the editor. */
 export class Decisions {
-  /** The class that a drawn box gets, unless its shape says otherwise. */
+  /** @type {string | undefined} */
   #classToAdd;
 
   /** @param {Review} review */
@@ -34,7 +34,21 @@ export class Decisions {
     this.review = review;
     this.view = review.view;
     this.vocabulary = review.vocabulary;
-    this.#classToAdd = review.vocabulary.firstName;
+  }
+
+  /** The class that a drawn box gets, unless its shape says otherwise. */
+  get classToAdd() {
+    return this.vocabulary.nameNow(this.#classToAdd) ?? this.vocabulary.firstName;
+  }
+
+  set classToAdd(name) {
+    this.#classToAdd = name;
+  }
+
+  /** The shape that follows the selected note head's. */
+  get nextShape() {
+    const shapes = this.review.data.rules.head_shapes;
+    return shapes[(shapes.indexOf(this.view.selected.shape) + 1) % shapes.length];
   }
 
   /**
@@ -46,7 +60,9 @@ export class Decisions {
     const isSecondClick = label && view.suggestion?.note_head === label.id;
     view.suggestion = null;
     view.select(label?.id ?? null);
-    if (!this.vocabulary.isHead(label) || isSecondClick) return;
+    // Whoever goes through other classes means the note head itself.
+    const seeksAccidentals = [...this.review.queue.labelsWanted].some((name) => this.vocabulary.canLink(name));
+    if (!this.vocabulary.isHead(label) || isSecondClick || !seeksAccidentals) return;
     if (this.#tiedTo(label).every(({ state }) => state === "rejected"))
       this.#suggest(label).catch((error) => this.review.say(error.message));
   }
@@ -92,16 +108,24 @@ export class Decisions {
   relabel(label) {
     const { selected, tool } = this.view;
     const isForNextBox = !selected || tool === "add";
-    if (isForNextBox || !selected.run) this.#classToAdd = label;
+    if (isForNextBox || !selected.run) this.classToAdd = label;
+    this.review.classes.noteUse(label);
     if (isForNextBox) return;
     if (label === selected.label) return this.#verify();
     const warning = this.#untyingInWords();
     this.#correct({
       label,
+      shape: null,
       ...this.#linkGuessedAnew(),
       ...this.vocabulary.linkAfterRelabelling(selected.label, label),
     });
     if (warning) this.review.say(warning);
+  }
+
+  /** Say whether the selected note head is black, half or whole. @param {string} shape */
+  setShape(shape) {
+    if (shape === this.view.selected.shape) this.#verify();
+    else this.#correct({ shape });
   }
 
   /** Put the selected sign into a key signature, or take it out and tie it to the nearest note head. */
@@ -141,14 +165,20 @@ export class Decisions {
    * @param {Box} box @param {Box} shown As it was drawn on the upright page.
    */
   add(box, shown) {
-    const { view } = this;
+    const { view, classToAdd } = this;
+    // Only note heads and accidentals can be told apart by their boxes.
+    const standsAlone = this.vocabulary.standsAlone(classToAdd);
     const possibleMiss = [...view.page.labels.values()].find(
-      (label) => label.state === "suspected" && overlap(label.box, box) > SAME_AS_DRAWN,
+      (each) =>
+        each.state === "suspected" &&
+        (!standsAlone || each.label === classToAdd) &&
+        overlap(each.box, box) > SAME_AS_DRAWN,
     );
-    const label = view.tool === "add" ? this.#classToAdd : (possibleMiss?.label ?? this.#guessClass(shown));
+    const label = view.tool === "add" || standsAlone ? classToAdd : (possibleMiss?.label ?? this.#guessClass(shown));
     const before = possibleMiss ?? { id: this.#newId(), label, box, score: 1, state: "proposed" };
     const note_head = this.vocabulary.canLink(label) ? "nearest" : null;
-    this.#change({ label, box, state: "added", note_head, key_signature: false }, before);
+    const shape = label === before.label ? possibleMiss?.shape : null;
+    this.#change({ label, box, state: "added", note_head, key_signature: false, shape }, before);
     view.select(before.id);
   }
 
@@ -157,7 +187,7 @@ export class Decisions {
     const { headName, firstName } = this.vocabulary;
     const { staffSpace } = this.view.page;
     if (headName && height < HEAD_LOWER_THAN * staffSpace && width > height) return headName;
-    return this.#classToAdd === headName && height > NO_HEAD_ABOVE * staffSpace ? firstName : this.#classToAdd;
+    return this.classToAdd === headName && height > NO_HEAD_ABOVE * staffSpace ? firstName : this.classToAdd;
   }
 
   /** @param {Label} head */
@@ -165,8 +195,10 @@ export class Decisions {
     const { view, review } = this;
     const { page } = view;
     const found = await ask(`${page.url}/accidental`, { head: head.box });
-    if (view.page !== page || view.selectedId !== head.id) return;
-    if (!found) return review.say("No accidental was seen at this note head. Drag to draw one.");
+    // A late answer must not take the selection from someone who has begun to correct the note head.
+    if (view.page !== page || view.selectedId !== head.id || view.selected?.state !== head.state) return;
+    if (!this.vocabulary.nameNow(found?.label))
+      return review.say("No accidental was seen at this note head. Drag to draw one.");
     const known = [...page.labels.values()].find(
       ({ label, box }) => this.vocabulary.canLink(label) && overlap(box, found.box) > SAME_AS_SUGGESTION,
     );

@@ -17,6 +17,8 @@ import { boxAround, cornersOf } from "../labels/upright.js";
 const EDGE_PIXELS = 8;
 /** A box with a side of fewer staff spaces than this is taken for a slip of the hand. A judgement. */
 const SHORTEST_SIDE = 0.15;
+/** In staff spaces: a drag longer than the first makes a box that is at least as thick as the second. Judgements. */
+const [STROKE_LENGTH, STROKE_THICKNESS] = [3, 0.4];
 
 /** @param {number} value @param {number} most */
 const within = (value, most) => Math.round(Math.min(Math.max(value, 0), most));
@@ -26,17 +28,26 @@ const boxOnPage = (page, points) => boxAround(points.map(([x, y]) => [within(x, 
 
 /**
  * A new box between two points of the upright page. On a page that lies askew, it is the stored box around those.
+ *
+ * A long stroke, as down a bar line, gets a thickness.
  * @param {Page} page @param {Point} start @param {Point} end @returns {Draft}
  */
 export function drawnBox(page, start, end) {
-  const outline = cornersOf(boxAround([start, end]));
+  const [x, y, width, height] = boxAround([start, end]);
+  const least = Math.max(width, height) > STROKE_LENGTH * page.staffSpace ? STROKE_THICKNESS * page.staffSpace : 0;
+  const [across, down] = [Math.max(width, least), Math.max(height, least)];
+  const outline = cornersOf([x - (across - width) / 2, y - (down - height) / 2, across, down]);
   return { outline, box: boxOnPage(page, outline.map(page.upright.stored)) };
 }
 
-/** Whether a draft is large enough to have been meant. @param {Page} page @param {Draft} draft */
-export function isLargeEnough(page, { box, outline }) {
-  const sides = [...box.slice(2), ...boxAround(outline).slice(2)];
-  return Math.min(...sides) > (SHORTEST_SIDE * page.staffSpace) / page.upright.stretch;
+/**
+ * Whether a draft is large enough to have been meant. A box that was thinner already may stay so.
+ * @param {Page} page @param {Draft} draft @param {Box} [before]
+ */
+export function isLargeEnough(page, { box, outline }, before) {
+  const shortest = Math.min(...box.slice(2), ...boxAround(outline).slice(2).map(Math.round));
+  const least = (SHORTEST_SIDE * page.staffSpace) / page.upright.stretch;
+  return shortest > least || (Boolean(before) && shortest >= Math.min(...before.slice(2)));
 }
 
 /**

@@ -13,7 +13,7 @@ import { Viewport } from "./viewport.js";
 
 /** @typedef {"add" | "redraw" | "tie"} Tool What the next drag or click on the page is for. */
 
-// The close-up's size is a judgement: screen pixels per staff space, unless the box would fill more of its height.
+// The close-up's size is a judgement: screen pixels per staff space, unless the box would fill more of it.
 const CLOSE_UP_PIXELS_PER_SPACE = 26;
 const CLOSE_UP_MOST_FILLED = 0.8;
 
@@ -151,8 +151,8 @@ export class PageView {
       const shown = [...(page?.labels.values() ?? [])].filter((label) => this.shows(label));
       this.pagePainter.paint(shown, { selected, draft: this.draft?.outline, wanted, handles: true });
       if (selected) {
-        const [, , , height] = page.upright.box(selected.box);
-        const largest = (CLOSE_UP_MOST_FILLED * crop.size[1]) / height;
+        const [, , width, height] = page.upright.box(selected.box);
+        const largest = CLOSE_UP_MOST_FILLED * Math.min(crop.size[0] / width, crop.size[1] / height);
         crop.show(crop.centreOf(selected), Math.min(CLOSE_UP_PIXELS_PER_SPACE / page.staffSpace, largest));
       }
       this.cropPainter.paint([], { selected });

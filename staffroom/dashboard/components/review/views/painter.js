@@ -1,6 +1,6 @@
 /** Painting a page and its boxes. Shape and line tell the states apart, and a glyph the classes: colour only helps. */
 
-import { centre } from "../labels/labels.js";
+import { centre, inWords } from "../labels/labels.js";
 
 /** @import { Label, Point } from "../labels/labels.js" */
 /** @import { Vocabulary } from "../labels/vocabulary.js" */
@@ -11,6 +11,8 @@ const INK = "#1b2430";
 const STATE_COLOURS = { rejected: "#8a8f98", unsure: "#a06a00", disputed: "#b0307f" };
 /** @type {Record<string, string>} What follows the class's glyph. */
 const STATE_GLYPHS = { suspected: "?", unsure: "?", disputed: "≠" };
+/** @type {Record<string, string>} What is written beside a note head. Most are black, and those get nothing. */
+const SHAPE_GLYPHS = { half: "half", whole: "whole" };
 /** @type {Record<string, number[]>} */
 const DASHES = { proposed: [4, 2], suspected: [1.5, 2.5] };
 
@@ -18,6 +20,10 @@ const DASHES = { proposed: [4, 2], suspected: [1.5, 2.5] };
 const THINNER_LINES_BELOW = 14;
 const GLYPHS_ABOVE = 13;
 const DASHES_FROM = 6;
+/** Where colours repeat, boxes are named from this size on. */
+const NAMES_ABOVE = 6;
+/** A selected box that is longer than so many staff spaces gets a frame, as a ring would take in half the page. */
+const LONGEST_IN_RING = 5;
 
 /** Paints what a viewport shows onto its canvas. */
 export class Painter {
@@ -111,14 +117,31 @@ export class Painter {
       colour,
       Math.min(width, 1.5),
     );
+    const { isPlain } = this.vocabulary;
+    const isLegible = staffSpace > GLYPHS_ABOVE || (!isPlain && fullWidth > 1 && staffSpace > NAMES_ABOVE);
     const isQuestion = ["unsure", "disputed"].includes(state);
-    if (state === "rejected" || (this.vocabulary.isHeadClass(label) && !STATE_GLYPHS[state])) return;
-    if (!isQuestion && (fullWidth === 1 || staffSpace <= GLYPHS_ABOVE)) return;
-    context.font = `bold ${12 / scale}px sans-serif`;
-    labels.forEach(({ key_signature }, index) => {
+    if (state !== "rejected" && (isQuestion || (isLegible && (fullWidth > 1 || this.vocabulary.standsAlone(label)))))
+      this.#write(labels, frames, colour);
+  }
+
+  /** Write each label's class above its frame. @param {Label[]} labels @param {Point[][]} frames @param {string} colour */
+  #write(labels, frames, colour) {
+    const { context, viewport, vocabulary } = this;
+    const { scale } = viewport;
+    const [{ label, state }] = labels;
+    const [glyph, mark] = [inWords(vocabulary.get(label).glyph), STATE_GLYPHS[state] ?? ""];
+    const isHead = vocabulary.isHeadClass(label);
+    // A white edge keeps the letters readable on staff lines and brown paper.
+    this.#pen("#fff", 3);
+    Object.assign(context, { font: `bold ${12 / scale}px sans-serif`, fillStyle: colour, lineJoin: "round" });
+    labels.forEach(({ key_signature, shape }, index) => {
       const [[x, y]] = frames[index];
-      context.fillText(sign.glyph + (key_signature ? "k" : "") + (STATE_GLYPHS[state] ?? ""), x, y - 2 / scale);
+      const text = isHead && !mark ? SHAPE_GLYPHS[shape] : glyph + (key_signature ? "k" : "") + mark;
+      if (!text) return;
+      context.strokeText(text, x, y - 2 / scale);
+      context.fillText(text, x, y - 2 / scale);
     });
+    context.lineJoin = "miter";
   }
 
   /**
@@ -135,18 +158,25 @@ export class Painter {
     return [[right, page.upright.shown(centre(head.box))]];
   }
 
+  /** @param {Label} selected */
+  #ring(selected) {
+    const { context, viewport } = this;
+    const { upright, staffSpace } = viewport.page;
+    const [x, y, width, height] = upright.box(selected.box);
+    const [length, gap] = [Math.hypot(width, height), Math.max(0.7 * staffSpace, 12 / viewport.scale)];
+    this.#pen("rgb(240 200 0 / 0.55)", 6);
+    if (length > LONGEST_IN_RING * staffSpace)
+      context.roundRect(x - gap, y - gap, width + 2 * gap, height + 2 * gap, gap);
+    else context.arc(...viewport.centreOf(selected), length / 2 + gap, 0, 2 * Math.PI);
+    context.stroke();
+  }
+
   /** @param {Label} selected @param {boolean} handles */
   #paintSelected(selected, handles) {
     const { context, viewport } = this;
     const { scale, page } = viewport;
     const { upright, staffSpace } = page;
-    if (handles) {
-      const [, , width, height] = selected.box;
-      const reach = Math.hypot(width, height * upright.stretch) / 2 + Math.max(0.7 * staffSpace, 12 / scale);
-      this.#pen("rgb(240 200 0 / 0.55)", 6);
-      context.arc(...viewport.centreOf(selected), reach, 0, 2 * Math.PI);
-      context.stroke();
-    }
+    if (handles) this.#ring(selected);
     for (const version of selected.versions ?? [selected]) {
       const head = page.headOf(version);
       if (head && version.state !== "rejected")

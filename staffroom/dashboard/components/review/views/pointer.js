@@ -1,5 +1,6 @@
 /** Mouse, pen and touch on the page: select, draw, move, resize, pan and zoom. */
 
+import { asTitle } from "../labels/labels.js";
 import { boxAround } from "../labels/upright.js";
 import { drawnBox, gripOn, isLargeEnough } from "./dragging.js";
 
@@ -20,6 +21,8 @@ import { drawnBox, gripOn, isLargeEnough } from "./dragging.js";
 // The numbers here are judgements of what feels right.
 /** How far a click may stray, in screen pixels. */
 const CLICK_PIXELS = 4;
+/** The same, once the user has said that they are about to draw. A dot may be smaller than a click's slack. */
+const DRAWING_CLICK_PIXELS = 2;
 /** This much scrolling zooms by a factor of e. */
 const SCROLL_PER_ZOOM = 150;
 /** The most scrolling that counts in one event. A mouse wheel sends far more than a trackpad. */
@@ -44,6 +47,21 @@ export function listenToPointer(review) {
   function spread() {
     const [[x, y], [otherX, otherY]] = fingers.values();
     return Math.hypot(x - otherX, y - otherY);
+  }
+
+  /** Show what a drag from here would do, and name the box that is pointed at. @param {Point} point */
+  function hover(point) {
+    canvas.style.cursor = view.holdingSpace ? "grab" : (reshaper(point)?.cursor ?? "crosshair");
+    const slack = CLICK_PIXELS / viewport.scale;
+    const label = review.vocabulary.isPlain ? undefined : view.page.at(point, slack, (each) => view.shows(each));
+    canvas.title = label ? `${asTitle(label.label)}, ${label.state}` : "";
+  }
+
+  /** @param {Draft} draft @param {boolean} adds */
+  function finish(draft, adds) {
+    if (!isLargeEnough(view.page, draft, adds ? undefined : view.selected?.box))
+      return review.say("That box is too small. For a tiny sign, zoom in with + first.");
+    review.run(() => (adds ? decisions.add(draft.box, boxAround(draft.outline)) : decisions.reshape(draft.box)));
   }
 
   /** @param {Point} point @param {PointerEvent} event */
@@ -81,15 +99,15 @@ export function listenToPointer(review) {
   canvas.onpointermove = (event) => {
     if (!view.page?.loaded) return;
     const point = viewport.pointOf(event);
-    if (!drag)
-      return void (canvas.style.cursor = view.holdingSpace ? "grab" : (reshaper(point)?.cursor ?? "crosshair"));
+    if (!drag) return hover(point);
     if (fingers.size > 1) {
       const before = spread();
       fingers.set(event.pointerId, [event.clientX, event.clientY]);
       viewport.zoom(spread() / before);
     } else {
       const [dx, dy] = [drag.start[0] - point[0], drag.start[1] - point[1]];
-      drag.moved ||= Math.hypot(dx, dy) * viewport.scale > CLICK_PIXELS;
+      const slack = ["add", "redraw"].includes(view.tool) ? DRAWING_CLICK_PIXELS : CLICK_PIXELS;
+      drag.moved ||= Math.hypot(dx, dy) * viewport.scale > slack;
       if (!drag.moved) return;
       if (drag.shape) view.draft = drag.shape(point);
       else viewport.pan(dx, dy);
@@ -101,10 +119,7 @@ export function listenToPointer(review) {
     canvas.onpointercancel(event);
     if (!ended || ended.page !== view.page) return;
     if (!ended.moved) click(ended.start, event);
-    else if (draft && isLargeEnough(view.page, draft))
-      review.run(() =>
-        ended.adds ? decisions.add(draft.box, boxAround(draft.outline)) : decisions.reshape(draft.box),
-      );
+    else if (draft) finish(draft, ended.adds);
   };
   canvas.onpointercancel = ({ pointerId }) => {
     fingers.delete(pointerId);

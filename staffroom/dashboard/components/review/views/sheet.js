@@ -2,7 +2,8 @@
 
 import { element } from "../../shared/elements.js";
 import { ask } from "../../shared/server.js";
-import { asTitle } from "../labels/labels.js";
+import { rememberPlace } from "../controls/address.js";
+import { asTitle, inWords } from "../labels/labels.js";
 import { fitTiles, tileOf } from "./tiles.js";
 
 /** @import { Box, Label } from "../labels/labels.js" */
@@ -80,10 +81,20 @@ export class Sheet {
 
   /** Show the first sheet of a class. It cannot be accepted for `glance` milliseconds. */
   async open(label = this.label, glance = 0) {
-    this.label = label;
-    this.review.rememberPlace();
+    this.label = this.review.part(".sheet-class").value = label;
+    rememberPlace(this.review);
     const fetching = this.review.outbox.flush().then(() => this.#fetch());
     await this.review.whileLoading(this.#show(fetching, glance));
+  }
+
+  /** Go on under the class's present name, after someone has changed the classes. The marks stay. */
+  async followClasses() {
+    const { review, label } = this;
+    const name = review.vocabulary.nameNow(label);
+    this.label = review.part(".sheet-class").value = name ?? review.vocabulary.firstName;
+    if (review.mode !== "sheet" || name === label) return;
+    await this.open(this.label, GLANCE_MILLISECONDS);
+    review.say(name ? `${asTitle(label)} is now ${inWords(name)}.` : `${asTitle(label)} has been retired.`);
   }
 
   /** Store the marks, accept every other crop, and go on to the next sheet. */
@@ -98,7 +109,7 @@ export class Sheet {
     );
     for (const item of items) {
       this.#settled.set(nameOf(item), item.verdict);
-      localStorage.removeItem(this.#storedAs(item));
+      for (const name of this.#storedAs(item)) localStorage.removeItem(name);
     }
     this.total -= items.length;
     this.unsure += items.filter(({ verdict }) => verdict?.state === WRONG.state).length;
@@ -132,7 +143,8 @@ export class Sheet {
   /** Mark a crop as being of another class. The sheet's own class takes the mark off. @param {string} label */
   relabel(label, item = this.current) {
     const link = this.review.vocabulary.linkAfterRelabelling(this.label, label);
-    this.#judge(label === this.label ? undefined : { label, state: "corrected", ...link }, item);
+    if (item) this.review.classes.noteUse(label);
+    this.#judge(label === this.label ? undefined : { label, state: "corrected", shape: null, ...link }, item);
   }
 
   /** Take back the last mark. */
@@ -142,22 +154,28 @@ export class Sheet {
 
   /** @param {Verdict | undefined} verdict @param {Item | null} item */
   #judge(verdict, item) {
-    if (!item) return;
+    if (!this.items.includes(item)) return;
     this.marks.push([item.verdict, item]);
     this.#mark(verdict, item);
   }
 
-  /** The name under which a crop's mark waits in localStorage, until its sheet is accepted. @param {Item} item */
+  /**
+   * The names under which a crop's mark may wait in localStorage until its sheet is accepted: the class's present one
+   * first, and then those that it had before.
+   * @param {Item} item
+   */
   #storedAs(item) {
-    return `${this.review.data.base}/mark/${this.label}/${nameOf(item)}`;
+    const { name, former_names = [] } = this.review.vocabulary.get(this.label);
+    return [name, ...former_names].map((each) => `${this.review.data.base}/mark/${each}/${nameOf(item)}`);
   }
 
   /** @param {Verdict | undefined} verdict @param {Item} item */
   #mark(verdict, item) {
     item.verdict = verdict;
     this.#settled.delete(nameOf(item));
-    if (verdict) localStorage.setItem(this.#storedAs(item), JSON.stringify(verdict));
-    else localStorage.removeItem(this.#storedAs(item));
+    const names = this.#storedAs(item);
+    for (const name of names) localStorage.removeItem(name);
+    if (verdict) localStorage.setItem(names[0], JSON.stringify(verdict));
     item.tile.ariaPressed = String(Boolean(verdict));
     item.tile.dataset.verdict = verdict ? verdictInWords(verdict) : "";
   }
@@ -200,9 +218,11 @@ export class Sheet {
     }
     for (const item of this.items) item.tile = tileOf(this.review, item);
     this.review.part(".tiles").replaceChildren(...this.items.map(({ tile }) => tile));
-    fitTiles(this.review.part(".tiles"));
-    for (const item of this.items)
-      this.#mark(JSON.parse(localStorage.getItem(this.#storedAs(item))) ?? this.#settled.get(nameOf(item)), item);
+    fitTiles(this.review.part(".tiles"), this.items);
+    for (const item of this.items) {
+      const stored = this.#storedAs(item).map((name) => JSON.parse(localStorage.getItem(name)));
+      this.#mark(stored.find(Boolean) ?? this.#settled.get(nameOf(item)), item);
+    }
     this.review.update();
     const decoded = await Promise.all(this.items.map((item) => item.decoded));
     const last = this.items.at(-1);

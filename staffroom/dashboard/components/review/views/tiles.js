@@ -7,23 +7,25 @@ import { Upright } from "../labels/upright.js";
 /** @import { Review } from "../review.js" */
 /** @import { Item } from "./sheet.js" */
 
-/** The range of a tile's width, in screen pixels. A judgement of what can be checked at a glance. */
-const [SMALLEST_TILE, LARGEST_TILE] = [60, 120];
-/** As in review.css. */
-const HEIGHT_PER_WIDTH = 5 / 6;
+/** The range of the side of a square as large as a tile, in screen pixels. A judgement of what a glance can check. */
+const [SMALLEST_TILE, LARGEST_TILE] = [55, 110];
 const BOTTOM_MARGIN = 24;
 
 /**
  * Choose the number of columns. One key accepts the whole sheet, so all of it should be in sight.
- * @param {HTMLElement} tiles The element that holds them.
+ * @param {HTMLElement} tiles The element that holds them. @param {Item[]} items Their crops all have one shape.
  */
-export function fitTiles(tiles) {
+export function fitTiles(tiles, items) {
+  if (!items.length) return;
+  const [, , across, down] = items[0].crop;
+  const [heightPerWidth, widthPerSide] = [down / across, Math.sqrt(across / down)];
   const [width, height] = [tiles.clientWidth, innerHeight - tiles.getBoundingClientRect().top - BOTTOM_MARGIN];
   /** @param {number} columns */
-  const heightWith = (columns) => Math.ceil(tiles.childElementCount / columns) * (width / columns) * HEIGHT_PER_WIDTH;
-  let columns = Math.max(1, Math.floor(width / LARGEST_TILE));
-  while (heightWith(columns) > height && width / columns > SMALLEST_TILE) columns += 1;
-  tiles.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
+  const heightWith = (columns) => Math.ceil(items.length / columns) * (width / columns) * heightPerWidth;
+  let columns = Math.max(1, Math.floor(width / (LARGEST_TILE * widthPerSide)));
+  while (heightWith(columns) > height && width / columns > SMALLEST_TILE * widthPerSide) columns += 1;
+  tiles.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
+  tiles.style.setProperty("--tile-shape", `${across} / ${down}`);
 }
 
 /**
@@ -56,6 +58,7 @@ export function tileOf(review, item) {
     item.image,
     outlineOf(item, vocabulary.get(sheet.label).colour),
     item.label.key_signature && element("span.in-key", { title: "In a key signature" }, "key"),
+    item.label.shape && element("span.in-key", { title: "Its shape" }, item.label.shape),
     fixesOf(review, item),
   );
 }
@@ -77,7 +80,7 @@ function outlineOf({ crop: [left, top, width, height], label: { box }, upright: 
   return outline;
 }
 
-/** A small button for each other class, and one for no symbol. @param {Review} review @param {Item} item */
+/** Small buttons for the other classes, or one that searches them, and one for no symbol. @param {Review} review @param {Item} item */
 function fixesOf(review, item) {
   const { sheet, vocabulary } = review;
   /** @param {string} text @param {string} title @param {() => void} action */
@@ -89,11 +92,15 @@ function fixesOf(review, item) {
     };
     return element("button", { title, tabIndex: -1, onclick }, text);
   };
+  const search = () => review.classes.askForClass("Set the class", (name) => review.perform("relabel", name, item));
   const others = vocabulary.classes.filter(({ name }) => name !== sheet.label);
+  const fixes = vocabulary.isPlain
+    ? others.map(({ name, glyph }) => button(glyph, asTitle(name), () => sheet.relabel(name, item)))
+    : [button("…", "Another class", search)];
   return element(
     "span.fixes",
     {},
-    ...others.map(({ name, glyph }) => button(glyph, asTitle(name), () => sheet.relabel(name, item))),
+    ...fixes,
     button("∅", "No symbol", () => sheet.reject(item)),
   );
 }
