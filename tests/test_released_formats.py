@@ -40,6 +40,8 @@ def test_a_workspace_opens_whole(version, tmp_path):
         label.symbol.box: label.state for label in workspace.labels.review(page).labels if label.state != "proposed"
     }
     assert decided == {(156, 94, 18, 61): "accepted", (281, 115, 18, 62): "rejected"}
+    own = [(each.sign.names, each.sign.retired, each.verified) for each in workspace.classes.summary()[6:]]
+    assert own == [(("brevis", "breve"), True, 1)] * (version >= 5)
     assert workspace.hands.gallery().identify(workspace.library.read(page)).enrolled_as == "Print"
     assert workspace.hands.entries()[page.id].shelf_mark == "MS 1"
     sketchbook = workspace.sketchbook("browser")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from staffroom.core.errors import StaffroomError
+from staffroom.core.files import OnProgress
 from staffroom.core.music.vocabulary import STANDARD, SignClass
 from staffroom.core.text import counted
 from staffroom.core.workspace.classes import naming
@@ -14,14 +15,16 @@ from staffroom.dashboard.widgets.common import page_progress
 from staffroom.dashboard.widgets.text import name_line, notice
 
 _OUTCOME = "class_change"
-UPDATING = "Updating page"
-"""What the progress bar says while a change reaches the pages."""
 
 
-def apply(change: Callable[[], object], outcome: str) -> None:
-    """Make a change and draw the page again, where `show_outcome` reports it. If it is refused, show why."""
+def apply(change: Callable[[OnProgress], object], outcome: str) -> None:
+    """Make a change and draw the page again, where `show_outcome` reports it. If it is refused, show why.
+
+    `change` is given the function that moves the progress bar.
+    """
     try:
-        change()
+        with page_progress("Updating page") as show:
+            change(show)
     except StaffroomError as error:
         notice(str(error), "error")
     else:
@@ -44,7 +47,10 @@ def add_dialog(classes: Classes, colour: str, key: str) -> None:
         name = st.text_input("Name", max_chars=naming.MAX_CLASS_NAME_LENGTH, placeholder="Such as semibreve")
         colour, key = _look(colour, key, naming.free_keys(classes.vocabulary))
         if st.form_submit_button("Add", type="primary"):
-            apply(lambda: classes.add(name, colour, key), f"Added “{name.strip()}”. You can now draw it under Review.")
+            apply(
+                lambda show: classes.add(name, colour, key, on_progress=show),
+                f"Added “{name.strip()}”. You can now draw it under Review.",
+            )
 
 
 @st.dialog("Change a class")
@@ -59,7 +65,7 @@ def change_dialog(classes: Classes, sign: SignClass) -> None:
             # What was left alone is not sent, so that it cannot undo a change made in another tab.
             new_colour, new_key = None if colour.upper() == sign.colour else colour, None if key == sign.key else key
             apply(
-                lambda: classes.change(sign.name, new_name=name, colour=new_colour, key=new_key),
+                lambda _: classes.change(sign.name, new_name=name, colour=new_colour, key=new_key),
                 f"Saved “{name.strip()}”.",
             )
 
@@ -74,11 +80,10 @@ def merge_dialog(classes: Classes, source: ClassSummary, others: Sequence[ClassS
         return
     consequences = f"All boxes of “{name}” become “{into}”, and “{name}” leaves the list. This cannot be undone."
     if reopened := source.pages_reopened_by_merging(targets[into]):
-        consequences += f" You will need to complete {counted(reopened, 'page')} again, where only one of the two is."
+        consequences += f" {counted(reopened, 'page')} must be completed again, being complete for only one of them."
     notice(consequences)
     if st.button("Merge for good", type="primary"):
-        with page_progress(UPDATING) as show:
-            apply(lambda: classes.merge(name, into, on_progress=show), f"Merged “{name}” into “{into}”.")
+        apply(lambda show: classes.merge(name, into, on_progress=show), f"Merged “{name}” into “{into}”.")
 
 
 def _look(colour: str, key: str, free_keys: Sequence[str]) -> tuple[str, str]:

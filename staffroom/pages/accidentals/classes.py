@@ -11,14 +11,13 @@ from staffroom.core.workspace.classes import naming
 from staffroom.core.workspace.classes.summary import ClassSummary, summary_frame
 from staffroom.dashboard.widgets import class_dialogs
 from staffroom.dashboard.widgets.annotation import open_annotation, show_backlog
-from staffroom.dashboard.widgets.class_dialogs import UPDATING, apply
-from staffroom.dashboard.widgets.common import page_progress
+from staffroom.dashboard.widgets.class_dialogs import apply
 from staffroom.dashboard.widgets.text import notice
 from staffroom.sample_data.workspaces import add_pages
 
 COLUMNS: dict[str, Any] = {
-    "colour": st.column_config.TextColumn("", width=36),
-    "name": "Class",
+    "colour": st.column_config.TextColumn("", width=36, pinned=True),
+    "name": st.column_config.TextColumn("Class", width="medium"),
     "key": st.column_config.TextColumn("Key", width=50),
     "verified": st.column_config.NumberColumn("Verified boxes", format="localized"),
     "to_check": st.column_config.NumberColumn("To check", format="localized", help="Proposed, unsure or disputed."),
@@ -55,7 +54,7 @@ def select_among(shown: Sequence[ClassSummary], columns: Sequence[str]) -> list[
 def classes_in_use(in_use: Sequence[ClassSummary]) -> None:
     """Show the classes in use, and the buttons that act on the selected ones."""
     bar = st.container(horizontal=True, vertical_alignment="center")
-    if bar.button("Add a class", type="primary", icon=":material/add:"):
+    if bar.button("Add a class", key="add_class", type="primary", icon=":material/add:"):
         class_dialogs.add_dialog(classes, naming.next_colour(vocabulary), naming.next_key(vocabulary))
     shown = in_use
     if len(in_use) > SEARCHED_FROM:
@@ -67,29 +66,32 @@ def classes_in_use(in_use: Sequence[ClassSummary]) -> None:
     has_former_names = any(each.sign.former_names for each in in_use)
     chosen = select_among(shown, [name for name in COLUMNS if name != "former_names" or has_former_names])
     one = chosen[0] if len(chosen) == 1 else None
-    if bar.button("Change", disabled=not one, help="Select one class to change its name, colour or key.") and one:
+    advice = "Select one class to change its name, colour or key."
+    if bar.button("Change", key="change_class", disabled=not one, help=advice) and one:
         class_dialogs.change_dialog(classes, one.sign)
     can_merge = one and one.sign.name not in STANDARD.names
     advice = "Select one class to give its boxes to another. The first six can only take boxes in."
-    if bar.button("Merge", disabled=not can_merge, help=advice) and one:
+    if bar.button("Merge", key="merge_class", disabled=not can_merge, help=advice) and one:
         class_dialogs.merge_dialog(classes, one, [each for each in in_use if each is not one])
     advice = "Select classes to take them out of the review. They can be restored with their boxes."
     if bar.button("Retire", disabled=not chosen, help=advice) and (names := [each.sign.name for each in chosen]):
-        with messages, page_progress(UPDATING) as show:
-            apply(lambda: classes.retire(*names, on_progress=show), f"Retired {listed(names)}. No box was deleted.")
+        with messages:
+            apply(
+                lambda show: classes.retire(*names, on_progress=show), f"Retired {listed(names)}. No box was deleted."
+            )
     bar.markdown(f"**{counted(len(in_use), 'class')}** in use", width="stretch")
 
 
 def offer_shipped(missing: Sequence[str]) -> None:
     """Offer the shipped classes that the workspace does not have."""
     st.subheader("More classes that come with Staffroom", anchor=False)
-    st.caption("Add one, and the model proposes it on all your pages, also on those that you have completed.")
+    if found.issuperset(missing):
+        st.caption("The model proposes these on all your pages, also on those that you have completed.")
     with st.container(horizontal=True, gap="xsmall"):
-        names = [name for name in missing if st.button(name.replace("_", " "), icon=":material/add:")]
-    if len(missing) > 1 and st.button(f"Add all {len(missing)}", key="add_shipped"):
-        names = list(missing)
-    if names:
-        apply(lambda: classes.add_shipped(*names), f"Added {listed(names)}.")
+        takes_all = len(missing) > 1 and st.button(f"**Add all {len(missing)}**")
+        clicked = [name for name in missing if st.button(name.replace("_", " "), icon=":material/add:")]
+    if names := missing if takes_all else clicked:
+        apply(lambda show: classes.add_shipped(*names, on_progress=show), f"Added {listed(names)}.")
 
 
 def offer_retired(retired: Sequence[ClassSummary]) -> None:
@@ -98,18 +100,30 @@ def offer_retired(retired: Sequence[ClassSummary]) -> None:
         selected = select_among(retired, ["colour", "name", "verified"])
         if st.button("Restore the selected" if selected else "Restore all"):
             names = [each.sign.name for each in selected or retired]
-            with page_progress(UPDATING) as show:
-                apply(lambda: classes.restore(*names, on_progress=show), f"Restored {listed(names)}.")
+            apply(lambda show: classes.restore(*names, on_progress=show), f"Restored {listed(names)}.")
 
 
 workspace = open_annotation("classes", add_pages)
 classes, vocabulary, summaries = workspace.classes, workspace.vocabulary, workspace.classes.summary()
-found = {vocabulary.current_name(name) for name in workspace.models.finder().vocabulary.names}
+found = {vocabulary.current_name(name) or name for name in workspace.models.finder().vocabulary.names}
+was_busy = workspace.intake.backlog().is_busy
+opens_dialog = any(st.session_state.get(button) for button in ("add_class", "change_class", "merge_class"))
+
+
+@st.fragment(run_every=2 if was_busy else None)
+def follow_the_model() -> None:
+    """Show the model's progress over the pages, and the new counts once it is done, unless that closes a dialog."""
+    if not show_backlog(workspace) and was_busy and not opens_dialog:
+        st.rerun()
+
+
 with (messages := st.container()):
     class_dialogs.show_outcome()
-    st.fragment(show_backlog, run_every=2 if workspace.intake.backlog().is_busy else None)(workspace)
 classes_in_use([each for each in summaries if not each.sign.retired])
 if retired_classes := [each for each in summaries if each.sign.retired]:
     offer_retired(retired_classes)
 if not_added := [name for name in FURTHER.names if not vocabulary.find(name)]:
     offer_shipped(not_added)
+# This comes last, so that its rerun cannot swallow a click.
+with messages:
+    follow_the_model()

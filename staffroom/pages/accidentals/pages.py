@@ -18,7 +18,7 @@ from staffroom.sample_data.workspaces import add_pages
 workspace = open_annotation("progress", add_pages)
 vocabulary = workspace.vocabulary
 only_accidentals = vocabulary.main_kinds == (ACCIDENTAL_KIND,)
-what = "Accidentals" if only_accidentals else "Boxes"
+what = "Accidentals" if only_accidentals else "Signs"
 columns: dict[str, Any] = {
     "id": st.column_config.NumberColumn("No.", format="%d", width=50),
     "page": "Page",
@@ -27,9 +27,7 @@ columns: dict[str, Any] = {
         f"{what} checked", format="percent", min_value=0, max_value=1, color="blue"
     ),
     "verified": st.column_config.NumberColumn("Verified boxes"),
-    "proposed": st.column_config.NumberColumn(
-        "To check", help=f"{what} that are only proposed, apart from note heads."
-    ),
+    "proposed": st.column_config.NumberColumn("To check", help=f"{what} that are only proposed."),
     "unsure": "Unsure",
     "disputed": "Disputed",
     "complete_classes": st.column_config.NumberColumn(
