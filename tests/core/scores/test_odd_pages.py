@@ -148,3 +148,17 @@ def test_grey_ink_on_grey_paper_is_shown_dark_on_light(pixels):
     dull = np.pad(np.uint8(70 + pixels * (60 / 255)), 150, constant_values=250)
     shown = np.asarray(Image.open(io.BytesIO(Page(dull).preview(9000))))[150:-150, 150:-150]
     assert (np.median(shown[pixels == 0]) < 70, np.median(shown[pixels == 255]) > 200) == (True, True)
+
+
+@pytest.mark.parametrize(("lines", "space"), [(4, 18), (6, 30)])
+def test_staves_of_four_or_six_lines_give_their_size_and_stay_upright(lines, space):
+    pixels, random = np.full((40 * space, 45 * space), 255, np.uint8), np.random.default_rng(0)
+    for top in range(3 * space, 35 * space, 9 * space):
+        for line in range(lines):
+            pixels[top + line * space : top + line * space + 2, space:-space] = 0
+        for left in range(2 * space, 42 * space, 2 * space):
+            y = top + random.integers(-1, 2 * lines - 2) * space // 2
+            pixels[y : y + space * 3 // 4, left : left + space * 3 // 4] = 0
+    analysis = Page(pixels).analyse()
+    assert [len(staff.lines) for staff in analysis.staves] == [lines] * 4
+    assert (round(analysis.staff_space), round(analysis.rotation)) == (space, 0)

@@ -22,7 +22,7 @@ from staffroom.core.scores.analysis.notation import (
 from staffroom.core.scores.analysis.notation_detector import shipped_notation_detector
 from staffroom.core.scores.analysis.reasons import Reason
 from staffroom.core.scores.analysis.staves.ruling import Ruling, find_ruling
-from staffroom.core.scores.analysis.staves.staff import Staff, offsets_from
+from staffroom.core.scores.analysis.staves.staff import USUAL_LINES, Staff, offsets_from
 from staffroom.core.scores.analysis.surround import without_surround
 from staffroom.core.scores.ink import Grey, dark_on_light
 from staffroom.core.scores.view import MAX_VIEW_PIXELS, VIEW_SPACE, WIDEST_STROKE, View, split_rotation
@@ -67,6 +67,11 @@ class PageAnalysis:
         """What is left of the rotation after the nearest quarter turn."""
         return split_rotation(self.rotation)[1]
 
+    @property
+    def has_other_staves(self) -> bool:
+        """Whether the page is ruled with staves of four or six lines, as chant and tablatures are."""
+        return any(len(staff.lines) != USUAL_LINES for staff in self.staves)
+
     def view(self, staff_space: float, pixels_per_space: int = VIEW_SPACE) -> View:
         """The page upright, as it looks if its staff space is that many pixels."""
         return View.of(self.grey, staff_space, self.rotation, pixels_per_space, self.pixel_aspect)
@@ -92,7 +97,9 @@ def analyse_page(
     if ruling := _ruling_without_shake(analysis):
         analysis = _analyse(grey, pixel_aspect, ruling, staff_space)
     # A light pattern around the page can make it look like a negative. Grain in a false negative passes for stems.
-    if analysis.reason and (negative := find_ruling(255 - grey, pixel_aspect, dotted=False)):
+    # The gaps of a staff of six lines would be five lines there.
+    may_be_negative = analysis.reason and not analysis.has_other_staves
+    if may_be_negative and (negative := find_ruling(255 - grey, pixel_aspect, dotted=False)):
         inverted = _analyse(255 - grey, pixel_aspect, negative, staff_space)
         if inverted.notation and not inverted.reason and is_rich_in_notes(inverted.notation):
             return inverted
@@ -141,7 +148,8 @@ def _analyse(
 
 def _upright(analysis: PageAnalysis, view: View, condition: Condition, measure_again: bool) -> PageAnalysis:
     """The page judged the way up that the inspector says, or else as it lies."""
-    if condition.turns:
+    # The inspector does not know the notations that are written on other staves.
+    if condition.turns and not analysis.has_other_staves:
         turned = _turned(analysis, condition.turns, measure_again)
         turned = _judged(turned, turned.view(turned.staff_space or 0), condition.blur)
         # Only music shows which way is up. Without staves, turned letters can pass for a few notes.
@@ -194,7 +202,9 @@ def _judged(analysis: PageAnalysis, view: View, usual_blur: float) -> PageAnalys
     """The analysis with its notation, and with the reason if the page cannot be read."""
     detector = shipped_notation_detector()
     notation = Notation(view, detector.read(view.ink).notes)
-    is_music, smear = shows_music(notation, analysis.staves), find_smear(view.ink, analysis.blur)
+    is_music = shows_music(notation, analysis.staves)
+    # Undoing a smear is judged by the notes that appear, and other staves have none that the networks know.
+    smear = None if analysis.has_other_staves else find_smear(view.ink, analysis.blur)
     if analysis.staves and not is_music and usual_blur <= _MOST_BLUR:
         depth = partial(analysis.ink_depth, analysis.staff_space or 0)
         sharp = in_focus(view, depth, usual_blur, smear, lambda ink: float(detector.read(ink).notes.sum()))

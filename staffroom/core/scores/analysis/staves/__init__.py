@@ -1,1 +1,1 @@
-"""Finding five-line staves: their size, their direction and their course."""
+"""Finding staves of five lines, or of four or six: their size, their direction and their course."""

@@ -3,11 +3,13 @@
 The tuned numbers here are judgements, not measurements.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.scores.analysis.staves.sightings import STRIP, Strips, distinct, likely_spaces
-from staffroom.core.scores.analysis.staves.staff import Staff
+from staffroom.core.scores.analysis.staves.staff import USUAL_LINES, Staff, line_offsets
 from staffroom.core.scores.analysis.staves.tracing import Trace, trace_staves
 
 _SHORTEST_STAFF = 7
@@ -30,6 +32,12 @@ _LEAST_DOTTED_STAVES = 5
 """How many staves a page must show if all of its lines are dots."""
 _SIXTH_LINE, _DOUBTFUL_SIXTH_LINE = 0.7, 1.0
 """How much a sixth line counts against a staff, and against a doubtful one."""
+_OTHER_LINES = (4, 6)
+"""Plainchant has four lines to a staff. Tablatures and early keyboard music have six."""
+_CLEAR = 0.5
+"""By this share of their faintest, a staff's lines must stand out more than any line next to them."""
+_CLEARLY_BETTER = 2
+"""Another number of lines needs so many times the evidence that five have."""
 
 
 def fit_staves(strips: Strips, dotted: bool, doubtful: bool = False) -> list[Trace]:
@@ -38,6 +46,33 @@ def fit_staves(strips: Strips, dotted: bool, doubtful: bool = False) -> list[Tra
     With `doubtful`, a staff must be longer and clearer to count.
     """
     spaces = likely_spaces(strips.profiles)
+    usual = _of_five_lines(strips, spaces, dotted, doubtful)
+    evidence, is_clear = _evidence(strips, usual)
+    if is_clear and is_mostly_seen(strips, usual) and usual[0].space == spaces[0]:
+        return usual
+    for lines in _OTHER_LINES:
+        other = _best(strips, spaces[:1], doubtful=True, lines=lines)
+        if is_mostly_seen(strips, other):
+            other_evidence, is_clear = _evidence(strips, other)
+            if is_clear and other_evidence > _CLEARLY_BETTER * evidence:
+                return other
+    return usual
+
+
+def _evidence(strips: Strips, traces: list[Trace]) -> tuple[float, bool]:
+    """How much speaks for staves of just this number of lines, and whether they clearly have no further line."""
+    if not traces:
+        return 0, False
+    x, y = np.vstack([trace.points for trace in traces]).T
+    space, offsets = traces[0].space, line_offsets(traces[0].lines + 2)
+    rows = np.rint(y + offsets[:, None] * space).astype(int).clip(0, len(strips.profiles) - 1)
+    lines = strips.thin_lines(space)[rows, (x // STRIP).astype(int)]
+    faintest = lines[1:-1].min(0)
+    lead = float(np.median(faintest - lines[[0, -1]].max(0)))
+    return lead * support(traces), lead > _CLEAR * float(np.median(faintest))
+
+
+def _of_five_lines(strips: Strips, spaces: list[float], dotted: bool, doubtful: bool) -> list[Trace]:
     # Around a music example in a book, the lines of text have the strongest periods.
     best = _best(strips, spaces[:3], doubtful) or _best(strips, distinct(likely_spaces(strips.long_and_thin())), True)
     if best and not is_mostly_seen(strips, best):
@@ -77,15 +112,16 @@ def curves(strips: Strips, trace: Trace) -> Staff:
     """The staff, with its height and its staff space measured all along it."""
     x, y = trace.points[np.abs(trace.points[:, 0] - np.mean(trace.ends)) <= np.ptp(trace.ends) / 2].T
     x, y = (x, y) if len(x) else trace.points.T
-    windows = np.arange(-2, 3)[:, None] * trace.space + np.arange(-0.35 * trace.space, 0.35 * trace.space + 0.5)
+    offsets = line_offsets(trace.lines)
+    windows = offsets[:, None] * trace.space + np.arange(-0.35 * trace.space, 0.35 * trace.space + 0.5)
     rows = np.rint(y[:, None, None] + windows).astype(int).clip(0, len(strips.profiles) - 1)
     ink = strips.profiles[rows, (x // STRIP).astype(int)[:, None, None]]
     weights = (ink - ink.min(2, keepdims=True) + 1e-4) ** 3
     lines = (weights * (rows + 0.5)).sum(2) / weights.sum(2)
     knots = np.linspace(*trace.ends, 2 + int(np.ptp(trace.ends) / (_KNOT * trace.space)))
     level = _smooth(x, lines.mean(1) - trace.slope * x, knots, _KNOT * trace.space)
-    spaces = _smooth(x, lines @ np.arange(-2, 3) / 10, knots, 4 * _KNOT * trace.space)
-    return Staff.along(np.column_stack([knots, level + trace.slope * knots]), spaces)
+    spaces = _smooth(x, lines @ offsets / (offsets @ offsets), knots, 4 * _KNOT * trace.space)
+    return Staff.along(np.column_stack([knots, level + trace.slope * knots]), spaces, trace.lines)
 
 
 def _smooth(
@@ -101,7 +137,7 @@ def _smooth(
     return np.asarray(mean - slopes * mean_along)
 
 
-def _best(strips: Strips, spaces: list[float], doubtful: bool) -> list[Trace]:
+def _best(strips: Strips, spaces: list[float], doubtful: bool, lines: int = USUAL_LINES) -> list[Trace]:
     """The staves at whichever of these staff spaces gives the most.
 
     A doubtful staff must be longer, and stand more clearly apart than five lines of a text do.
@@ -109,11 +145,11 @@ def _best(strips: Strips, spaces: list[float], doubtful: bool) -> list[Trace]:
     shortest, sixth = (_SHORTEST_DOUBTFUL_STAFF, _DOUBTFUL_SIXTH_LINE) if doubtful else (_SHORTEST_STAFF, _SIXTH_LINE)
     best: list[Trace] = []
     for space in spaces:
-        seen = strips.sightings(space, sixth)
+        seen = strips.sightings(space, sixth, lines)
         # With too few sightings this space cannot win.
         if len(seen.x) * STRIP >= max(3 * STRIP, support(best), shortest * space):
             best = max(best, trace_staves(strips, seen, space, shortest), key=support)
-    return best
+    return [replace(trace, lines=lines) for trace in best]
 
 
 def _without(strips: Strips, traces: list[Trace]) -> Strips:
@@ -123,7 +159,8 @@ def _without(strips: Strips, traces: list[Trace]) -> Strips:
     for trace in traces:
         columns = np.arange(max(0, int(trace.ends[0] / STRIP) - 2), min(count, int(trace.ends[1] / STRIP) + 3))
         middle = np.interp((columns + 0.5) * STRIP, *trace.points.T)
-        rows = middle + np.arange(-3 * trace.space, 3 * trace.space)[:, None]
+        reach = (trace.lines + 1) / 2 * trace.space
+        rows = middle + np.arange(-reach, reach)[:, None]
         kept[rows.astype(int).clip(0, height - 1), columns] = 0
     return Strips(strips.profiles * kept, strips.unbroken * kept)
 
@@ -135,7 +172,11 @@ def _is_sure(trace: Trace) -> bool:
 def _murkiness(strips: Strips, trace: Trace) -> float:
     """The ink between the lines over the ink on them. In grain that passes for a staff, the two are alike."""
     x, y = trace.points.T
-    rows = np.rint(y + np.arange(-2, 2.5, 0.5)[:, None] * trace.space).astype(int).clip(1, len(strips.profiles) - 2)
+    rows = (
+        np.rint(y + line_offsets(2 * trace.lines - 1)[:, None] / 2 * trace.space)
+        .astype(int)
+        .clip(1, len(strips.profiles) - 2)
+    )
     ink = np.max([strips.profiles[rows + step, (x // STRIP).astype(int)] for step in (-1, 0, 1)], axis=0)
     return float(np.median(ink[1::2]) / (np.median(ink[::2]) + 1e-6))
 

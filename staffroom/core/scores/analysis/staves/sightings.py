@@ -1,6 +1,6 @@
 """Where narrow vertical strips of a page show a staff.
 
-In a strip, a staff is five evenly spaced peaks of ink, however faint, skewed or bent it is.
+In a strip, a staff is a few evenly spaced peaks of ink, however faint, skewed or bent it is.
 
 The tuned numbers here are judgements, not measurements.
 """
@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from staffroom.core.scores.analysis.staves.staff import USUAL_LINES, line_offsets
 from staffroom.core.scores.ink import Grey
 
 type Floats = NDArray[np.float32]
@@ -70,21 +71,26 @@ class Strips:
         thin = cv2.morphologyEx(self.unbroken, cv2.MORPH_TOPHAT, np.ones((15, 1), np.uint8))
         return np.asarray(np.minimum(self.profiles, cv2.erode(thin, np.ones((1, 3), np.uint8))), np.float32)
 
-    def sightings(self, space: float, sixth: float) -> Sightings:
-        """Where a strip shows five thin lines and no sixth. `sixth` is how much a sixth line counts against them."""
+    def thin_lines(self, space: float) -> Floats:
+        """How far each point stands out from the gaps that would lie around it on a staff of that `space`."""
         profiles, unbroken = self.profiles, self.unbroken
         gaps = np.maximum(_shifted(profiles, -0.4 * space), _shifted(profiles, 0.4 * space))
         slack = np.ones((max(1, round(space / 12)) * 2 + 1, 1), np.uint8)
         standing_out = np.minimum(profiles - gaps, 2 * unbroken).clip(0)
-        lines = np.asarray(cv2.dilate(standing_out, slack), np.float32)
-        five = reduce(np.minimum, (_shifted(lines, k * space) for k in range(-2, 3)))
-        five -= sixth * np.maximum(_shifted(lines, -3 * space), _shifted(lines, 3 * space))
-        five = np.asarray(cv2.blur(five.clip(0), (1, 3)), np.float32)
+        return np.asarray(cv2.dilate(standing_out, slack), np.float32)
+
+    def sightings(self, space: float, further: float, count: int = USUAL_LINES) -> Sightings:
+        """Where a strip shows `count` thin lines and no more. `further` is how much one more counts against them."""
+        lines = self.thin_lines(space)
+        above, *own, below = (line_offsets(count + 2) * space).tolist()
+        staff = reduce(np.minimum, (_shifted(lines, offset) for offset in own))
+        staff -= further * np.maximum(_shifted(lines, above), _shifted(lines, below))
+        staff = np.asarray(cv2.blur(staff.clip(0), (1, 3)), np.float32)
         # The tiny ramp leaves one peak on each plateau.
-        ranked = five + np.arange(len(five), dtype=np.float32)[:, None] % 1024 * 1e-7
+        ranked = staff + np.arange(len(staff), dtype=np.float32)[:, None] % 1024 * 1e-7
         peaks = ranked == cv2.dilate(ranked, np.ones((round(4 * space) | 1, 1), np.uint8))
-        y, strip = np.divmod(np.flatnonzero(peaks & (five > _FAINTEST_LINE)), five.shape[1])
-        return Sightings(((strip + 0.5) * STRIP).astype(np.float32), y.astype(np.float32), np.sqrt(five[y, strip]))
+        y, strip = np.divmod(np.flatnonzero(peaks & (staff > _FAINTEST_LINE)), staff.shape[1])
+        return Sightings(((strip + 0.5) * STRIP).astype(np.float32), y.astype(np.float32), np.sqrt(staff[y, strip]))
 
 
 def likely_spaces(profiles: Floats) -> list[float]:

@@ -1,4 +1,4 @@
-"""One staff, as five curves."""
+"""One staff, as a curve for each line."""
 
 from dataclasses import dataclass
 
@@ -8,32 +8,40 @@ from numpy.typing import ArrayLike, NDArray
 from staffroom.core.scores.symbols import Box
 from staffroom.core.scores.view import Points, View
 
+USUAL_LINES = 5
+
+
+def line_offsets(count: int) -> NDArray[np.float64]:
+    """How many staff spaces each of so many lines lies below the middle of its staff."""
+    return np.arange(count) - (count - 1) / 2
+
 
 @dataclass(frozen=True, eq=False)
 class Staff:
     """The course of a staff, which may bend and taper. It is in a page's stored pixels, unless `seen_in` a view."""
 
     lines: NDArray[np.float64]
-    """`(5, n, 2)`: x and y along each line, from the top line down and in the direction of reading."""
+    """`(n_lines, n, 2)`: x and y along each line, from the top line down and in the direction of reading."""
 
     @classmethod
-    def along(cls, middle: Points, spaces: NDArray[np.float64]) -> Staff:
-        """From the middle line of a roughly level staff, and the staff space at each of its points."""
-        return cls(middle + np.arange(-2, 3)[:, None, None] * spaces[:, None] * [0, 1])
+    def along(cls, middle: Points, spaces: NDArray[np.float64], lines: int = USUAL_LINES) -> Staff:
+        """From the middle of a roughly level staff, and the staff space at each of its points."""
+        return cls(middle + line_offsets(lines)[:, None, None] * spaces[:, None] * [0, 1])
 
     @property
     def middle(self) -> Points:
-        """`(n, 2)`: the points of the middle line."""
-        return np.asarray(self.lines[2])
+        """`(n, 2)`: the points of the middle line, or of the middle of a staff with an even number of lines."""
+        count = len(self.lines)
+        return np.asarray((self.lines[(count - 1) // 2] + self.lines[count // 2]) / 2)
 
     @property
     def space(self) -> float:
         """The mean distance from one line to the next."""
-        return float(np.linalg.norm(self.lines[4] - self.lines[0], axis=1).mean() / 4)
+        return float(np.linalg.norm(self.lines[-1] - self.lines[0], axis=1).mean() / (len(self.lines) - 1))
 
     @property
     def box(self) -> Box:
-        """The box around all five lines, in whole pixels."""
+        """The box around all its lines, in whole pixels."""
         low, high = np.rint(self.lines.min((0, 1))).clip(0), np.rint(self.lines.max((0, 1)))
         return Box(*np.concatenate([low, high - low]).astype(int).tolist())
 

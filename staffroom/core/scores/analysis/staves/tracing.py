@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.scores.analysis.staves.sightings import STRIP, Floats, Sightings, Strips
+from staffroom.core.scores.analysis.staves.staff import USUAL_LINES
 from staffroom.core.scores.view import Points
 
 MAX_SKEW = 12.0
@@ -54,6 +55,7 @@ class Trace:
     ends: tuple[float, float]
     support: int
     """How many strips saw it, counting those that took a ledger line for one of its lines."""
+    lines: int = USUAL_LINES
 
 
 def trace_staves(strips: Strips, seen: Sightings, space: float, shortest: float) -> list[Trace]:
