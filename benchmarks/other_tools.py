@@ -24,8 +24,11 @@ from PIL import Image
 
 from staffroom import Workspace
 from staffroom.core.annotation.edits import Edit
+from staffroom.core.annotation.labels import FIRST_ADDED_ID
+from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.sample_data.engraved import engraved_page
 
+OWN_CLASS = 'custos: "é", 1'
 TRAIN = """
 import json, sys
 from ultralytics import YOLO, settings
@@ -73,14 +76,17 @@ def install(package, environment, python):
 
 
 def reviewed_workspace(folder):
-    """Two complete pages, one that is complete for accidentals, and one that is started."""
+    """Three complete pages with a class of the user's own, one that is complete for accidentals, and a started one."""
     workspace = Workspace(folder)
-    for seed, name in enumerate(["scan.tif.jpg", "Étude no. 1.png", "edition.pdf", "started.png"]):
+    workspace.classes.add(OWN_CLASS)
+    for seed, name in enumerate(["scan.tif.jpg", "Étude no. 1.png", "edition.pdf", "started.png", "third.png"]):
         picture, content = Image.fromarray(255 - engraved_page(seed, 8).ink), io.BytesIO()
         picture.save(content, Image.registered_extensions()[Path(name).suffix], resolution=300)
         [page] = workspace.library.add_upload(name, content.getvalue())
         workspace.find_symbols(page)
-        if seed < 2:
+        if seed < 2 or seed > 3:
+            own = Symbol(FIRST_ADDED_ID, OWN_CLASS, Box(10, 10, 40, 60))
+            workspace.labels.record(page, [Edit(own, "added")], "Anna")
             workspace.labels.complete(page, "Anna")
         elif seed == 2:
             workspace.labels.complete(page, "Anna", ["accidentals"])
@@ -97,15 +103,22 @@ def expect(what, found, wanted):
 
 
 def check_ultralytics(programs, workspace, folder, proposals):
-    """A network trains for one epoch on each data set, and must have been given every page and box."""
+    """A network trains for one epoch on each data set and on a split, and must have been given every page and box."""
     environment = {**os.environ, "YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": str(folder)}
     sets = workspace.export_labels(folder / "export", "yolo", proposals=proposals)
-    command = [programs / "python", "-c", TRAIN, *(folder / "export" / each.folder / "data.yaml" for each in sets)]
+    files = [folder / "export" / each.folder / "data.yaml" for each in sets]
+    training, *_ = workspace.export_labels(folder / "split", "yolo", proposals=proposals, split="34,33,33")
+    sets, files = [*sets, training], [*files, folder / "split" / "data.yaml"]
+    command = [programs / "python", "-c", TRAIN, *files]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stdout + done.stderr)
     for each, loaded in zip(sets, json.loads(done.stdout.splitlines()[-1]), strict=True):
-        expect(f"{each.scope}, trained on", loaded, {"pages": each.pages, "boxes": each.boxes + each.proposals})
+        expect(
+            f"{each.subset or each.scope}, trained on",
+            loaded,
+            {"pages": each.pages, "boxes": each.boxes + each.proposals},
+        )
 
 
 def check_label_studio(programs, workspace, folder, proposals):

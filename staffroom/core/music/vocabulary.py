@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from staffroom.core.plotting import palette
@@ -176,6 +176,7 @@ class Vocabulary:
         return [asdict(sign) for sign in self.classes]
 
 
+@lru_cache(maxsize=10_000)
 def plain_name(name: str) -> str:
     """A class name without the letter case, spacing and width of letters in which tools and keyboards differ."""
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name)).casefold()

@@ -40,11 +40,16 @@ def test_files_come_in_together_and_a_page_is_removed_and_restored(tab, server, 
 
 def test_labels_are_imported_and_exported(tab, server, blank_file):
     tab.goto("/exchange")
-    table = b"file,label,x,y,width,height\nblank.png,flat,5,6,17,48"
+    table = b"file,label,x,y,width,height\nblank.png,flat,5,6,17,48\nblank.png,*custos*,50,6,17,48"
     tab.locator("input[type=file]").set_input_files([file("a.csv", table), file("blank.png", blank_file.read_bytes())])
     expect(tab.get_by_role("progressbar")).to_have_count(0)
     tab.get_by_role("button", name="Import", exact=True).click()
     expect(tab.get_by_text("Added or linked 1 verified box on 1 page")).to_be_visible()
+    expect(tab.get_by_text("To make classes of the skipped names")).to_be_visible()
+    tab.get_by_text("Make classes of unknown names", exact=True).click()
+    tab.get_by_role("button", name="Import", exact=True).click()
+    expect(tab.get_by_text("Added 1 class: *custos*.")).to_be_visible()
+    server.workspace.classes.retire("*custos*")
     tab.get_by_role("button", name="Export", exact=True).click()
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download the zip").click()

@@ -1,6 +1,5 @@
 """Writing a page's labels into its MuNG graph. Only what people have changed since the import is touched."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from staffroom.core.annotation.graphs.nodes import OUTLINKS, Node, NodeList, link, unlink
@@ -75,10 +74,11 @@ def _update(node: Node, before: Symbol, label: Label, vocabulary: Vocabulary) ->
 
 def _name_still_fits(name: str, before: Symbol, symbol: Symbol, vocabulary: Vocabulary) -> bool:
     """Whether the imported name stays. It often says more than the class does, as "flag16thUp" does."""
-    if symbol.label == before.label:
-        return symbol.shape in (None, before.shape)
     sign = vocabulary[symbol.label]
-    return before.label in sign.former_names and bool(re.fullmatch(sign.other_names, plain_name(name)))
+    if before.label not in sign.names or symbol.shape not in (None, before.shape):
+        return False
+    is_outdated = vocabulary.find(name) == sign and plain_name(name) not in map(plain_name, (sign.name, sign.mung_name))
+    return not is_outdated
 
 
 def _name_of(symbol: Symbol, vocabulary: Vocabulary) -> str:

@@ -83,6 +83,8 @@ def kinds_named(names: Iterable[str], vocabulary: Vocabulary) -> set[str]:
         if not (sign or name in active.kinds):
             raise StaffroomError(f"There is no class '{name}' in use. Choose from: {listed(active.names)}.")
         kinds.add(sign.kind if sign else name)
+    if not kinds:
+        raise StaffroomError("Name at least one class to export.")
     return kinds
 
 

@@ -183,13 +183,14 @@ class _Export:
         for data_set in sets:
             parts = _parts(data_set, split)
             if self._format is YOLO:
-                images = {subset: f"{subset}/images" for subset in parts if subset} or {TRAIN: "images"}
-                # Without a split, trainers still want something to validate on.
-                images |= {} if split else {VALIDATION: "images"}
+                images = {subset or TRAIN: _folder("", subset) + "images" for subset in parts}
+                if TRAIN in images:
+                    # Trainers insist on something to validate on.
+                    images.setdefault(VALIDATION, images[TRAIN])
                 for name, content in yolo.class_lists(data_set.vocabulary, images):
                     yield data_set.folder + name, content
             for subset, pages in parts.items():
-                yield from self._part_files(_folder(data_set, subset), pages, data_set.vocabulary, steps)
+                yield from self._part_files(_folder(data_set.folder, subset), pages, data_set.vocabulary, steps)
 
     def _part_files(
         self, folder: str, pages: Sequence[OutgoingPage], vocabulary: Vocabulary, steps: int
@@ -243,8 +244,8 @@ def _parts(data_set: DataSet, split: Split | None) -> dict[str | None, list[Outg
     return {name: pages for name, pages in parts.items() if pages}
 
 
-def _folder(data_set: DataSet, subset: str | None) -> str:
-    return f"{data_set.folder}{subset}/" if subset else data_set.folder
+def _folder(parent: str, subset: str | None) -> str:
+    return f"{parent}{subset}/" if subset else parent
 
 
 def _described(data_set: DataSet, split: Split | None, shares: Mapping[str, float]) -> Iterator[ExportedSet]:
@@ -260,7 +261,9 @@ def _described(data_set: DataSet, split: Split | None, shares: Mapping[str, floa
         verified = sum(label.state in VERIFIED for label in labels)
         documents = len({split.documents[page.stored.id] for page in pages}) if split else None
         counts = len(pages), verified, len(labels) - verified
-        yield ExportedSet(data_set.scope, _folder(data_set, subset), *counts, classes, subset, documents, (*warnings,))
+        yield ExportedSet(
+            data_set.scope, _folder(data_set.folder, subset), *counts, classes, subset, documents, (*warnings,)
+        )
 
 
 def _write(target: Path, files: Iterator[tuple[str, bytes]]) -> None:
