@@ -108,7 +108,10 @@ def doubtful_places(workspace: Workspace, choice: str, states: Collection[str], 
 
 
 def sheet_of_crops(workspace: Workspace, label: str, after: tuple[int, int] = (0, 0)) -> dict[str, Any]:
-    """The next proposals of one class after a page and symbol id, and how many of it are proposed and unsure in all."""
+    """The next proposals of one class after a page and symbol id, and how many of it are proposed and unsure in all.
+
+    `proposed` counts the proposals of every class, so that a person can choose the next sheet.
+    """
     items = [
         {
             "page": {"id": each.page.id, "file": each.page.file, "title": each.page.title},
@@ -119,7 +122,8 @@ def sheet_of_crops(workspace: Workspace, label: str, after: tuple[int, int] = (0
         for each in workspace.overview.sheet(label, _CROPS_ON_A_SHEET, after)
     ]
     counts, label = workspace.overview.counts(), workspace.vocabulary.current_name(label) or label
-    return {"items": items, "total": counts[label, PROPOSED], "unsure": counts[label, UNSURE]}
+    proposed = {name: number for (name, state), number in counts.items() if state == PROPOSED}
+    return {"items": items, "total": counts[label, PROPOSED], "unsure": counts[label, UNSURE], "proposed": proposed}
 
 
 def reread_with_staff_space(workspace: Workspace, page: StoredPage, staff_space: float | None) -> None:

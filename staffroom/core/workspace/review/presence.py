@@ -19,8 +19,8 @@ from staffroom.core.workspace.review.overview import Overview, PageProgress
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.storage.schema import visits
 
-LEASE_SECONDS = 75.0
-"""How long a page stays taken without a word from its tab. A browser lets a hidden tab speak only once a minute."""
+LEASE_SECONDS = 30.0
+"""How long a page stays taken without a word from its tab. A judgement: the review reports three times as often."""
 
 
 class FreePage(NamedTuple):

@@ -235,7 +235,7 @@ export class Review {
   applyFilters(changes) {
     this.setFilters(changes);
     // Whoever goes through the clefs and draws a box has found a missed clef.
-    if (this.vocabulary.standsAlone(changes.classes)) this.decisions.classToAdd = changes.classes;
+    if (changes.classes && !this.vocabulary.isPlain) this.decisions.classToAdd = undefined;
     this.classes.noteUse(changes.classes);
     this.view.select(null);
     return this.view.page && this.view.step(1);
@@ -248,7 +248,7 @@ export class Review {
     this.part(".pages").replaceChildren(new Option(this.pages.titleOf(page), String(page.id)));
     clearTimeout(this.#lookingAhead);
     this.#lookingAhead = setTimeout(async () => {
-      // The doubtful order changes the page with nearly every key, so there the polling reports it.
+      // The doubtful order changes the page with nearly every key, so there it is reported a little later.
       if (this.queue.order === "reading" && this.root.isConnected) this.presence.report(page.id);
       if (!this.pages.neighbour(page.id, 1)) await this.pages.refreshList().catch(() => {});
       const next = this.queue.order === "reading" && this.pages.neighbour(page.id, 1);

@@ -4,6 +4,7 @@ import { setSensitivity } from "../dialogs/sensitivity.js";
 import { setStaffSpace } from "../dialogs/staffspace.js";
 import { counted } from "../labels/labels.js";
 import { ALL } from "../labels/vocabulary.js";
+import { showSearch } from "./address.js";
 import { completionInWords, kindInHand, toggleComplete } from "./completion.js";
 
 /** @import { Change } from "../labels/editor.js" */
@@ -65,12 +66,13 @@ export function actionsOf(review) {
       always,
       () => classes.askForFilter("Go through", (name) => review.run(() => review.applyFilters({ classes: name }))),
     ],
-    chooseSheet: [
-      always,
-      () => classes.askForClass("Show a sheet of", (name) => review.run(() => review.showSheet(name))),
-    ],
+    chooseSheet: [always, () => classes.askForSheet((name) => review.run(() => review.showSheet(name)))],
     shape: [onHead, (shape) => decisions.setShape(shape)],
     nextShape: [onHead, () => decisions.setShape(decisions.nextShape)],
+    findMore: [
+      () => onSymbol() && !review.pages.blind && !["suspected", "rejected"].includes(view.selected.state),
+      () => showSearch(review),
+    ],
     unsure: [onSymbol, () => decisions.setAside()],
     key: [onLinkable, () => decisions.toggleKey()],
     nudge: [onSymbol, (across, down, resize) => decisions.nudge(across, down, resize)],
@@ -100,7 +102,10 @@ export function actionsOf(review) {
     page: [always, () => review.showPageOrAnother(view.page?.id ?? review.data.page)],
     setAside: [always, () => review.showSetAside(onSheet() ? sheet.label : ALL)],
     forgetNotices: [always, () => review.outbox.forgetNotices()],
-    sheet: [() => !review.pages.blind, () => review.showSheet()],
+    sheet: [
+      () => !review.pages.blind,
+      () => review.showSheet(vocabulary.standsAlone(review.queue.classes) ? review.queue.classes : sheet.label),
+    ],
     help: [always, () => review.part(".help").showModal()],
   };
 }
@@ -117,4 +122,6 @@ async function showFreePage(review) {
     }),
   );
   if (reason) review.say(reason);
+  // On a narrow screen the button lies far below the page and its messages.
+  review.part(".stage").scrollIntoView({ block: "nearest" });
 }

@@ -34,3 +34,14 @@ export function rememberPlace({ root, view, mode, sheet }) {
   if (mode === "sheet") url.searchParams.set("sheet", sheet.label);
   if (url.href !== location.href) history.replaceState(history.state, "", url);
 }
+
+/** Go to the tab Search, with the selected box as its example. @param {Review} review */
+export async function showSearch({ view, outbox }) {
+  // The box may have been drawn a moment ago.
+  await outbox.flush();
+  if (outbox.size) throw new Error("The search has to wait until your edits are saved.");
+  const url = new URL(`search${location.search}`, location.href);
+  url.searchParams.set("page", String(view.page.id));
+  url.searchParams.set("symbol", String(view.selectedId));
+  location.assign(url);
+}

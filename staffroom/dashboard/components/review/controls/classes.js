@@ -65,6 +65,15 @@ export class ClassControls {
     pick(this.review, title, this.#choices(), onChoice);
   }
 
+  /** Ask for the class of a sheet. Those with proposals come first. @param {(name: string) => void} onChoice */
+  askForSheet(onChoice) {
+    const proposed = new Map(Object.entries(this.review.sheet.proposed));
+    const choices = this.#choices()
+      .map((choice) => ({ ...choice, note: `${proposed.get(choice.name) ?? "none"} proposed` }))
+      .sort((a, b) => Number(proposed.has(b.name)) - Number(proposed.has(a.name)));
+    pick(this.review, "Show a sheet of", choices, onChoice);
+  }
+
   /** Ask for a class, a kind or "all". @param {string} title @param {(name: string) => void} onChoice */
   askForFilter(title, onChoice) {
     const groups = this.#groups().map((name) => ({ name, title: this.vocabulary.titleOf(name) }));
@@ -85,7 +94,8 @@ export class ClassControls {
       name,
       title: asTitle(name),
       sign: vocabulary.get(name),
-      isRecent: recent.includes(name),
+      tag: vocabulary.tagOf(name).tag,
+      note: recent.includes(name) ? "recent" : "",
     }));
   }
 
@@ -94,7 +104,7 @@ export class ClassControls {
       const button = element(
         "button",
         { ariaPressed: "false", title: asTitle(name) },
-        element("span.title", {}, asTitle(name)),
+        element("span.title", {}, asTitle(this.vocabulary.tagOf(name).short)),
         key && element("kbd", {}, key.toUpperCase()),
       );
       button.style.setProperty("--colour", colour);

@@ -37,6 +37,7 @@ export function listen(review) {
   listenToButtons(review);
   listenToMenus(review);
   listenToDocument(review, listening);
+  reportPresence(review, listening.signal);
   dismissConnectionDialog(review.root, listening.signal);
 }
 
@@ -111,16 +112,23 @@ function listenToDocument(review, controller) {
   /** @type {Promise<void> | null} */
   let polling = null;
   const poll = whileShown(() => {
-    // A hidden tab still has its page open.
-    if (view.page) review.presence.report(view.page.id);
     if (!document.hidden) polling ??= review.poll().finally(() => (polling = null));
   });
   const timer = setInterval(poll, POLL_MILLISECONDS);
   for (const type of ["visibilitychange", "focus"]) addEventListener(type, poll, options);
-  addEventListener("pagehide", () => review.presence.leave(), options);
-  controller.signal.addEventListener("abort", () => {
-    clearInterval(timer);
-    review.presence.leave();
+  controller.signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** Keep saying which page is open, until the review or its tab is left. @param {Review} review @param {AbortSignal} signal */
+function reportPresence({ root, view, presence }, signal) {
+  // A hidden tab still has its page open, but its timers may run only once a minute. A worker's keep their pace.
+  const script = new Blob([`setInterval(() => postMessage(0), ${POLL_MILLISECONDS})`], { type: "text/javascript" });
+  const clock = new Worker(URL.createObjectURL(script));
+  clock.onmessage = () => view.page && root.isConnected && presence.report(view.page.id);
+  addEventListener("pagehide", () => presence.leave(), { signal });
+  signal.addEventListener("abort", () => {
+    clock.terminate();
+    presence.leave();
   });
 }
 

@@ -18,6 +18,7 @@ const OTHER_SHORTCUTS = [
   [{ u: "unsure" }, "U", "Set aside as unsure, with a comment"],
   [{ k: "key" }, "K", "In a key signature, or not"],
   [{ "shift s": "nextShape" }, "Shift + S", "Give the note head its next shape: black, half or whole"],
+  [{ "shift m": "findMore" }, "Shift + M", "Find more like this box, on all pages"],
   [{ arrowright: "next", arrowleft: "previous" }, "→  ←", "Next and previous box"],
   [{}, "Shift + arrows", "Nudge the box"],
   [{}, "Alt + Shift + arrows", "Widen, narrow, lengthen or shorten it"],

@@ -5,12 +5,13 @@ import { element } from "../../shared/elements.js";
 /** @import { SignClass } from "../labels/vocabulary.js" */
 /** @import { Review } from "../review.js" */
 
-/** @typedef {{name: string, title: string, sign?: SignClass, isRecent?: boolean}} Choice A class, a kind or "all". */
+/**
+ * @typedef {{name: string, title: string, sign?: SignClass, tag?: string, note?: string}} Choice A class, a kind
+ *   or "all".
+ */
 
 /** How many matches are listed. A judgement: whoever needs a later one types another letter. */
 const MOST_LISTED = 40;
-/** A glyph of up to so many characters is a sign, and no name. */
-const LONGEST_SIGN = 3;
 
 /** A text without the letter case, accents and underscores that nobody wants to type. @param {string} text */
 const plain = (text) =>
@@ -92,14 +93,13 @@ export function pick(review, title, choices, onChoice) {
 }
 
 /** @param {Choice} choice @param {() => void} onclick */
-function rowOf({ title, sign, isRecent }, onclick) {
+function rowOf({ title, sign, tag, note }, onclick) {
   const row = element(
     "li",
     { role: "option", onclick },
     element("span.title", {}, title),
-    // The glyph of a user's own class only repeats its name.
-    sign?.glyph.length <= LONGEST_SIGN && element("span.glyph", { ariaHidden: "true" }, sign.glyph),
-    isRecent && element("small", {}, "recent"),
+    note && element("small", {}, note),
+    element("span.tag", { ariaHidden: "true" }, tag),
     sign?.key && element("kbd", {}, sign.key.toUpperCase()),
   );
   if (sign) row.style.setProperty("--colour", sign.colour);

@@ -1,7 +1,6 @@
 /** Trading false boxes against misses, on one page or in its whole file. */
 
-import { counted } from "../labels/labels.js";
-import { completeKinds, labelsIn } from "../labels/progress.js";
+import { completeKinds } from "../labels/progress.js";
 import { answerOf } from "./prompt.js";
 
 /** @import { Review } from "../review.js" */
@@ -21,11 +20,13 @@ export async function setSensitivity(review) {
   review.part(".whole-file").textContent = `For all ${page.pages_in_file} pages of this file`;
   if (!(await answerOf(review, review.part(".sensitivity"), slider))) return;
 
-  const unchecked = () => labelsIn(page, review.vocabulary.kinds, ["proposed"]).length;
+  const { labelsWanted, classes } = review.queue;
+  const unchecked = () =>
+    [...page.labels.values()].filter(({ label, state }) => state === "proposed" && labelsWanted.has(label)).length;
   const before = unchecked();
   await review.whileLoading(page.set("sensitivity", { value: Number(slider.value), whole_file: wholeFile.checked }));
   const sentences = [
-    `The page now has ${counted(unchecked(), "unchecked box")}, and had ${before}.`,
+    `The page now has ${review.vocabulary.counted(unchecked(), "unchecked", classes)}, and had ${before}.`,
     completeKinds(page).size && "What is complete stays as it is.",
     wholeFile.checked && "The file’s other pages follow in the background.",
   ];

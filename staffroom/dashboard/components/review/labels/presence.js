@@ -4,7 +4,7 @@ import { ask } from "../../shared/server.js";
 import { newKey } from "./editor.js";
 
 /** How often an open page is reported again. It must be well within the lease in core/workspace/review/presence.py. */
-const RENEW_MILLISECONDS = 15_000;
+const RENEW_MILLISECONDS = 10_000;
 
 /** One tab's hold on the page that it shows. */
 export class Presence {
@@ -13,6 +13,7 @@ export class Presence {
   /** @type {number | undefined} The page that was last reported. */
   page;
   #reported = 0;
+  #reportedAs = "";
   /** While a free page loads, reporting the one on the screen would give the new one away. */
   #isMoving = false;
   /** @type {Promise<unknown>} Requests go one by one, so that none about an earlier page overtakes a later one. */
@@ -27,9 +28,10 @@ export class Presence {
   /** Say that a page is open, unless that was said a moment ago. A failure is made good next time. @param {number} page */
   async report(page) {
     if (this.#isMoving) return;
-    if (page === this.page && Date.now() - this.#reported < RENEW_MILLISECONDS) return;
+    const isNews = page !== this.page || this.author() !== this.#reportedAs;
+    if (!isNews && Date.now() - this.#reported < RENEW_MILLISECONDS) return;
     if (page !== this.page) this.others = [];
-    [this.page, this.#reported] = [page, Date.now()];
+    [this.page, this.#reported, this.#reportedAs] = [page, Date.now(), this.author()];
     try {
       const others = await this.#post("open", { page });
       if (page === this.page) this.others = others;

@@ -1,8 +1,10 @@
 /** The classes of signs. The browser knows only those that the server sends: see core/music/vocabulary.py. */
 
 import { asTitle, counted, inWords } from "./labels.js";
+import { tagsOf } from "./tags.js";
 
 /** @import { Label } from "./labels.js" */
+/** @import { Tag } from "./tags.js" */
 
 /**
  * @typedef {object} SignClass
@@ -50,6 +52,8 @@ export class Vocabulary {
   #byName;
   /** @type {Set<string>} */
   #headNames;
+  /** @type {Map<string, Tag>} */
+  #tags;
 
   /** @param {Classes} classes */
   constructor(classes) {
@@ -62,6 +66,7 @@ export class Vocabulary {
     this.#byName = new Map();
     for (const sign of classes) for (const name of sign.former_names ?? []) this.#byName.set(name, sign);
     for (const sign of classes) this.#byName.set(sign.name, sign);
+    this.#tags = tagsOf(classes);
     this.#headNames = new Set(classes.map(({ links_to }) => links_to));
     this.classes = classes
       .filter(({ retired }) => !retired)
@@ -82,6 +87,11 @@ export class Vocabulary {
    */
   get(name) {
     return this.#byName.get(name) ?? { name, kind: name, colour: "#8a8f98", key: "", glyph: "?", retired: true };
+  }
+
+  /** What is written beside a class's boxes. @param {string} name @returns {Tag} */
+  tagOf(name) {
+    return this.#tags.get(this.get(name).name) ?? { tag: "?", short: name };
   }
 
   /** What a class is called now. Nothing if it is retired or unknown. @param {string} name */

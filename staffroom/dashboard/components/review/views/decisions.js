@@ -36,9 +36,12 @@ export class Decisions {
     this.vocabulary = review.vocabulary;
   }
 
-  /** The class that a drawn box gets, unless its shape says otherwise. */
+  /** The class that a drawn box gets, unless its shape says otherwise. Until one is chosen, it fits the filter. */
   get classToAdd() {
-    return this.vocabulary.nameNow(this.#classToAdd) ?? this.vocabulary.firstName;
+    const { vocabulary, queue, classes } = this.review;
+    const chosen = vocabulary.nameNow(this.#classToAdd);
+    if (chosen || vocabulary.isPlain) return chosen ?? vocabulary.firstName;
+    return [...classes.recent, ...vocabulary.names].find((name) => queue.labelsWanted.has(name));
   }
 
   set classToAdd(name) {

@@ -1,6 +1,6 @@
-/** Painting a page and its boxes. Shape and line tell the states apart, and a glyph the classes: colour only helps. */
+/** Painting a page and its boxes. Shape and line tell the states apart, and a tag the classes: colour only helps. */
 
-import { centre, inWords } from "../labels/labels.js";
+import { centre } from "../labels/labels.js";
 
 /** @import { Label, Point } from "../labels/labels.js" */
 /** @import { Vocabulary } from "../labels/vocabulary.js" */
@@ -129,14 +129,17 @@ export class Painter {
     const { context, viewport, vocabulary } = this;
     const { scale } = viewport;
     const [{ label, state }] = labels;
-    const [glyph, mark] = [inWords(vocabulary.get(label).glyph), STATE_GLYPHS[state] ?? ""];
-    const isHead = vocabulary.isHeadClass(label);
-    // A white edge keeps the letters readable on staff lines and brown paper.
+    const [{ tag, short }, mark] = [vocabulary.tagOf(label), STATE_GLYPHS[state] ?? ""];
+    const [isHead, standsAlone] = [vocabulary.isHeadClass(label), vocabulary.standsAlone(label)];
+    // A white edge keeps the letters readable on staff lines and brown paper, and a user's colour may be too pale.
     this.#pen("#fff", 3);
-    Object.assign(context, { font: `bold ${12 / scale}px sans-serif`, fillStyle: colour, lineJoin: "round" });
+    const fillStyle = standsAlone ? INK : colour;
+    Object.assign(context, { font: `bold ${12 / scale}px sans-serif`, fillStyle, lineJoin: "round" });
+    const nameWidth = standsAlone ? context.measureText(short).width : Infinity;
     labels.forEach(({ key_signature, shape }, index) => {
-      const [[x, y]] = frames[index];
-      const text = isHead && !mark ? SHAPE_GLYPHS[shape] : glyph + (key_signature ? "k" : "") + mark;
+      const [[x, y], [right]] = frames[index];
+      const name = nameWidth <= right - x ? short : tag;
+      const text = isHead && !mark ? SHAPE_GLYPHS[shape] : name + (key_signature ? "k" : "") + mark;
       if (!text) return;
       context.strokeText(text, x, y - 2 / scale);
       context.fillText(text, x, y - 2 / scale);

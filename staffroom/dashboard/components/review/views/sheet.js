@@ -23,7 +23,7 @@ import { fitTiles, tileOf } from "./tiles.js";
  * @property {Promise<boolean>} decoded Whether the image could be loaded.
  * @property {HTMLElement} tile
  *
- * @typedef {{items: Item[], total: number, unsure: number}} Crops A sheet as the server sends it.
+ * @typedef {{items: Item[], total: number, unsure: number, proposed: Record<string, number>}} Crops A sheet as the server sends it.
  */
 
 const WRONG = { state: "unsure", comment: "Marked as wrong on a sheet." };
@@ -53,6 +53,8 @@ export class Sheet {
   total = 0;
   /** Those of this class that are set aside. */
   unsure = 0;
+  /** @type {Record<string, number>} The proposals of each class, when the sheet was fetched. */
+  proposed = {};
   /** All of its crops have appeared. */
   ready = false;
   /** It is ready, and has been in sight for long enough. */

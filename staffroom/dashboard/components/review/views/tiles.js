@@ -10,6 +10,7 @@ import { Upright } from "../labels/upright.js";
 /** The range of the side of a square as large as a tile, in screen pixels. A judgement of what a glance can check. */
 const [SMALLEST_TILE, LARGEST_TILE] = [55, 110];
 const BOTTOM_MARGIN = 24;
+const OUTLINE = "#0072b2";
 
 /**
  * Choose the number of columns. One key accepts the whole sheet, so all of it should be in sight.
@@ -56,7 +57,8 @@ export function tileOf(review, item) {
       onkeydown,
     },
     item.image,
-    outlineOf(item, vocabulary.get(sheet.label).colour),
+    // Any other class's colour might be too pale, or pass for ink beside a bar line.
+    outlineOf(item, vocabulary.standsAlone(sheet.label) ? OUTLINE : vocabulary.get(sheet.label).colour),
     item.label.key_signature && element("span.in-key", { title: "In a key signature" }, "key"),
     item.label.shape && element("span.in-key", { title: "Its shape" }, item.label.shape),
     fixesOf(review, item),
