@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from staffroom.core.accidentals.finder.finder import Finder, detect_accidentals
+    from staffroom.core.accidentals.search.sign_search import find_signs
     from staffroom.core.errors import StaffroomError, UnusableFileError
     from staffroom.core.notes.ink.drawing import Drawing, read_drawing
     from staffroom.core.notes.lessons.lesson import Lesson
@@ -35,6 +36,7 @@ __all__ = [
     "Workspace",
     "compare_pages",
     "detect_accidentals",
+    "find_signs",
     "group_pages",
     "read_drawing",
     "read_manuscript",
@@ -45,6 +47,7 @@ __all__ = [
 
 _MODULES = {
     "accidentals.finder.finder": ("Finder", "detect_accidentals"),
+    "accidentals.search.sign_search": ("find_signs",),
     "errors": ("StaffroomError", "UnusableFileError"),
     "notes.ink.drawing": ("Drawing", "read_drawing"),
     "notes.lessons.lesson": ("Lesson",),

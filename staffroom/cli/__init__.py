@@ -18,6 +18,7 @@ from staffroom.cli.notes import commands as notes_commands
 from staffroom.cli.notes import models as notes_models
 from staffroom.cli.output import complain, print_lines
 from staffroom.cli.scores import condition, notation_detector, staves
+from staffroom.cli.signs import commands as signs_commands
 from staffroom.cli.writers import commands as writers_commands
 from staffroom.cli.writers import models as writers_models
 from staffroom.core.errors import StaffroomError
@@ -31,6 +32,7 @@ train = typer.Typer(help="Train a model.", no_args_is_help=True)
 evaluate = typer.Typer(help="Measure a model on data that it did not train on.", no_args_is_help=True)
 
 app.add_typer(accidentals_commands.app, name="accidentals")
+app.add_typer(signs_commands.app, name="signs")
 app.add_typer(labels.app, name="labels")
 app.add_typer(writers_commands.app, name="writers")
 app.add_typer(notes_commands.app, name="notes")

@@ -26,6 +26,7 @@ HOME = Tab("home", "Home", "home.py", "home")
 JOBS = {
     "accidentals": (
         Tab("accidentals", "Review", "accidentals/review.py", "crop_free"),
+        Tab("search", "Search", "accidentals/search.py", "image_search"),
         Tab("progress", "Pages", "accidentals/pages.py", "library_books"),
         Tab("classes", "Classes", "accidentals/classes.py", "category"),
         Tab("agreement", "Agreement", "accidentals/agreement.py", "compare"),

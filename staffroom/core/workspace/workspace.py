@@ -25,6 +25,8 @@ from staffroom.core.workspace.review.overview import Overview
 from staffroom.core.workspace.review.page_log import ModelRun
 from staffroom.core.workspace.review.presence import Presence
 from staffroom.core.workspace.review.previews import Previews
+from staffroom.core.workspace.search.prepared import PreparedPages
+from staffroom.core.workspace.search.searching import SearchByExample
 from staffroom.core.workspace.storage.database import Database
 from staffroom.core.workspace.writers.hands import Hands
 
@@ -36,7 +38,8 @@ class Workspace:
 
     Its parts are attributes: `library` has the pages, `labels` their boxes and `overview` the progress of all of them;
     `classes` has the classes of the boxes; `models` has the finders, which `proposer` runs and `intake` keeps at work
-    in the background; `presence` knows who has which page open; `hands` has the known writers.
+    in the background; `presence` knows who has which page open; `search` finds the like of one box; `hands`
+    has the known writers.
     """
 
     def __init__(self, folder: FilePath | None = None) -> None:
@@ -56,6 +59,8 @@ class Workspace:
         self.models = Models(self.folder)
         self.proposer = Proposer(self.database, self.library, self.labels, self.previews, self.models)
         self.intake = Intake(self.folder / "incoming", self.library, self.labels, self.proposer)
+        prepared = PreparedPages(self.library, self.folder / "cache" / "search")
+        self.search = SearchByExample(self.database, self.library, self.classes, prepared)
         self.hands = Hands(self.database, self.library)
 
     @property

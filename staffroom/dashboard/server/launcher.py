@@ -16,6 +16,7 @@ from staffroom.dashboard.server.access import LOOPBACK, Access
 from staffroom.dashboard.server.links import Links
 from staffroom.dashboard.server.melody_routes import MELODY_ROUTES
 from staffroom.dashboard.server.review_routes import REVIEW_ROUTES
+from staffroom.dashboard.server.search_routes import SEARCH_ROUTES
 from staffroom.dashboard.server.serving import Serving, begin_serving
 from staffroom.dashboard.server.static_files import COMPONENT_FILES
 from staffroom.dashboard.server.warming import warm_up
@@ -69,7 +70,12 @@ def launch(
     app = st.App(
         Path(__file__).parents[1] / "app.py",
         lifespan=samples_lifespan,
-        routes=[Mount(f"{settings.base_path}/staffroom", routes=[COMPONENT_FILES, *REVIEW_ROUTES, *MELODY_ROUTES])],
+        routes=[
+            Mount(
+                f"{settings.base_path}/staffroom",
+                routes=[COMPONENT_FILES, *REVIEW_ROUTES, *SEARCH_ROUTES, *MELODY_ROUTES],
+            )
+        ],
         middleware=[Middleware(Access, settings)],
     )
     place = {"port": port, "baseUrlPath": base_path, "address": (address or _EVERYWHERE) if share else LOOPBACK}

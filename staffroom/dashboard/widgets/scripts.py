@@ -10,6 +10,7 @@ _FOLDERS = {
     "tabs": "shared",
     "review": "review",
     "outbox": "review/labels",
+    "search": "search",
     "answer": "teach",
     "classes": "teach",
     "pad": "teach",

@@ -1,0 +1,1 @@
+"""The commands about signs of any class."""

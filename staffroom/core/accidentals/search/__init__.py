@@ -1,0 +1,1 @@
+"""Search by example: from one box to all its like, with no training."""

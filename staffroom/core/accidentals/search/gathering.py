@@ -1,0 +1,59 @@
+"""Going through the pages for the candidates of one example."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffroom.core.accidentals.search.candidates import Boxes, Candidates, describe
+from staffroom.core.accidentals.search.example import Example
+from staffroom.core.accidentals.search.features import PageFeatures
+from staffroom.core.accidentals.search.shortlist import Places, Shortlister
+from staffroom.core.errors import StaffroomError
+from staffroom.core.runtime.threads import map_overlapping
+from staffroom.core.scores.symbols import overlaps
+
+BLOTS, PEAKS = 900, 600
+"""How many places of each kind get the close look. Its time grows with them."""
+
+_MOST_ON_A_PAGE = 500
+"""Of each kind. The densest pages have about as many note heads."""
+_TAKEN = 0.3
+"""The least intersection over union with a box that is to be skipped."""
+
+
+def best_of_all_pages(example: Example, pages: Sequence[PageFeatures], skip: Mapping[int, Boxes]) -> Candidates:
+    """The likeliest places of all pages together. `skip` has boxes in the ink of pages, by index, to leave out."""
+    shortlister = Shortlister(example)
+
+    def look_at(index: int) -> list[Places]:
+        taken = skip.get(index, np.zeros((0, 4)))
+        ways: list[Callable[[PageFeatures, int], Places]] = [shortlister.blots, shortlister.peaks]
+        return [_without(way(pages[index], _MOST_ON_A_PAGE), taken) for way in ways]
+
+    if not pages:
+        raise StaffroomError("There is no page to search.")
+    by_kind = zip(*map_overlapping(look_at, range(len(pages))), strict=True)
+    indices, boxes = zip(*map(_best, by_kind, (BLOTS, PEAKS), strict=True), strict=True)
+    return describe(example, pages, np.concatenate(indices), np.concatenate(boxes))
+
+
+def best_of_one_page(example: Example, page: PageFeatures) -> Candidates:
+    """The likeliest places of a page, whatever other pages hold."""
+    shortlister = Shortlister(example)
+    boxes = np.vstack([way(page, _MOST_ON_A_PAGE)[0] for way in (shortlister.blots, shortlister.peaks)])
+    return describe(example, [page], np.zeros(len(boxes), np.int64), boxes)
+
+
+def _without(places: Places, taken: Boxes) -> Places:
+    boxes, scores = places
+    is_free = overlaps(boxes.astype(np.float64), taken).max(1, initial=0) < _TAKEN
+    return boxes[is_free], scores[is_free]
+
+
+def _best(by_page: Sequence[Places], most: int) -> tuple[NDArray[np.int64], Boxes]:
+    boxes, scores = map(np.concatenate, zip(*by_page, strict=True))
+    pages = np.repeat(np.arange(len(by_page)), [len(each) for each, _ in by_page])
+    # In the order of the pages, since neighbours on one page are read from the disk together.
+    best = np.sort(np.argsort(-scores)[:most])
+    return pages[best], boxes[best]
