@@ -37,9 +37,9 @@ def select_among(shown: Sequence[ClassSummary], columns: Sequence[str]) -> list[
     frame = summary_frame(shown)
     frame["found"] = ["Yes" if name in found else "Not yet" for name in frame["name"]]
     frame["key"] = frame["key"].str.upper()
-    swatches = frame.style.map(lambda colour: f"background-color: {colour}", subset="colour")
+    swatches = frame.style.map(lambda colour: f"background-color: {colour}", subset=["colour"])
     table = st.dataframe(
-        swatches.format(lambda _: "", subset="colour"),
+        swatches.format(lambda _: "", subset=["colour"]),
         hide_index=True,
         column_config=COLUMNS,
         column_order=columns,
