@@ -14,7 +14,7 @@ from staffroom.core.annotation.formats.known import CSV
 from staffroom.core.annotation.formats.label_files import InvalidLabelsError, read_text, reading
 from staffroom.core.annotation.images.image_names import ImageName
 from staffroom.core.annotation.labels import Label
-from staffroom.core.music.vocabulary import Vocabulary
+from staffroom.core.music.vocabulary import Vocabulary, plain_name
 from staffroom.core.text import spreadsheet_text
 
 _SIDES = ("x", "y", "width", "height")
@@ -147,7 +147,7 @@ def _add(draft: Draft, row: dict[str, str], line: int) -> None:
     # A spreadsheet writes the ids of a column with gaps as 7.0.
     key, head = (re.sub(r"[.,]0+$", "", row.get(column, "")) for column in ("id", "note_head"))
     score = _number(row, "score") if row.get("score") else 1.0
-    key, shape = key or f"line {line}", row.get("shape", "").lower()
+    key, shape = key or f"line {line}", plain_name(row.get("shape", "")).rstrip(".")
     name = row["label"].removeprefix("'") if _LIKE_A_FORMULA.match(row["label"]) else row["label"]
     draft.add(key, name, _box(row), row.get("state"), in_key=in_key in _YES, score=score, shape=shape)
     draft.link(key, head)

@@ -21,7 +21,7 @@ from staffroom.core.errors import StaffroomError, UnusableFileError
 from staffroom.core.files import FilePath, OnProgress, is_hidden
 from staffroom.core.music.vocabulary import Vocabulary
 from staffroom.core.scores.io.images import plain_image_suffix
-from staffroom.core.text import counted, listed
+from staffroom.core.text import counted
 from staffroom.core.workspace.exchange import manifest
 from staffroom.core.workspace.exchange.carrying import adopt_nodes, carried_graph
 from staffroom.core.workspace.exchange.data_sets import (
@@ -77,7 +77,7 @@ class ExportedSet:
             Coverage.COMPLETE: "complete",
             Coverage.ACCIDENTALS_ONLY: "complete for accidentals alone",
             Coverage.PARTIAL: "partly reviewed",
-        }.get(self.scope, f"complete for {listed(self.complete_for)} alone")
+        }.get(self.scope, f"complete for {counted(len(self.complete_for), 'class')} alone")
         place = f"in the folder {self.folder.rstrip('/')}" if self.folder else "at the top of the zip"
         pages = counted(self.pages, "page")
         if self.subset:
