@@ -25,7 +25,10 @@ _ANY_SERIES = re.compile(r"p|page|f|fol|folio|seite|img|image|scan|dsc|photo|pxl
 """How cameras and scanners start a name, whatever the document is."""
 _THUMBNAIL = 64
 _SAME_PICTURE = 0.9
-"""The least correlation of two thumbnails of one page. docs/labels.md has what copies and other pages reach."""
+"""The least correlation of two thumbnails of one page.
+
+Among 154 real pages, a small JPEG of each reached at least 0.99 with it, and two different pages at most 0.35.
+"""
 _LEAST_CONTRAST = 1.0
 """In grey levels, the deviation below which a thumbnail shows too little to be recognised. A judgement."""
 _BLOCK = 1000
