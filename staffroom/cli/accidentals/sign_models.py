@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from staffroom.cli import options
-from staffroom.cli.given_files import GivenFiles
 from staffroom.cli.output import print_figures
 
 if TYPE_CHECKING:
@@ -24,9 +23,8 @@ def train_signs(
     kern: options.Kern = None,
     fonts: options.Fonts = None,
     homus: Annotated[Path | None, options.data_folder("HOMUS: clefs, rests and metres by more hands.")] = None,
-    engraved_pages: options.EngravedPages = 300,
-    scans: Annotated[Path | None, options.data_folder("Scans without labels, for the finder to label.")] = None,
-    steps: options.Steps = 20_000,
+    engraved_pages: options.EngravedPages = 160,
+    steps: options.Steps = 4000,
     minutes: options.Minutes = None,
     seed: options.Seed = 0,
     device: options.Device = None,
@@ -39,10 +37,8 @@ def train_signs(
 
     options.require_any(muscima=muscima, kern=kern)
     run, start = Run(out, steps, minutes, seed, device).begin(), Finder(finder, device)
-    with GivenFiles() as given:
-        corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed, every_sign=True)
-        pages = given.pages([str(scans)] if scans else [], None, show_progress=False)
-        add_signs(start, corpus, run, _pen_signs(homus) if homus else {}, pages)
+    corpus = build_corpus(Sources(muscima, cvc_muscima, kern, fonts, engraved_pages), seed, every_sign=True)
+    add_signs(start, corpus, run, _pen_signs(homus) if homus else {})
 
 
 def train_shapes(
@@ -52,7 +48,7 @@ def train_shapes(
     cvc_muscima: options.CvcMuscima = None,
     kern: options.Kern = None,
     fonts: options.Fonts = None,
-    engraved_pages: options.EngravedPages = 150,
+    engraved_pages: options.EngravedPages = 120,
     steps: options.Steps = 4000,
     minutes: options.Minutes = None,
     seed: options.Seed = 0,

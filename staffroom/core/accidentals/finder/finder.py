@@ -34,6 +34,7 @@ from staffroom.core.runtime.inference import make_ready, map_page
 from staffroom.core.runtime.model_files import load_model
 from staffroom.core.scores.analysis.parts import Parts
 from staffroom.core.scores.analysis.reasons import Reason
+from staffroom.core.scores.analysis.staves.staff import Staff
 from staffroom.core.scores.ink import Grey, rescale
 from staffroom.core.scores.page import Page
 from staffroom.core.scores.symbols import Box, Symbol, centres_of
@@ -70,6 +71,8 @@ class _Found(NamedTuple):
 
     def with_signs(self, signs: Sequence[Symbol], threshold: float) -> _Found:
         """Add further signs, of which those under the `threshold` are only suspected."""
+        if not signs:
+            return self
         boxed = [each for each in signs if each.score >= threshold]
         suspected = [each for each in signs if each.score < threshold]
         doubts = [
@@ -157,9 +160,11 @@ class Finder:
         """Look at each of the page's views, and keep from each what lies on its own staves."""
         parts = Parts.of(page.analyse(), self._legibility, one_size=page.given_staff_space is not None)
         may_be_illegible = parts.was_badly_blurred and not page.has_music
+        needs_basic = may_be_illegible or request.wants_any(self.basic_vocabulary)
         boxed, suspected, doubts, basic = list[Symbol](), list[Symbol](), dict[int, float](), list[Symbol]()
         for index, view in enumerate(parts.views):
-            found = self._look(view, request, with_doubts, may_be_illegible or request.wants_any(self.basic_vocabulary))
+            found = self._basic(view, request.threshold, with_doubts) if needs_basic else _Found(())
+            found = found.with_signs(self._signs(view, page.analyse().staves, request, with_doubts), request.threshold)
             every = found.boxed + found.suspected
             own = [each for each, owner in zip(every, parts.owners(centres_of(every)), strict=True) if owner == index]
             basic += [symbol for symbol in own if symbol.id < len(found.boxed)]
@@ -177,17 +182,15 @@ class Finder:
         nothing = _NOTHING if request.vocabulary.names == self.basic_vocabulary.names else _NONE_OF_THESE
         return Detection(page, self.name, tuple(boxed), None if boxed else nothing, hints, shown, request.vocabulary)
 
-    def _look(self, view: View, request: Request, with_doubts: bool, with_basic: bool) -> _Found:
-        """Run only the networks that the request needs."""
-        found = _Found(())
-        if with_basic:
-            threshold = request.threshold
-            found = self._with_doubts(view, threshold) if with_doubts else _Found(self.find(view, threshold))
-            found = found._replace(boxed=self._shaped(view, found.boxed), suspected=self._shaped(view, found.suspected))
-        faintest = min(_FAINTEST_SIGN, request.threshold) if with_doubts else request.threshold
+    def _basic(self, view: View, threshold: float, with_doubts: bool) -> _Found:
+        found = self._with_doubts(view, threshold) if with_doubts else _Found(self.find(view, threshold))
+        return found._replace(boxed=self._shaped(view, found.boxed), suspected=self._shaped(view, found.suspected))
+
+    def _signs(self, view: View, staves: Sequence[Staff], request: Request, with_faint: bool) -> list[Symbol]:
+        """The further signs, from only those networks that the request needs."""
+        faintest = min(_FAINTEST_SIGN, request.threshold) if with_faint else request.threshold
         needed = [network for network in self.sign_networks if request.wants_any(network.vocabulary)]
-        signs = [sign for network in needed for sign in find_signs(network, view, faintest)]
-        return found.with_signs(signs, request.threshold) if signs else found
+        return [sign for network in needed for sign in find_signs(network, view, faintest, staves)]
 
     def _shaped(self, view: View, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
         """The symbols, with each note head's shape."""

@@ -1,5 +1,6 @@
 """Reading signs off a sign network's features."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from torch import Tensor
 
 from staffroom.core.accidentals.finder.network import STRIDE
 from staffroom.core.accidentals.finder.peaks import Peaks, without_doubles
-from staffroom.core.accidentals.signs.bar_lines import bar_lines
+from staffroom.core.accidentals.signs.bar_lines import bar_lines, belongs_to_staves
 from staffroom.core.accidentals.signs.network import SignNetwork
 from staffroom.core.music.vocabulary import BAR_LINE
 from staffroom.core.runtime.inference import map_page
+from staffroom.core.scores.analysis.staves.staff import Staff
 from staffroom.core.scores.ink import Grey, rescale
-from staffroom.core.scores.symbols import Symbol
+from staffroom.core.scores.symbols import Box, Symbol
 from staffroom.core.scores.view import VIEW_SPACE, View
 
 _CLASSES_AT_A_TIME = 16
@@ -29,13 +31,16 @@ class _Signs(NamedTuple):
 
 
 @torch.inference_mode()
-def find_signs(network: SignNetwork, view: View, threshold: float) -> list[Symbol]:
-    """The signs of the network's classes that score at least the `threshold`, with boxes in the page's pixels."""
+def find_signs(network: SignNetwork, view: View, threshold: float, staves: Sequence[Staff] = ()) -> list[Symbol]:
+    """The signs of the network's classes that score at least the `threshold`, with boxes in the page's pixels.
+
+    The page's `staves`, if it has any, tell bar lines from other upright lines.
+    """
     ink = view.ink if network.zoom == 1 else rescale(view.ink, network.zoom)
     features = map_page(network, ink, STRIDE)
     found = [_by_their_centres(network, features, threshold)]
     if BAR_LINE in network.vocabulary.names:
-        found.append(_traced(network, features, ink, threshold))
+        found.append(_traced(network, features, ink, threshold, [staff.seen_in(view) for staff in staves]))
     signs: list[Symbol] = []
     for labels, scores, boxes in found:
         corners, sizes = boxes[:, :2] / network.zoom, boxes[:, 2:] / network.zoom
@@ -68,8 +73,8 @@ def _by_their_centres(network: SignNetwork, features: Tensor, threshold: float) 
     return _Signs([names[output] for output in outputs[kept]], peaks.heights[kept].tolist(), boxes[kept])
 
 
-def _traced(network: SignNetwork, features: Tensor, ink: Grey, threshold: float) -> _Signs:
+def _traced(network: SignNetwork, features: Tensor, ink: Grey, threshold: float, staves: Sequence[Staff]) -> _Signs:
     chances = _chances(network.bar_lines, features)
     boxes, scores = bar_lines(chances.reshape(len(chances), -1), ink)
-    kept = scores >= threshold
+    kept = (scores >= threshold) & np.array([not staves or belongs_to_staves(Box(*box), staves) for box in boxes], bool)
     return _Signs([BAR_LINE] * int(kept.sum()), scores[kept].tolist(), boxes[kept])

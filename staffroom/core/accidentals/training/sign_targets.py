@@ -30,6 +30,8 @@ _NEAR = 0.35
 """Cells where the peak is at least this high learn the sign's box."""
 _FOOT = 0.02
 """The height down to which a cell belongs to a peak."""
+_EXACT_SIDES = (0.3, 1.0)
+"""Staff spaces. Within this range, an error of place counts in shares of the box."""
 _SHORTEST_UPRIGHT = 5
 """Pixels. Within a bar line's box, a shorter run of ink is a staff line or a slur that crosses it."""
 _CENTRE_WEIGHT, _ANY_SIGN_WEIGHT, _BAR_LINE_WEIGHT = 4, 0.3, 0.25
@@ -118,7 +120,9 @@ def class_loss(network: SignNetwork, features: Tensor, targets: SignTargets) -> 
     """The error of the centres where they are known and of the boxes near them, from `(n, rows, columns, FEATURES)`."""
     focal = quality_focal_loss(network.centres(features).float(), targets.centres, targets.known).sum((0, 1, 2))
     crop, row, column, output, _ = targets.cells.T
-    box_errors = (network.boxes(features[crop, row, column], output) - targets.boxes).abs().sum(1)
+    misses = (network.boxes(features[crop, row, column], output) - targets.boxes).abs()
+    # A dot's box must sit more exactly than a clef's.
+    box_errors = (misses[:, :2] / targets.boxes[:, 2:].exp().clamp(*_EXACT_SIDES) + misses[:, 2:]).sum(1)
     # Cells share their sign's weight, so that a dot counts as much as a clef.
     shares = targets.weights / torch.bincount(targets.cells[:, 4], targets.weights)[targets.cells[:, 4]].sqrt()
     has_class = output >= 0

@@ -27,16 +27,17 @@ from staffroom.core.training.imaging import for_some
 from staffroom.core.training.loop import Run, Step, train
 
 _SHARES: Mapping[Group, float] = {
-    "handwritten": 0.46,
+    "handwritten": 0.48,
     "without_staves": 0.03,
-    "engraved": 0.17,
-    "scanned": 0.05,
+    "engraved": 0.18,
     "pen_signs": 0.13,
-    "font_signs": 0.14,
+    "font_signs": 0.16,
     "without_music": 0.02,
 }
 """The share of the crops that comes from each group of pages."""
 _SHAPE_SHARES: Mapping[Group, float] = {"handwritten": 0.62, "without_staves": 0.08, "engraved": 0.3}
+
+LEARNING_RATE = 4e-3
 
 _SIZE = (128, 128)
 """A crop's width and height, in pixels of a view."""
@@ -46,6 +47,8 @@ _AT_HARD_PLACES, _AT_HARD_PLACES_OR_SIGNS = 0.25, 0.8
 """The shares of crops that are cut around such places."""
 _SIZE_SPREAD, _DISTORTION = 0.12, 1.2
 _SCRIBBLED_SHARE = 0.06
+_HEAVY_WEAR, _HEAVY_SHARE = 1.45, 0.25
+"""Old manuscripts and their facsimiles have far thicker strokes than the training pages."""
 _LIKENESS_WEIGHT = 0.15
 _HEADS_PER_STEP = 64
 _HEAD_JITTER = 0.8
@@ -57,7 +60,7 @@ def fit_signs(
     corpus: Corpus,
     run: Run,
     shares: Mapping[Group, float] = _SHARES,
-    learning_rate: float = 4e-3,
+    learning_rate: float = LEARNING_RATE,
     gentleness: float = 1.0,
 ) -> None:
     """Train the network in place on crops of the corpus.
@@ -68,14 +71,15 @@ def fit_signs(
 
     def loss_at(step: Step) -> Tensor:
         random = step.random
-        groups, pages = zip(*[pick(corpus, shares, random) for _ in range(_PAGES_PER_STEP)] * 2, strict=True)
+        pages = [pick(corpus, shares, random)[1] for _ in range(_PAGES_PER_STEP)] * 2
         spaces = VIEW_SPACE * np.exp(random.normal(0, _SIZE_SPREAD * gentleness, len(pages)))
         places = [_place_to_learn(page, chances[page], random) for page in pages]
         crops = [
             crop_around(page, place, space, _SIZE, random, distortion=_DISTORTION * gentleness)
             for page, place, space in zip(pages, places, spaces, strict=True)
         ]
-        inks = cut(crops, _SIZE, random, step.device, [0.5 if group == "scanned" else gentleness for group in groups])
+        wear = np.where(random.random(len(crops)) < _HEAVY_SHARE, _HEAVY_WEAR, 1) * gentleness
+        inks = cut(crops, _SIZE, random, step.device, wear)
         for_some(inks, random.random(len(crops)) < _SCRIBBLED_SHARE, lambda ink: with_scribble(ink, random))
         features = network(image_batch(inks, step.device)).permute(0, 2, 3, 1)
         targets = sign_targets(crops, _SIZE, network.vocabulary, step.device)

@@ -24,7 +24,7 @@ _CLASSES = {
     "f_clef": "E06[2-6]|E07C",
     "whole_rest": "E4E3|E4F4",
     "half_rest": "E4E4|E4F5",
-    "quarter_rest": "E4E5",
+    "quarter_rest": "E4E5|E4F2",
     "eighth_rest": "E4E6",
     "sixteenth_rest": "E4E7",
     "flag": "E24.",

@@ -23,6 +23,7 @@ _STRAY_GLYPHS = [
     *("E520", "E521", "E521", "E522", "E523", "E524", "E525"),  # The letters of dynamics
     *("E220", "E221", "E222", "E240", "E241", "E242"),  # Tremolo strokes and flags
     *("E4E5", "E4E6", "E4E7", "E4A0", "E4AC", "E4C0"),  # Rests, accents and the fermata
+    "E4F2",  # The old quarter rest, which mirrors an eighth rest
     *("E047", "E048", "E050", "E05C", "E062", "E084", "E08A", "E08B"),  # Segno, coda, clefs and metres
     *_ORNAMENTS,
 ]
