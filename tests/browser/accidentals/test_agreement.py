@@ -28,8 +28,6 @@ def test_differences_are_settled_without_changing_the_agreement_and_a_class_is_a
     expect(tab.get_by_text("Every difference has been settled")).to_be_visible()
     expect(tab.get_by_text("75.0%")).to_be_visible()
     expect(tab.get_by_role("button", name="Put them up for a decision")).to_have_count(0)
-    tab.get_by_role("link", name="Training").click()
-    expect(tab.get_by_role("gridcell", name="(shipped)", include_hidden=True)).to_have_count(1)
 
     tab.get_by_role("link", name="Classes").click()
     tab.get_by_role("button", name="Add a class").click()
@@ -38,3 +36,5 @@ def test_differences_are_settled_without_changing_the_agreement_and_a_class_is_a
         tab.get_by_role("button", name="Add", exact=True).click()
         expect(tab.get_by_text(answer)).to_be_visible()
     assert [(sign.name, sign.key) for sign in server.workspace.vocabulary][6:] == [("*breve*", "7")]
+    tab.get_by_role("link", name="Training").click()
+    expect(tab.get_by_role("gridcell", name="(shipped)", include_hidden=True)).to_have_count(1)
