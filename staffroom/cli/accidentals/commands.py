@@ -32,15 +32,21 @@ def detect(
     """Find every note head and accidental, or other signs. The table gives counts, the JSON every box."""
     from staffroom.core.accidentals.batch_detection import count_columns, detecting
     from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS, Finder
-    from staffroom.core.accidentals.finder.request import ALL, Request
+    from staffroom.core.accidentals.finder.request import ALL, Request, as_named_in
     from staffroom.core.workspace.finders.models import Models, stored_finder
 
     own = None if model else Models(workspace_folder(workspace)).current_file()
     # The device of a cluster's workers need not exist on this machine.
     here = "cpu" if scheduler else device
     finder = stored_finder(own, here) if own else Finder(model or SHIPPED_WEIGHTS, here)
-    names = classes if classes in (None, ALL) else classes.split(",")
-    wanted = Request.of(finder.vocabulary, names, sensitivity).vocabulary
+    known = finder.vocabulary
+    if own and classes:
+        # The database is opened only here, so that the usual call starts quickly.
+        from staffroom.core.workspace.workspace import Workspace
+
+        known = as_named_in(known, Workspace(workspace).vocabulary)
+    names = classes.split(",") if classes and classes != ALL and not known.find(classes) else classes
+    wanted = Request.of(known, names, sensitivity).vocabulary
     work = detecting(finder, wanted, sensitivity, device, staff_space, has_music)
     with GivenFiles() as given:
         columns = count_columns(wanted)

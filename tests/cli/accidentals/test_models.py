@@ -3,8 +3,9 @@
 import pytest
 from PIL import Image
 
-from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS
+from staffroom.core.accidentals.finder.finder import SHIPPED_WEIGHTS, Finder
 from staffroom.sample_data.engraved import engraved_page, random_piece
+from tests.helpers import stroke_text
 from tests.muscima_files import mung
 
 
@@ -51,6 +52,18 @@ def test_a_finder_labels_scans_for_its_successor_and_gains_an_anchored_detector(
     [result] = staffroom("accidentals", "detect", score_file, "--json").results
     assert (shipped["current"], own["current"], result["model"]) == (False, True, own["model"])
     assert len(result["symbols"]) > 100
+
+
+def test_the_networks_for_shapes_and_signs_train_and_are_measured(staffroom, data, tmp_path):
+    (homus := tmp_path / "homus").mkdir()
+    (homus / "1-1.txt").write_text(stroke_text("Whole-Half-Rest", [[(0, 0), (20, 0), (20, 6), (0, 6)]]))
+    sources = ["--kern", data, "--engraved-pages", 1, "--steps", 1]
+    staffroom("train", "shapes", *sources, "--finder", SHIPPED_WEIGHTS, "--out", tmp_path / "shapes")
+    staffroom("train", "signs", *sources, "--homus", homus, "--finder", tmp_path / "shapes", "--out", tmp_path / "both")
+    [figures] = staffroom("evaluate", "signs", "--muscima", data, "--model", tmp_path / "both", "--json").results
+    shipped, trained = Finder().file.tensors, Finder(tmp_path / "both").file.tensors
+    changed = {name.partition(".")[0] for name in shipped if not shipped[name].equal(trained[name])}
+    assert (changed, figures["pages"]) == ({"shapes", "signs"}, 2)
 
 
 @pytest.mark.parametrize(("recipe", "usual_method"), [("paper", "vertical"), ("tuned", "original")])

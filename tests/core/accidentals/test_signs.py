@@ -10,7 +10,7 @@ from staffroom import Finder, Page, StaffroomError, detect_accidentals
 from staffroom.core.accidentals.evaluation import f1, hits, tally
 from staffroom.core.accidentals.finder.model import Networks
 from staffroom.core.accidentals.finder.request import Request
-from staffroom.core.accidentals.signs.bar_lines import bar_lines
+from staffroom.core.accidentals.finder.signs.bar_lines import bar_lines
 from staffroom.core.accidentals.training import own_classes
 from staffroom.core.accidentals.training.sign_targets import sign_targets
 from staffroom.core.music.vocabulary import FURTHER, STANDARD, SignClass, Vocabulary
@@ -27,13 +27,14 @@ EVERY_CLASS = """**kern	**kern
 .	8e#
 .	2r
 =	=
-2D	4r
-4r	8r
+*clefC3	*
+2d	4r
+.	8r
 .	16r
 .	16g
-4E	4a
+4r	2a
+4e	.
 =	=
-*clefC3	*
 1r	1cc
 =	=
 *-	*-
@@ -68,7 +69,9 @@ def test_each_further_class_and_each_heads_shape_is_found_in_print(printed, ever
 
 
 def test_asking_for_more_classes_changes_none_of_the_six(page, everything):
-    assert detect_accidentals(page).symbols == tuple(each for each in everything.symbols if each.label in STANDARD.names)
+    assert detect_accidentals(page).symbols == tuple(
+        each for each in everything.symbols if each.label in STANDARD.names
+    )
     chosen = detect_accidentals(page, ["sharp", "G clef"]).symbols
     assert [(each.id, each.label, each.note_head) for each in chosen] == [(0, "sharp", None), (1, "g_clef", None)]
 

@@ -24,8 +24,8 @@ from staffroom.core.accidentals.finder.model import KIND, Networks
 from staffroom.core.accidentals.finder.network import STRIDE, Maps
 from staffroom.core.accidentals.finder.peaks import candidates
 from staffroom.core.accidentals.finder.request import THRESHOLD, Classes, Request
-from staffroom.core.accidentals.signs.finding import find_signs
-from staffroom.core.accidentals.signs.head_shapes import head_shapes
+from staffroom.core.accidentals.finder.signs.finding import find_signs
+from staffroom.core.accidentals.finder.signs.head_shapes import head_shapes
 from staffroom.core.errors import StaffroomError
 from staffroom.core.files import FilePath
 from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD, SHIPPED_CLASSES
@@ -106,7 +106,7 @@ class Finder:
     def networks(self) -> Networks:
         """New copies of its networks, to train. A file without those for shapes and signs gets the shipped ones."""
         own = Networks.of(self.file)
-        if (own.shapes and own.signs) or self.file.path == SHIPPED_WEIGHTS:
+        if own.shapes and own.signs:
             return own
         shipped = Networks.of(shipped_finder().file)
         return replace(own, shapes=own.shapes or shipped.shapes, signs=own.signs or shipped.signs)

@@ -8,8 +8,8 @@ from torch import nn
 from staffroom.core.accidentals.anchored.examples import PATCH_SPACE
 from staffroom.core.accidentals.anchored.network import Classifier
 from staffroom.core.accidentals.finder.network import FinderNetwork
-from staffroom.core.accidentals.signs.head_shapes import ShapeNetwork
-from staffroom.core.accidentals.signs.network import ZOOMS, SignNetwork
+from staffroom.core.accidentals.finder.signs.head_shapes import ShapeNetwork
+from staffroom.core.accidentals.finder.signs.network import ZOOMS, SignNetwork
 from staffroom.core.errors import UnusableFileError
 from staffroom.core.files import FilePath
 from staffroom.core.music.vocabulary import ACCIDENTAL_KIND, HEAD_KIND, NOTE_HEAD, Vocabulary

@@ -56,6 +56,12 @@ class Request:
         return not self.names.keys().isdisjoint(vocabulary.names)
 
 
+def as_named_in(known: Vocabulary, workspace_classes: Vocabulary) -> Vocabulary:
+    """A model's classes, under the names that a workspace has given them since the model was trained."""
+    now = (workspace_classes[name] if (name := workspace_classes.current_name(each.name)) else each for each in known)
+    return Vocabulary(tuple(dict.fromkeys(replace(sign, retired=False) for sign in now)))
+
+
 def _named(known: Vocabulary, classes: str | Iterable[str] | None) -> Vocabulary:
     if classes is None:
         return Vocabulary(tuple(sign for sign in known if sign.kind in STANDARD.kinds))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from staffroom.core.accidentals.signs.network import ZOOMS, SignNetwork
+from staffroom.core.accidentals.finder.signs.network import ZOOMS, SignNetwork
 from staffroom.core.accidentals.training.sign_training import fit_signs
 from staffroom.core.music.vocabulary import SignClass, Vocabulary
 from staffroom.core.scores.datasets.labelled import LabelledPage

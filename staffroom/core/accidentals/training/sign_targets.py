@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from staffroom.core.accidentals.finder.network import STRIDE
-from staffroom.core.accidentals.signs.network import SignNetwork
+from staffroom.core.accidentals.finder.signs.network import SignNetwork
 from staffroom.core.accidentals.training.targets import quality_focal_loss
 from staffroom.core.music.vocabulary import BAR_LINE, Vocabulary
 from staffroom.core.runtime.caching import kept_with_owner

@@ -11,9 +11,9 @@ import torch
 from staffroom.core.accidentals.evaluation import hits
 from staffroom.core.accidentals.finder.finder import Finder
 from staffroom.core.accidentals.finder.model import Networks
-from staffroom.core.accidentals.signs.finding import find_signs
-from staffroom.core.accidentals.signs.head_shapes import ShapeNetwork
-from staffroom.core.accidentals.signs.network import SignNetwork
+from staffroom.core.accidentals.finder.signs.finding import find_signs
+from staffroom.core.accidentals.finder.signs.head_shapes import ShapeNetwork
+from staffroom.core.accidentals.finder.signs.network import SignNetwork
 from staffroom.core.accidentals.training.sign_training import fit_head_shapes, fit_signs
 from staffroom.core.music.vocabulary import FURTHER
 from staffroom.core.scores.datasets.corpus import Corpus

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from staffroom.core.accidentals.signs.head_shapes import SIDE, ShapeNetwork
-from staffroom.core.accidentals.signs.network import SignNetwork
+from staffroom.core.accidentals.finder.signs.head_shapes import SIDE, ShapeNetwork
+from staffroom.core.accidentals.finder.signs.network import SignNetwork
 from staffroom.core.accidentals.training.sign_targets import bar_line_loss, class_loss, likeness_loss, sign_targets
 from staffroom.core.music.vocabulary import BAR_LINE, HEAD_SHAPES
 from staffroom.core.runtime.layers import image_batch

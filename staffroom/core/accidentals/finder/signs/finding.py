@@ -10,8 +10,8 @@ from torch import Tensor
 
 from staffroom.core.accidentals.finder.network import STRIDE
 from staffroom.core.accidentals.finder.peaks import Peaks, without_doubles
-from staffroom.core.accidentals.signs.bar_lines import bar_lines, belongs_to_staves
-from staffroom.core.accidentals.signs.network import SignNetwork
+from staffroom.core.accidentals.finder.signs.bar_lines import bar_lines, belongs_to_staves
+from staffroom.core.accidentals.finder.signs.network import SignNetwork
 from staffroom.core.music.vocabulary import BAR_LINE
 from staffroom.core.runtime.inference import map_page
 from staffroom.core.scores.analysis.staves.staff import Staff
