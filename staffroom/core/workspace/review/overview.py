@@ -62,8 +62,12 @@ class Overview:
         with self._database.reading() as connection:
             vocabulary, stored = read_vocabulary(connection), connection.execute(select(progress)).all()
         rows = {row.page: summed_up(row.counts, row.complete, vocabulary) for row in stored}
-        unseen = None, frozenset[str]()
-        return [PageProgress(vocabulary, *rows.get(page.id, unseen), page) for page in self._library.pages()]
+        return [
+            PageProgress(vocabulary, *rows[page.id], page)
+            if page.id in rows
+            else PageProgress(vocabulary, None, frozenset(), page)
+            for page in self._library.pages()
+        ]
 
     def counts(self) -> Counter[tuple[str, str]]:
         """How many symbols the review has of each class and state."""
