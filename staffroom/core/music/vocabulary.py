@@ -224,7 +224,7 @@ FURTHER = Vocabulary(
         _further("g_clef", palette.PURPLE, "G", "gClef", "clefg|trebleclef"),
         _further("f_clef", palette.ORANGE, "F", "fClef", "cleff|bassclef"),
         _further("c_clef", palette.GREEN, "C", "cClef", "clefc(alto|tenor)?|(alto|tenor)clef"),
-        _further(BAR_LINE, palette.GREY, "|", "barline", "barline(heavy|single)|(thin|thick)barline"),
+        _further(BAR_LINE, palette.BLUE, "|", "barline", "barline(heavy|single)|(thin|thick)barline"),
         _further("whole_rest", palette.BLUE, "r1", "restWhole", "restwhole"),
         _further("half_rest", palette.VERMILION, "r2", "restHalf", "resthalf"),
         _further("quarter_rest", palette.PURPLE, "r4", "restQuarter", "restquarter"),
@@ -232,7 +232,7 @@ FURTHER = Vocabulary(
         _further("sixteenth_rest", palette.GREEN, "r16", "rest16th", "rest16th|16threst"),
         _further("flag", palette.BLUE, "fl", "flag8thUp", r"flag\d+(th|nd)(up|down)(small)?|\d+(th|nd)flag"),
         _further("dot", palette.VERMILION, "·", "augmentationDot", "(augmentation|duration)dot"),
-        _further("time_signature", palette.GREY, "T", "timeSignature", ""),
+        _further("time_signature", palette.SKY, "T", "timeSignature", ""),
     )
 )
 """The twelve further classes that the shipped finder finds when it is asked to."""

@@ -36,7 +36,8 @@ class RetrainingPlan:
     def summary(self) -> str:
         """One or two sentences on what a retraining would do. They may hold the names of classes."""
         names = listed([f"'{name}'" for name in self.waiting])
-        wait = f"To teach it {names}, mark a page with such boxes complete for that class." * bool(self.waiting)
+        wait = f"To teach it {names}, mark a page with such boxes complete for that class, or import it as complete."
+        wait *= bool(self.waiting)
         if not self.training:
             return wait or "No box has been verified yet, so there is nothing to learn from."
         pages = counted(len(self.training), "page")
