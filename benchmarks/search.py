@@ -1,12 +1,12 @@
 """How well and how fast search by example works. docs/figures/search.md gives the protocol.
 
 python benchmarks/search.py quality mensural-boxes/guatemala mensural-boxes/zaragoza
-python benchmarks/search.py speed FOLDER_OF_PAGES...
+python benchmarks/search.py speed FOLDER_OF_IMAGES...
 """
 
 import argparse
 import json
-import statistics
+import shutil
 import tempfile
 import time
 from collections import defaultdict
@@ -15,8 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from staffroom import StaffroomError, Workspace
+from staffroom.core.accidentals.search.features import SPACE
 from staffroom.core.files import files_under
-from staffroom.core.scores.io.reader import SCORE_SUFFIXES
+from staffroom.core.scores.io.images import IMAGE_SUFFIXES
 from staffroom.core.scores.symbols import Box, overlaps
 from staffroom.core.workspace.search.sheet import Query, sheet, tile_picture
 
@@ -24,6 +25,7 @@ FEWEST_BOXES = 10
 LEAST_OVERLAP = 0.3
 TICKS = 10
 SHEET = 60
+PAGES = 200
 WRONG = -1
 
 
@@ -52,7 +54,7 @@ def average_precision(hits, total):
 
 
 def one_example(workspace, pages, truth, example):
-    """The average precision from the example alone, after ticks at the top, and after ticks where right ones end."""
+    """The average precision from the example alone, after ticks at the top, and after ticks on mistakes."""
     try:
         first = workspace.search.find(*truth[example], pages=pages)
     except StaffroomError:
@@ -64,18 +66,21 @@ def one_example(workspace, pages, truth, example):
 
     def after_ticks(choose):
         search = first
-        for turn in range(TICKS):
-            match = choose([each for each in search.matches if each.tick is None and hit[each.id] != example], turn)
-            search = search.with_ticks(**{"wrong" if hit[match.id] == WRONG else "right": [match]})
+        for _ in range(2):
+            shown = [each.id for each in search.matches if each.tick is None and hit[each.id] != example][:SHEET]
+            chosen = choose(shown)[: TICKS // 2]
+            search = search.with_ticks(
+                *([each for each in chosen if (hit[each] != WRONG) == right] for right in (1, 0))
+            )
         return precision(search)
 
-    def by_turns(matches, turn):
-        """The first wrong one of a sheet, and then the right one that follows the first wrong one."""
-        wrong = next((index for index, each in enumerate(matches[:SHEET]) if hit[each.id] == WRONG), SHEET - 1)
-        later = [each for each in matches[wrong:SHEET] if hit[each.id] != WRONG]
-        return later[0] if turn % 2 and later else matches[min(wrong, len(matches) - 1)]
+    def mistakes(shown):
+        """The first three wrong ones, and the first right ones that stand below a wrong one. Then any, from the end."""
+        wrong = [each for each in shown if hit[each] == WRONG]
+        late = [each for each in shown[shown.index(wrong[0]) :] if hit[each] != WRONG] if wrong else []
+        return list(dict.fromkeys(wrong[:3] + late + wrong + shown[::-1]))
 
-    return precision(first), after_ticks(lambda matches, _: matches[0]), after_ticks(by_turns)
+    return precision(first), after_ticks(list), after_ticks(mistakes)
 
 
 def quality(workspace, folders, examples):
@@ -89,22 +94,32 @@ def quality(workspace, folders, examples):
         print(f"{folder.name}, {len(means)} classes", "", *(f"{each:.3f}" for each in np.mean(means, 0)), sep=" | ")
 
 
-def speed(workspace, folders, examples, page_count=200):
-    for file in (file for folder in folders for file in files_under(folder, SCORE_SUFFIXES)):
-        if len(workspace.library.pages()) < page_count:
-            workspace.library.add(file)
-    pages = workspace.library.pages()
-    print(f"{len(pages)} pages, prepared in {timed(workspace.search.prepare)[0]:.0f} s")
-    seconds, random = defaultdict(list), np.random.default_rng(1)
+def fill(workspace, folders):
+    """Prepare the folders' images, and make up the number with copies, each with its own file of features."""
+    files = [Path(file) for folder in folders for file in files_under(folder, IMAGE_SUFFIXES)][:PAGES]
+    originals = [workspace.library.add(file)[0] for file in files]
+    print(f"{len(files)} pages prepared in {timed(workspace.search.prepare)[0].round(1)} s (clock, processor)")
+    for number in range(len(files), PAGES):
+        file, original = files[number % len(files)], originals[number % len(files)]
+        [copy] = workspace.library.add_upload(file.name, file.read_bytes() + bytes(number))
+        [features] = (workspace.folder / "cache" / "search").glob(f"{original.file}-*")
+        shutil.copy(features, features.with_name(features.name.replace(original.file, copy.file)))
+    return workspace.library.pages()
+
+
+def random_sign(workspace, page, random):
+    """The box of a blot of about one to six staff spaces."""
+    features = workspace.search.prepared.features(page)
+    sizes = features.blot_boxes[:, 2:] / SPACE
+    sign = random.choice(features.blot_boxes[((sizes > 0.7) & (sizes < 6)).all(1)])[None]
+    return features.view.page_boxes(sign[:, :2] + sign[:, 2:] / 2, sign[:, 2:] + 4)[0]
+
+
+def speed(workspace, folders, examples):
+    pages, seconds, random = fill(workspace, folders), defaultdict(list), np.random.default_rng(1)
     for turn in range(examples + 1):
         page = pages[random.integers(len(pages))]
-        features = workspace.search.prepared.features(page)
-        signs = features.blot_boxes[
-            (features.blot_boxes[:, 2:] > 15).all(1) & (features.blot_boxes[:, 2:] < 150).all(1)
-        ]
-        sign = signs[random.integers(len(signs))]
-        [box] = features.view.page_boxes(sign[None, :2] + sign[None, 2:] / 2, sign[None, 2:] + 4)
-        query, ticks = Query(str(turn), page, box, tight=True, skip_verified=False), []
+        query, ticks = Query(str(turn), page, random_sign(workspace, page, random), True, False), []
         for _ in range(TICKS + 1):
             taken, answer = timed(sheet, workspace, query, ticks, SHEET)
             places = [(workspace.library.find(tile["page"]), tile["box"]) for tile in answer["tiles"]]
@@ -114,20 +129,23 @@ def speed(workspace, folders, examples, page_count=200):
             seconds["after a tick" if ticks else "first sheet, with its pictures"] += [taken] * bool(turn)
             ticks.append((places[0], len(ticks) % 2 == 0))
     for name, values in seconds.items():
-        print(f"{name}: median {statistics.median(values):.3f} s, longest {max(values):.3f} s")
+        print(
+            f"{name}: median {np.median(values, 0).round(3)}, longest {np.max(values, 0).round(3)} (clock, processor)"
+        )
 
 
 def timed(work, *arguments):
-    start = time.perf_counter()
+    """The seconds on the clock and those of the processor, and the result."""
+    start = time.perf_counter(), time.process_time()
     result = work(*arguments)
-    return time.perf_counter() - start, result
+    return np.subtract((time.perf_counter(), time.process_time()), start), result
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["quality", "speed"])
     parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--examples", type=int, default=8, help="for each class, or in all for the speed")
+    parser.add_argument("--examples", type=int, default=3, help="for each class, or in all for the speed")
     parser.add_argument("--workspace", type=Path, help="keeps the prepared pages for another run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,7 +7,7 @@ from staffroom.core.accidentals.search.gaussian_process import LENGTH_SCALE, NOI
 from staffroom.core.accidentals.search.ranking import Ranking
 from staffroom.core.scores.symbols import Box, Symbol, match_boxes
 
-WIDTH = 520
+WIDTH = 900
 """So much of the page holds all its sharps but one, and is quick to search."""
 
 
@@ -87,7 +87,7 @@ def test_a_box_is_fitted_to_its_sign_without_the_neighbour_and_not_along_a_stem(
     crops = np.zeros((2, 40, 40), np.uint8)
     crops[:, 15:25, 14:24] = crops[:, 5:35, 28:36] = 255
     crops[1, :15, 22:24] = 255
-    own = own_ink(crops, np.array([10, 10, 30, 30]), np.array([3, 3]))
+    own = own_ink(crops, np.array([10, 10, 30, 30]), np.array([3, 3]), 0.5)
     assert own.edges.tolist() == [[14, 15, 24, 25], [14, 10, 24, 25]]
     assert own.overhang.tolist() == [[0, 0, 0, 0], [0, 10, 0, 0]]
     assert not own.ink[:, :, 28:].any()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import batched
+from itertools import batched, groupby, product
 
 import cv2
 import numpy as np
@@ -21,16 +21,18 @@ type Boxes = NDArray[np.float64]
 
 # All of these were chosen on the pages that docs/figures/search.md names for it.
 WEIGHTS = {
-    "shape": 0.5,
+    "shape": 0.3,
     "rough shape": 0.4,
     "all ink": 0.5,
     "surroundings": 0.2,
+    "embedding": 0.13,
     "size": 0.2,
     "overhang": 0.025,
     "amount": 0.02,
     "depth": 0.3,
-    "unity": 0.2,
+    "unity": 0.1,
     "off staff": 0.1,
+    "ends of the staff": 0.025,
     "height": 0.025,
     "line or space": 0.025,
 }
@@ -47,6 +49,11 @@ _PICTURE_SIDE = 24
 _FINE_CELLS, _ROUGH_CELLS, _SURROUNDING_CELLS = 6, 3, 5
 _SLENDERNESS = 0.35
 """A picture's proportions are the sign's, to this power."""
+_INSIDE = np.array(list(product((-0.3, 0, 0.3), repeat=2)))
+"""The points of a box at which the embedding is read, in its own sides from its middle."""
+_ALONG = np.array([[0, 0], [-6 * SPACE, 0], [4 * SPACE, 0]])
+"""A sign's own place, and two beside it. They show whether it starts or ends a staff, as clefs and custodes do."""
+_ON_A_STAFF = 1 / 3
 _PALEST = 60
 """Ink is brought to full contrast, unless it is paler than this."""
 _SAME_PLACE = 0.3
@@ -94,17 +101,17 @@ def describe(example: Example, features: Sequence[PageFeatures], pages: NDArray[
     parts = []
     for batch in map(list, batched(range(len(pages)), _AT_ONCE, strict=False)) if len(pages) else [[]]:
         own = [example.features, *(features[page] for page in pages[batch])]
-        fitted, vectors = _described(own, np.vstack([example.box, boxes[batch]]))
+        fitted, vectors = _described(own, example.least_depth, np.vstack([example.box, boxes[batch]]))
         parts.append(Candidates(pages[batch], fitted[1:], vectors[1:]))
     return Candidates.joined(parts)
 
 
 def example_vector(example: Example) -> Floats:
     """The example's own vector."""
-    return np.asarray(_described([example.features], np.array([example.box], np.float64))[1][0])
+    return np.asarray(_described([example.features], example.least_depth, np.array([example.box], float))[1][0])
 
 
-def _described(pages: Sequence[PageFeatures], boxes: Boxes) -> tuple[Boxes, Floats]:
+def _described(pages: Sequence[PageFeatures], least_depth: float, boxes: Boxes) -> tuple[Boxes, Floats]:
     """The fitted box and the vector of each place. The first is the example, which sets the scale."""
     size = boxes[0, 2:]
     zoom = np.maximum(_CROP_SIDE / np.sqrt(size.prod()), _LEAST_CROP_SIDE / size).clip(max=1)
@@ -113,7 +120,7 @@ def _described(pages: Sequence[PageFeatures], boxes: Boxes) -> tuple[Boxes, Floa
     frame, scales, middles = inner + 2 * margin, boxes[:, 2:] / inner, boxes[:, :2] + boxes[:, 2:] / 2
     crops = _pictures([page.ink for page in pages], middles, scales * frame, frame)
     slack = np.minimum(_SLACK * inner + SMALL_SIZE * zoom, margin - 2)
-    own = own_ink(crops, np.concatenate([margin, margin + inner]), slack)
+    own = own_ink(crops, np.concatenate([margin, margin + inner]), slack, least_depth)
     in_crop, extents = (own.edges[:, :2] + own.edges[:, 2:]) / 2, (own.edges[:, 2:] - own.edges[:, :2]).clip(1)
     centres, sizes = middles + (in_crop - frame / 2) * scales, extents * scales
 
@@ -134,7 +141,7 @@ def _described(pages: Sequence[PageFeatures], boxes: Boxes) -> tuple[Boxes, Floa
         "amount": np.log(own.ink.sum((1, 2)) * contrast.ravel() * scales.prod(1) + SMALL_SIZE**2),
         "depth": own.depth / 255,
         "unity": own.unity,
-        **_on_the_staff(pages, centres, size[1]),
+        **_from_the_maps(pages, centres, sizes),
     }
     vectors = np.hstack(
         [parts[name].reshape(len(boxes), -1) * weight**0.5 for name, weight in WEIGHTS.items()], dtype="f"
@@ -142,17 +149,24 @@ def _described(pages: Sequence[PageFeatures], boxes: Boxes) -> tuple[Boxes, Floa
     return np.hstack([centres - sizes / 2, sizes]), vectors
 
 
-def _on_the_staff(pages: Sequence[PageFeatures], centres: Boxes, height: float) -> dict[str, NDArray[np.floating]]:
-    """Where the signs stand. Whether one hangs from a line or sits on it tells small signs apart, as it does rests."""
-    off_staff, heights = np.zeros((2, len(pages)))
-    for page in set(pages):
-        own = np.array([each is page for each in pages])
-        off_staff[own], heights[own] = page.places(centres[own])
-    turn = 2 * np.pi * heights
-    matters = np.exp(-0.5 * (height / SPACE) ** 2) * (off_staff < 1 / 3)
+def _from_the_maps(pages: Sequence[PageFeatures], centres: Boxes, sizes: Boxes) -> dict[str, NDArray[np.floating]]:
+    """What the sign network sees in the boxes, and where they stand. The first is the example's."""
+    off_staff, heights = np.zeros((2, len(pages), len(_ALONG)))
+    seen = np.zeros((len(pages), len(_INSIDE) * pages[0].embedding.shape[2]), np.float32)
+    along, inside = centres[:, None] + _ALONG, centres[:, None] + _INSIDE * sizes[:, None]
+    start = 0
+    for page, run in groupby(pages):
+        own = slice(start, start := start + len(list(run)))
+        off_staff[own].flat, heights[own].flat = page.places(along[own].reshape(-1, 2))
+        seen[own] = page.embedding_at(inside[own].reshape(-1, 2)).reshape(seen[own].shape)
+    # Whether it hangs from a line or sits on it tells one small sign from another, as it does rests.
+    turn = 2 * np.pi * heights[:, 0]
+    matters = np.exp(-0.5 * (sizes[0, 1] / SPACE) ** 2) * (off_staff[:, 0] < _ON_A_STAFF)
     return {
-        "off staff": off_staff,
-        "height": np.tanh(heights / 4),
+        "embedding": seen / np.linalg.norm(seen, axis=1, keepdims=True).clip(1),
+        "off staff": off_staff[:, 0],
+        "ends of the staff": off_staff[:, 1:] - off_staff[:, :1],
+        "height": np.tanh(heights[:, 0] / 4),
         "line or space": np.column_stack([np.cos(turn), np.sin(turn)]) * matters[:, None],
     }
 

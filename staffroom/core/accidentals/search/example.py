@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.accidentals.search.features import SPACE, PageFeatures
-from staffroom.core.accidentals.search.fitting import own_ink
+from staffroom.core.accidentals.search.fitting import OwnInk, own_ink
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.symbols import Box
@@ -18,6 +18,8 @@ MARGIN = SPACE
 """Pixels of the page that are kept around the example's ink."""
 
 _MOST_AIR, _TIGHT_AIR = 1.2 * SPACE, 0.1 * SPACE
+_DARK, _PALE, _CLEARLY_LARGER = 0.45, 0.25, 1.4
+"""Pale ink joins signs that nearly touch, so it counts only if the example's box is clearly larger with it."""
 _SLACK = SPACE / 4
 """A box that cuts off no more of a sign than this was only drawn in haste."""
 
@@ -33,6 +35,8 @@ class Example:
     """By how much the given box was wider and taller than the ink."""
     ink: Grey
     """The sign alone, with `MARGIN` pixels around its box."""
+    least_depth: float
+    """How pale a part of the sign may be, as a share of its darkest ink."""
 
     @classmethod
     def of(cls, features: PageFeatures, box: Box) -> Example:
@@ -41,13 +45,16 @@ class Example:
         left, top = round(given.x), round(given.y)
         size = np.rint(given[2:]).astype(int).clip(2)
         crop = _cut(features.ink, left - 2 * MARGIN, top - 2 * MARGIN, *(size + 4 * MARGIN))
-        own = own_ink(crop[None], np.concatenate([[0, 0], size]) + 2 * MARGIN, np.full(2, _SLACK))
+        edges, slack = np.concatenate([[0, 0], size]) + 2 * MARGIN, np.full(2, _SLACK)
+        dark, pale = (own_ink(crop[None], edges, slack, depth) for depth in (_DARK, _PALE))
+        has_hairlines = _area(pale) > _CLEARLY_LARGER * _area(dark) and not pale.overhang.any()
+        own, least_depth = (pale, _PALE) if has_hairlines else (dark, _DARK)
         if not own.depth[0]:
             raise StaffroomError("The box holds no sign, only paper or staff lines. Draw it around one sign.")
         x, y, right, bottom = own.edges[0].astype(int).tolist()
         fitted = Box(left + x - 2 * MARGIN, top + y - 2 * MARGIN, right - x, bottom - y)
         ink = own.ink[0, y - MARGIN : bottom + MARGIN, x - MARGIN : right + MARGIN]
-        return cls(features, fitted, np.subtract(given[2:], fitted[2:]).clip(0), ink)
+        return cls(features, fitted, np.subtract(given[2:], fitted[2:]).clip(0), ink, least_depth)
 
     def room(self, tight: bool) -> NDArray[np.float64]:
         """By how much a match's box is wider and taller than its ink: as the example's is, or with `tight` hardly."""
@@ -62,6 +69,10 @@ class Example:
     def off_staff(self) -> float:
         """From 0 on a staff to 1 far from any."""
         return float(self.features.places(np.array([self.box.centre]))[0][0])
+
+
+def _area(own: OwnInk) -> float:
+    return float((own.edges[0, 2:] - own.edges[0, :2]).prod())
 
 
 def _in_view(features: PageFeatures, box: Box) -> Box:

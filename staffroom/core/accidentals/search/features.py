@@ -9,9 +9,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_file, save
+from torch.nn import functional
 
+from staffroom.core.accidentals.finder.finder import shipped_finder
 from staffroom.core.accidentals.search.blots import find_blots
 from staffroom.core.accidentals.search.gradients import Floats, gradient_map
+from staffroom.core.accidentals.search.lines import without_lines
+from staffroom.core.runtime.devices import device_of, taking_turns
+from staffroom.core.runtime.inference import map_page
 from staffroom.core.scores.analysis.notation import is_rich_in_notes
 from staffroom.core.scores.analysis.staff_removal import shipped_remover
 from staffroom.core.scores.analysis.staves.staff import Staff
@@ -27,13 +32,12 @@ CELL = 8
 LEVELS = 255
 """Features from 0 to 1 are stored as whole numbers up to this."""
 
-_VERSION = 1
+_VERSION = 2
 """Raise it whenever the features come to mean something else, so that the kept ones are made again."""
 _SPACES_WITHOUT_STAVES = 110
 """A page that shows no scale is taken to be this many staff spaces long, so that pages of one book are read alike."""
 _MOST_PIXELS = 60_000_000
 """A page that would be larger is searched at a smaller scale. An orchestral score has about 20 million."""
-_WIDEST_CUT = SPACE // 4
 _FAR = 20.0
 """Staff spaces. A place that lies further from every staff is just far from them."""
 _AWAY = 2.0
@@ -50,6 +54,8 @@ class PageFeatures:
     """With them, at half the size."""
     gradients: NDArray[np.uint8]
     """`(rows, columns, channels)`: the `gradient_map` of the ink."""
+    embedding: NDArray[np.int8]
+    """`(rows, columns, channels)`: what sign the shipped sign network sees at each cell."""
     off_staff: NDArray[np.uint8]
     """`(rows, columns)`: from 0 on a staff to `LEVELS` far from any."""
     heights: NDArray[np.float16]
@@ -64,15 +70,17 @@ class PageFeatures:
         """Prepare a page. One that seems to hold no music is prepared too, since its notation may only be unknown."""
         analysis = page.analyse()
         view = analysis.view(_staff_space(page), SPACE)
-        ink = _without_lines(view.ink)
+        ink = without_lines(view.ink)
         even = np.pad(view.ink, [(0, side % 2) for side in ink.shape])
+        ruled_ink = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
         gradients = gradient_map(ink, CELL).permute(1, 2, 0).numpy()
         off_staff, heights = _staff_maps([staff.seen_in(view) for staff in analysis.staves], *gradients.shape[:2])
         boxes, outlines = find_blots(ink)
         return cls(
             ink,
-            np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8),
+            ruled_ink,
             _in_levels(gradients),
+            _embedded(ruled_ink),
             _in_levels(off_staff),
             heights.astype(np.float16),
             boxes,
@@ -105,24 +113,33 @@ class PageFeatures:
         heights = self.heights[rows, columns] + (points[:, 1] - (rows + 0.5) * CELL) / SPACE
         return self.off_staff[rows, columns] / np.float32(LEVELS), heights.astype(np.float32)
 
+    def embedding_at(self, points: NDArray[np.floating]) -> Floats:
+        """`(n, channels)`: the `embedding` at `(n, 2)` points of the ink, blended from the four nearest cells."""
+        cells = (points / CELL - 0.5).clip(0, np.subtract(self.embedding.shape[1::-1], 1.001))
+        (x, y), (right, down) = cells.astype(int).T, (cells % 1).astype(np.float32).T[..., None]
+        upper, lower = (self.embedding[row, x] * (1 - right) + self.embedding[row, x + 1] * right for row in (y, y + 1))
+        return np.asarray(upper * (1 - down) + lower * down, np.float32)
+
 
 def features_name() -> str:
-    """Names the method and the model that make the features. Features of another name cannot be compared with them."""
-    return f"search-{_VERSION}-{shipped_remover().name}"
+    """Names the method and the models that make the features. Those of another name cannot be compared with them."""
+    return f"search-{_VERSION}-{shipped_remover().name}-{shipped_finder().name}"
+
+
+def _embedded(ruled_ink: Grey) -> NDArray[np.int8]:
+    network = shipped_finder().sign_networks[0]
+    cells = map_page(network, ruled_ink, CELL // 2).permute(1, 2, 0)
+    with taking_turns(), torch.inference_mode():
+        embedding = functional.normalize(network.embedding(cells.to(device_of(network))), dim=2)
+        return np.asarray((embedding * np.iinfo(np.int8).max).round().to(torch.int8).cpu())
 
 
 def _staff_space(page: Page) -> float:
     analysis = page.analyse()
     shows_scale = analysis.staves or (analysis.notation and is_rich_in_notes(analysis.notation))
     measured = analysis.staff_space if shows_scale else None
-    space = page.given_staff_space or measured or max(page.pixels.shape) / _SPACES_WITHOUT_STAVES
+    space = page.given_staff_space or measured or max(max(page.pixels.shape) / _SPACES_WITHOUT_STAVES, SPACE / 2)
     return max(space, SPACE * float(np.sqrt(page.pixels.size * analysis.pixel_aspect / _MOST_PIXELS)))
-
-
-def _without_lines(ink: Grey) -> Grey:
-    """The ink without its staff lines. A thin stem that the remover has cut where it crosses one is mended."""
-    bridged = cv2.morphologyEx(shipped_remover().remove(ink), cv2.MORPH_CLOSE, np.ones((_WIDEST_CUT + 1, 1), np.uint8))
-    return np.asarray(np.minimum(bridged, ink), np.uint8)
 
 
 def _staff_maps(staves: list[Staff], rows: int, columns: int) -> tuple[Floats, Floats]:

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from staffroom.core.scores.ink import Grey
 
-_INK_DEPTH, _FAINTEST = 0.45, 40
-"""Ink is what has this share of the depth of the darkest pixel in the box, and at least that depth."""
+_FAINTEST = 40
 _MIDDLE = 0.2
 """The standard deviation, in sides of the box, of the weight that favours ink in its middle."""
 _MAIN_SHARE = 0.35
@@ -34,16 +33,18 @@ class OwnInk(NamedTuple):
     """`(n,)`: the largest blot's share of the sign. Two signs side by side have about a half."""
 
 
-def own_ink(crops: Grey, box: NDArray[np.int64], slack: NDArray[np.floating]) -> OwnInk:
+def own_ink(crops: Grey, box: NDArray[np.int64], slack: NDArray[np.floating], least_depth: float) -> OwnInk:
     """Find the sign in the box of each crop. The box is given by its four edges.
 
     An edge may move out by `slack` pixels, across and down. Ink that reaches further belongs to something larger, as a
     note head does to its stem. The first crop is the example: where its ink runs on, no edge moves out.
+
+    Ink is what has `least_depth` times the depth of the darkest pixel in the box.
     """
     left, top, right, bottom = box
     inside = np.s_[:, top:bottom, left:right]
     depth = crops[inside].max((1, 2))
-    inked = crops > np.maximum(depth * _INK_DEPTH, _FAINTEST).astype(np.uint8)[:, None, None]
+    inked = crops > np.maximum(depth * least_depth, _FAINTEST).astype(np.uint8)[:, None, None]
     mask, unity = _own_blots(inked, inside)
     found = mask.any((1, 2))
     reach = (_extent(mask) - box) * _OUTWARDS * found[:, None]

@@ -14,7 +14,7 @@ _GRAPH_SIZE = 2000
 """Likeness spreads among so many candidates, those nearest to the example."""
 # These were chosen on the pages that docs/figures/search.md names for it. Distances are squared ones.
 _NEIGHBOURS = 20
-_LINK_DISTANCE = 0.2
+_LINK_DISTANCE = 0.1
 _SEED_DISTANCE = 0.05
 _ONWARD = 0.9
 """The share of its likeness that a candidate passes on to its neighbours."""

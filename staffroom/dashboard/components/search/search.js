@@ -23,7 +23,7 @@ import { keyOf, pictureOf, Tiles } from "./tiles.js";
  */
 
 const SHEET = 60;
-const ACCEPTANCES_KEPT = 20;
+const [TICKS_KEPT, ACCEPTANCES_KEPT] = [5000, 20];
 const [POLL_MS, MESSAGE_MS, PATIENCE_MS] = [1500, 7000, 300];
 /** The review keeps the user's name here too. */
 const AUTHOR_KEY = "staffroom/name";
@@ -128,7 +128,7 @@ export class Search {
     const isTakenBack = before.get(keyOf(tile))?.right === right && !others.length;
     const added = isTakenBack ? [] : [...others.filter((each) => !before.has(keyOf(each))), tile];
     before.delete(keyOf(tile));
-    this.remember({ ticks: [...before.values(), ...added.map((each) => ({ ...each, right }))] });
+    this.remember({ ticks: [...before.values(), ...added.map((each) => ({ ...each, right }))].slice(-TICKS_KEPT) });
     this.#settled = Math.max(this.#settled, this.tiles.countThroughRowOf(tile));
     this.#count = Math.max(this.#count, this.#settled + SHEET / 2);
     this.tiles.showTicks();
@@ -191,7 +191,8 @@ export class Search {
     this.part(".clear").disabled = !right && !wrong;
     const fresh = this.#ready > this.#searched ? ` Search again for ${this.#ready - this.#searched} more.` : "";
     const pages = `${counted(this.#searched, "page", "pages")} searched.${fresh}`;
-    this.part(".status").textContent = this.#searched ? `${right} right, ${wrong} wrong. ${pages}` : "";
+    const accepted = ticks.length > right + wrong ? `${ticks.length - right - wrong} accepted, ` : "";
+    this.part(".status").textContent = this.#searched ? `${accepted}${right} right, ${wrong} wrong. ${pages}` : "";
   }
 
   async #loadClasses() {
@@ -285,7 +286,7 @@ export class Search {
     const kept = left ? ` ${counted(left, "sign has", "signs have")} a box already.` : "";
     this.say(`Saved ${counted(stored.length, "box", "boxes")} as ${label}.${kept}`);
     await Promise.all([this.#loadClasses(), this.#showMatches()]);
-    this.root.scrollIntoView({ block: "nearest" });
+    this.root.scrollIntoView();
   }
 
   async #undo() {
