@@ -20,7 +20,7 @@ def test_detect_does_the_other_files_and_names_the_bad_ones(staffroom, score_fil
     assert score == {**detection.to_json(), "file": str(score_file)}
     assert {"page", "width", "height", "model"} < set(score)
     assert {frozenset(symbol) - {"id", "label", "box", "score"} for symbol in score["symbols"]} == {
-        frozenset(),
+        frozenset({"shape"}),
         frozenset({"note_head", "key_signature"}),
     }
     assert (blank["symbols"], blank["reason"]) == ([], "The page is blank.")

@@ -34,7 +34,7 @@ def book(tmp_path):
 
 def exhaust(monkeypatch, owner, method, when, allocate=GREEDY["torch"]):
     real = getattr(owner, method)
-    monkeypatch.setattr(owner, method, lambda self, what: allocate() if when(what) else real(self, what))
+    monkeypatch.setattr(owner, method, lambda self, what, *rest: allocate() if when(what) else real(self, what, *rest))
 
 
 @pytest.mark.parametrize("library", GREEDY)
