@@ -2,10 +2,9 @@ import pytest
 from PIL import Image
 
 
-def test_find_gives_each_page_its_candidates_and_goes_on_after_a_bad_file(
-    staffroom, blank_file, engraved, pixels, tmp_path
-):
+def test_find_gives_each_page_its_candidates_and_goes_on_after_a_bad_file(staffroom, engraved, pixels, tmp_path):
     Image.fromarray(pixels[:500, :520]).save(score_file := tmp_path / "score.png")
+    Image.fromarray(pixels[:40, :40]).save(blank_file := tmp_path / "blank.png")
     sharp = next(symbol.box for symbol in engraved.symbols if symbol.label == "sharp")
     box = ",".join(map(str, sharp))
     files = score_file, "missing.png", blank_file

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffroom.core.accidentals.search.features import SPACE, PageFeatures
-from staffroom.core.accidentals.search.fitting import OwnInk, own_ink
+from staffroom.core.accidentals.search.fitting import own_ink
 from staffroom.core.errors import StaffroomError
 from staffroom.core.scores.ink import Grey
 from staffroom.core.scores.symbols import Box
@@ -18,7 +18,7 @@ MARGIN = SPACE
 """Pixels of the page that are kept around the example's ink."""
 
 _MOST_AIR, _TIGHT_AIR = 1.2 * SPACE, 0.1 * SPACE
-_DARK, _PALE, _CLEARLY_LARGER = 0.45, 0.25, 1.4
+_DARK, _PALE, _CLEARLY_LARGER = 0.45, 0.25, SPACE / 3
 """Pale ink joins signs that nearly touch, so it counts only if the example's box is clearly larger with it."""
 _SLACK = SPACE / 4
 """A box that cuts off no more of a sign than this was only drawn in haste."""
@@ -47,7 +47,7 @@ class Example:
         crop = _cut(features.ink, left - 2 * MARGIN, top - 2 * MARGIN, *(size + 4 * MARGIN))
         edges, slack = np.concatenate([[0, 0], size]) + 2 * MARGIN, np.full(2, _SLACK)
         dark, pale = (own_ink(crop[None], edges, slack, depth) for depth in (_DARK, _PALE))
-        has_hairlines = _area(pale) > _CLEARLY_LARGER * _area(dark) and not pale.overhang.any()
+        has_hairlines = np.abs(pale.edges - dark.edges).max() > _CLEARLY_LARGER and not pale.overhang.any()
         own, least_depth = (pale, _PALE) if has_hairlines else (dark, _DARK)
         if not own.depth[0]:
             raise StaffroomError("The box holds no sign, only paper or staff lines. Draw it around one sign.")
@@ -69,10 +69,6 @@ class Example:
     def off_staff(self) -> float:
         """From 0 on a staff to 1 far from any."""
         return float(self.features.places(np.array([self.box.centre]))[0][0])
-
-
-def _area(own: OwnInk) -> float:
-    return float((own.edges[0, 2:] - own.edges[0, :2]).prod())
 
 
 def _in_view(features: PageFeatures, box: Box) -> Box:

@@ -13,6 +13,8 @@ _MIDDLE = 0.2
 """The standard deviation, in sides of the box, of the weight that favours ink in its middle."""
 _MAIN_SHARE = 0.35
 """A blot with this share of the claims on the box is the sign's, however far it runs on outside."""
+_FILLS_THE_BOX = 0.6
+"""So is one with this share of the weighted ink, or a speck would win against a sign that touches its neighbour."""
 _MOSTLY_INSIDE, _SMALL_SHARE = 0.7, 0.04
 """So is a blot that lies mostly inside, unless it is only a speck."""
 _OUTWARDS = np.array([-1, -1, 1, 1])
@@ -76,8 +78,9 @@ def _own_blots(inked: NDArray[np.bool_], inside: tuple[slice, ...]) -> tuple[NDA
     weight = np.bincount(blots, weights, count)
     claim = weight * share_inside**2
     crop = (stats[:, cv2.CC_STAT_TOP] // height).clip(0, n - 1)
-    is_main = claim > _MAIN_SHARE * np.bincount(crop, claim)[crop]
-    is_part = (share_inside > _MOSTLY_INSIDE) & (weight > _SMALL_SHARE * np.bincount(crop, weight)[crop])
+    all_claims, all_weight = (np.bincount(crop, each)[crop] for each in (claim, weight))
+    is_main = (claim > _MAIN_SHARE * all_claims) | (weight > _FILLS_THE_BOX * all_weight)
+    is_part = (share_inside > _MOSTLY_INSIDE) & (weight > _SMALL_SHARE * all_weight)
     is_own, largest = is_main | is_part, np.zeros(n)
     np.maximum.at(largest, crop, area_inside * is_own)
     return is_own.take(labels), largest / np.bincount(crop, area_inside * is_own, n).clip(1)

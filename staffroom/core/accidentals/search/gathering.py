@@ -1,6 +1,6 @@
 """Going through the pages for the candidates of one example."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from staffroom.core.errors import StaffroomError
 from staffroom.core.runtime.threads import map_overlapping
 from staffroom.core.scores.symbols import overlaps
 
-BLOTS, PEAKS = 900, 600
-"""How many places of each kind get the close look. Its time grows with them."""
+_LOOKED_AT = (900, 600, 400)
+"""How many blots, peaks and sightings get the close look. Its time grows with them."""
 
 _MOST_ON_A_PAGE = 500
 """Of each kind. The densest pages have about as many note heads."""
@@ -28,26 +28,26 @@ def best_of_all_pages(example: Example, pages: Sequence[PageFeatures], skip: Map
 
     def look_at(index: int) -> list[Places]:
         taken = skip.get(index, np.zeros((0, 4)))
-        ways: list[Callable[[PageFeatures, int], Places]] = [shortlister.blots, shortlister.peaks]
-        return [_without(way(pages[index], _MOST_ON_A_PAGE), taken) for way in ways]
+        return [_without(places, taken) for places in shortlister.places(pages[index], _MOST_ON_A_PAGE)]
 
     if not pages:
         raise StaffroomError("There is no page to search.")
     by_kind = zip(*map_overlapping(look_at, range(len(pages))), strict=True)
-    indices, boxes = zip(*map(_best, by_kind, (BLOTS, PEAKS), strict=True), strict=True)
+    indices, boxes = zip(*map(_best, by_kind, _LOOKED_AT, strict=True), strict=True)
     return describe(example, pages, np.concatenate(indices), np.concatenate(boxes))
 
 
 def best_of_one_page(example: Example, page: PageFeatures) -> Candidates:
     """The likeliest places of a page, whatever other pages hold."""
-    shortlister = Shortlister(example)
-    boxes = np.vstack([way(page, _MOST_ON_A_PAGE)[0] for way in (shortlister.blots, shortlister.peaks)])
+    boxes = np.vstack([boxes for boxes, _ in Shortlister(example).places(page, _MOST_ON_A_PAGE)])
     return describe(example, [page], np.zeros(len(boxes), np.int64), boxes)
 
 
 def _without(places: Places, taken: Boxes) -> Places:
     boxes, scores = places
-    is_free = overlaps(boxes.astype(np.float64), taken).max(1, initial=0) < _TAKEN
+    if not len(taken):
+        return places
+    is_free = overlaps(boxes.astype(np.float64), taken).max(1) < _TAKEN
     return boxes[is_free], scores[is_free]
 
 

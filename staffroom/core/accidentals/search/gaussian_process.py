@@ -7,9 +7,9 @@ from torch import Tensor
 
 from staffroom.core.accidentals.search.gradients import Floats
 
-LENGTH_SCALE = 0.4
+LENGTH_SCALE = 0.33
 """A tick speaks for candidates up to about this far from it. Signs of one class lie 0.3 to 0.5 apart."""
-NOISE = 0.05
+NOISE = 0.15
 """The variance of a tick. It lets two ticks on signs that look alike contradict each other."""
 
 

@@ -19,11 +19,11 @@ _SEED_DISTANCE = 0.05
 _ONWARD = 0.9
 """The share of its likeness that a candidate passes on to its neighbours."""
 _STEPS = 30
-_SLOPE, _BEST, _FEW_BEST = 0.15, 0.5, 5
+_SLOPE, _BEST, _FEW_BEST = 0.2, 0.7, 5
 """The prior is the logarithm of the likeness, times `_SLOPE`, shifted so that the fifth best has the value `_BEST`."""
 _FLATTENING = 0.05
 """Below -1, which stands for a wrong sign, the prior falls only this fast."""
-_STEEPNESS = 3.0
+_STEEPNESS = 2.5
 
 
 class Ranking:

@@ -28,12 +28,17 @@ _BARE_PAPER = 0.05
 _LEAST_LIKENESS = 0.3
 _APART = 0.25
 """Peaks lie at least this share of the example's size apart."""
+_SEEN_EVERY = 2
+"""The embedding changes slowly, so only every so many cells are looked at."""
 _MOST_CELLS = 10
 """A longer example is compared in coarser cells, so that no search takes longer for its size."""
 
 
 class Shortlister:
-    """Finds places in two ways: blots of a like shape, and, for signs that touch or are broken, a sliding window."""
+    """Finds places in three ways: as blots of a like shape, with a sliding window, and by the sign network.
+
+    The last two are for signs that touch others, or that are broken or faint.
+    """
 
     def __init__(self, example: Example) -> None:
         self._size, self._off_staff = example.size, example.off_staff
@@ -45,6 +50,12 @@ class Shortlister:
         template = self._pooled(gradient_map(_centred(example.ink, cells * self._step), CELL)[None])[0]
         self._template = template * torch.from_numpy(np.outer(self._down, self._across))
         self._energy = float((self._template * template).sum())
+        embedding = torch.from_numpy(example.features.embedding_at(np.array([example.box.centre]))[0])
+        self._embedding = functional.normalize(embedding, dim=0) / np.iinfo(np.int8).max
+
+    def places(self, page: PageFeatures, most: int) -> list[Places]:
+        """At most so many `blots`, `peaks` and `sightings`."""
+        return [way(page, most) for way in (self.blots, self.peaks, self.sightings)]
 
     def blots(self, page: PageFeatures, most: int) -> Places:
         """The blots that are most like the example in shape, size and place."""
@@ -57,13 +68,24 @@ class Shortlister:
 
     def peaks(self, page: PageFeatures, most: int) -> Places:
         """Boxes of the example's size, where the page's gradients are most like the example's."""
-        likeness = self._likeness(page)
-        reach = np.maximum(np.rint(_APART * self._size / self._step), 1).astype(int)
+        return self._peaks(self._likeness(page), self._step, most)
+
+    def sightings(self, page: PageFeatures, most: int) -> Places:
+        """Boxes of the example's size, where the sign network sees what it sees in the example's middle."""
+        off_staff = page.off_staff[::_SEEN_EVERY, ::_SEEN_EVERY] / np.float32(LEVELS) - self._off_staff
+        cells = torch.from_numpy(page.embedding)[::_SEEN_EVERY, ::_SEEN_EVERY][: len(off_staff), : off_staff.shape[1]]
+        likeness = (cells.float() @ self._embedding).numpy() - _OFF_STAFF_WEIGHT * np.square(off_staff)
+        boxes, scores = self._peaks(likeness, np.full(2, _SEEN_EVERY * CELL), most)
+        # Each value is that of the first cell of its square, not of the square's middle.
+        return boxes - np.array([1, 1, 0, 0]) * (_SEEN_EVERY - 1) * CELL / 2, scores
+
+    def _peaks(self, likeness: Floats, step: NDArray[np.int64], most: int) -> Places:
+        reach = np.maximum(np.rint(_APART * self._size / step), 1).astype(int)
         highest = cv2.dilate(likeness, np.ones(2 * reach[::-1] + 1, np.uint8))
         peaks = np.flatnonzero((likeness == highest) & (likeness > _LEAST_LIKENESS))
         rows, columns = np.divmod(peaks[np.argsort(-likeness.take(peaks))[:most]], likeness.shape[1])
         cells = np.column_stack([columns + _summit(likeness, rows, columns), rows + _summit(likeness.T, columns, rows)])
-        corners = (cells + 0.5) * self._step - self._size / 2
+        corners = (cells + 0.5) * step - self._size / 2
         return np.hstack([corners, np.broadcast_to(self._size, corners.shape)]), likeness[rows, columns]
 
     def _likeness(self, page: PageFeatures) -> Floats:

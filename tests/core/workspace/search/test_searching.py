@@ -8,6 +8,7 @@ from staffroom.core.annotation.edits import Edit
 from staffroom.core.annotation.labels import ACCEPTED, ADDED, CORRECTED, PROPOSED, REJECTED, VERIFIED
 from staffroom.core.scores.symbols import Box
 from staffroom.core.workspace.search.sheet import Query, picked_example, sheet
+from tests.helpers import encoded
 
 MARGIN = Box(4, 4, 20, 30)
 """A place on bare paper."""
@@ -99,8 +100,9 @@ def test_a_sheet_marks_or_hides_verified_boxes_and_leaves_out_ticked_ones(worksp
     assert left.intersection(boxes) == set(boxes[2:])
 
 
-def test_damaged_features_are_made_again_and_a_bad_page_stops_no_other(workspace, blank_file, score_file):
-    [lost], [blank] = workspace.library.add(score_file), workspace.library.add(blank_file)
+def test_damaged_features_are_made_again_and_a_bad_page_stops_no_other(workspace, score_file, pixels):
+    [lost] = workspace.library.add(score_file)
+    [blank] = workspace.library.add_upload("blank.png", encoded(pixels[:40, :40], "PNG"))
     workspace.library.path_of(lost.file).unlink()
     Workspace(workspace.folder).search.prepared.features(blank)
     [file] = (workspace.folder / "cache" / "search").iterdir()
