@@ -1,6 +1,6 @@
 """Going through the pages for the candidates of one example."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,21 +18,27 @@ _LOOKED_AT = (900, 600, 400)
 
 _MOST_ON_A_PAGE = 500
 """Of each kind. The densest pages have about as many note heads."""
+_PROMISING_PAGES = 20
+"""The sliding window is slow. It goes over so many pages with the best blots, and as many with the best sightings."""
+_NOWHERE: Places = np.zeros((0, 4)), np.zeros(0)
 _TAKEN = 0.3
 """The least intersection over union with a box that is to be skipped."""
 
 
 def best_of_all_pages(example: Example, pages: Sequence[PageFeatures], skip: Mapping[int, Boxes]) -> Candidates:
     """The likeliest places of all pages together. `skip` has boxes in the ink of pages, by index, to leave out."""
-    shortlister = Shortlister(example)
-
-    def look_at(index: int) -> list[Places]:
-        taken = skip.get(index, np.zeros((0, 4)))
-        return [_without(places, taken) for places in shortlister.places(pages[index], _MOST_ON_A_PAGE)]
-
     if not pages:
         raise StaffroomError("There is no page to search.")
-    by_kind = zip(*map_overlapping(look_at, range(len(pages))), strict=True)
+    shortlister = Shortlister(example)
+
+    def look(way: Callable[[PageFeatures, int], Places], chosen: Container[int]) -> list[Places]:
+        def on_page(index: int) -> Places:
+            return _without(way(pages[index], _MOST_ON_A_PAGE), skip.get(index)) if index in chosen else _NOWHERE
+
+        return list(map_overlapping(on_page, range(len(pages))))
+
+    blots, sightings = (look(way, range(len(pages))) for way in (shortlister.blots, shortlister.sightings))
+    by_kind = blots, look(shortlister.peaks, _promising(blots) | _promising(sightings)), sightings
     indices, boxes = zip(*map(_best, by_kind, _LOOKED_AT, strict=True), strict=True)
     return describe(example, pages, np.concatenate(indices), np.concatenate(boxes))
 
@@ -43,9 +49,14 @@ def best_of_one_page(example: Example, page: PageFeatures) -> Candidates:
     return describe(example, [page], np.zeros(len(boxes), np.int64), boxes)
 
 
-def _without(places: Places, taken: Boxes) -> Places:
+def _promising(by_page: Sequence[Places]) -> set[int]:
+    """The indices of the pages that have the best places."""
+    return set(np.argsort([-scores.max(initial=-np.inf) for _, scores in by_page])[:_PROMISING_PAGES].tolist())
+
+
+def _without(places: Places, taken: Boxes | None) -> Places:
     boxes, scores = places
-    if not len(taken):
+    if taken is None or not len(taken):
         return places
     is_free = overlaps(boxes.astype(np.float64), taken).max(1) < _TAKEN
     return boxes[is_free], scores[is_free]

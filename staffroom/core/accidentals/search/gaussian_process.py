@@ -32,4 +32,7 @@ def posterior_mean(known: Floats, values: Floats, wanted: Floats) -> Floats:
     It is K(wanted, known) (K(known, known) + NOISE I)⁻¹ values, with K(a, b) = exp(-|a - b|² / (2 LENGTH_SCALE²)).
     """
     process = _Process(torch.from_numpy(known), torch.from_numpy(values)).eval()
-    return np.asarray(process(torch.from_numpy(wanted)).mean.numpy(), np.float32)
+    # Asking for all points at once would also work out their covariance, which takes ten times as long.
+    process(torch.from_numpy(wanted[:1]))
+    between = process.kernel(torch.from_numpy(wanted), torch.from_numpy(known)).to_dense()
+    return np.asarray((between @ process.prediction_strategy.mean_cache).numpy(), np.float32)

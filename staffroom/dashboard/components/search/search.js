@@ -62,6 +62,7 @@ export class Search {
   constructor(root, base, author) {
     this.root = root;
     this.base = base;
+    /** @type {State} */
     const fresh = { step: "example", ticks: [], label: "", tight: true, skipVerified: false, acceptances: [] };
     /** @type {State} */
     this.state = JSON.parse(sessionStorage.getItem(`${base}/search`)) ?? fresh;
