@@ -50,7 +50,8 @@ def test_symbols_figures_and_the_anchored_detector_use_the_files_names(german, p
 def test_a_workspace_takes_from_a_finder_only_the_classes_that_it_labels(german, workspace, pixels):
     workspace.models.use(workspace.models.add(german).name)
     found = workspace.models.finder().propose(Page(pixels[:240, :700].copy()), workspace.vocabulary)
-    assert {each.label for each in found.symbols} - {NOTE_HEAD, "flat"} == {"natural"}
+    usual = Finder().detect(found.page).symbols
+    assert [each.box for each in found.symbols] == [each.box for each in usual if each.label != "sharp"] != []
 
 
 def test_a_finder_with_fewer_classes_trains_and_keeps_them(engraved, tmp_path):

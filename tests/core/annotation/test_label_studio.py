@@ -3,6 +3,7 @@
 import pytest
 
 from staffroom.core.annotation.formats import label_studio
+from staffroom.core.annotation.formats.class_names import ClassNames
 from staffroom.core.music.vocabulary import STANDARD
 
 FLAT = {"x": 20, "y": 20, "width": 5, "height": 30, "rectanglelabels": ["flat"]}
@@ -11,7 +12,7 @@ FLAT = {"x": 20, "y": 20, "width": 5, "height": 30, "rectanglelabels": ["flat"]}
 def read_region(tmp_path, **region):
     (file := tmp_path / "tasks.json").touch()
     task = {"data": {"image": "a.png"}, "annotations": [{"result": [{"type": "rectanglelabels", **region}]}]}
-    [draft] = label_studio.read(file, [task], STANDARD)
+    [draft] = label_studio.read(file, [task], ClassNames(STANDARD))
     return draft
 
 

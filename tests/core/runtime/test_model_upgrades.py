@@ -3,7 +3,7 @@
 import pytest
 
 from staffroom.core.accidentals.finder import model as finder
-from staffroom.core.music.vocabulary import STANDARD
+from staffroom.core.music.vocabulary import STANDARD, SignClass
 from staffroom.core.notes.datasets.signs import SIGN_NAMES
 from staffroom.core.notes.models import baselines, dgpmn
 from staffroom.core.runtime.model_files import FORMAT_VERSION
@@ -35,7 +35,8 @@ def test_this_release_runs_every_kind_of_format_1(module):
 @pytest.mark.parametrize("anchored", [False, True])
 def test_a_finder_gets_the_six_classes_and_says_whether_it_has_an_anchored_detector(anchored):
     header = upgraded("accidentals", {}, ["head.bias", "anchored.classes.bias"] if anchored else ["head.bias"])
-    assert (header["classes"], header["settings"]) == (STANDARD.to_json(), {"anchored": anchored})
+    classes = tuple(SignClass(**each) for each in header["classes"])
+    assert (classes, header["settings"]) == (STANDARD.classes, {"anchored": anchored})
 
 
 def test_an_encoder_gets_only_what_it_lacks():

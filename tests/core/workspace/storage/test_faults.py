@@ -64,7 +64,7 @@ def test_a_killed_retraining_changes_nothing_and_can_be_repeated(workspace, page
     killed_after("staffroom.core.workspace.job", "Reporter.step", work, workspace.folder)
     assert (Job(workspace.folder).state().status, workspace.models.current_file()) == ("failed", None)
     assert dump(workspace.folder) == before
-    monkeypatch.setattr(retraining, "retrain", lambda finder, _, run: shutil.copy(finder.file.path, run.out))
+    monkeypatch.setattr(retraining, "retrain", lambda finder, _, run, __: shutil.copy(finder.file.path, run.out))
     assert retraining.retrain_workspace(workspace, 0.01).model
 
 
@@ -102,7 +102,7 @@ def test_a_full_disk_is_named_and_leaves_no_part_of_a_file_or_an_edit(workspace,
     "damage", [lambda content: content[:-999], lambda content: content[:-999] + bytes(999)], ids=["cut", "zeroed"]
 )
 def test_a_damaged_model_is_named_and_the_shipped_one_still_serves(workspace, page, tmp_path, damage):
-    Networks.of(load_model(SHIPPED_WEIGHTS, KIND)).save(tmp_path / "own")
+    Networks(Networks.of(load_model(SHIPPED_WEIGHTS, KIND)).finder).save(tmp_path / "own")
     name = workspace.models.add(tmp_path / "own").name
     (workspace.folder / "models" / "current").write_text(name)
     file = workspace.models.current_file()
