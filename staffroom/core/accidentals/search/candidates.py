@@ -25,7 +25,7 @@ WEIGHTS = {
     "rough shape": 0.4,
     "all ink": 0.5,
     "surroundings": 0.2,
-    "embedding": 0.13,
+    "embedding": 0.2,
     "size": 0.2,
     "overhang": 0.025,
     "amount": 0.02,

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from staffroom.core.accidentals.search.gradients import Floats
 
-LENGTH_SCALE = 0.33
+LENGTH_SCALE = 0.42
 """A tick speaks for candidates up to about this far from it. Signs of one class lie 0.3 to 0.5 apart."""
 NOISE = 0.15
 """The variance of a tick. It lets two ticks on signs that look alike contradict each other."""

@@ -24,6 +24,24 @@ _SLOPE, _BEST, _FEW_BEST = 0.2, 0.7, 5
 _FLATTENING = 0.05
 """Below -1, which stands for a wrong sign, the prior falls only this fast."""
 _STEEPNESS = 2.5
+_SAMPLE, _MAIN_DIRECTIONS, _STRESS = 400, 40, 0.1
+"""So many directions of so many nearest candidates are stretched, by their variance to this power."""
+
+
+def _with_main_differences_stressed(vectors: torch.Tensor) -> torch.Tensor:
+    """Stretch the directions in which the nearest candidates differ most. The others are mostly the grain of the ink."""
+    sample = vectors[:_SAMPLE] - vectors[:_SAMPLE].mean(0)
+    variances, mixes = (each[..., -_MAIN_DIRECTIONS:] for each in torch.linalg.eigh(sample @ sample.T))
+    if len(sample) <= _MAIN_DIRECTIONS or variances[0] < 1e-3:
+        return vectors
+    directions = sample.T @ mixes / variances.sqrt()
+    stressed = vectors + (vectors @ directions * ((variances / variances[0]) ** _STRESS - 1)) @ directions.T
+
+    def between_neighbours(points: torch.Tensor) -> torch.Tensor:
+        return torch.cdist(points, points).topk(_FEW_BEST + 1, largest=False).values.mean().clamp(min=1e-6)
+
+    # The other settings are distances, so neighbours must stay about as near as they were.
+    return between_neighbours(sample) / between_neighbours(stressed[:_SAMPLE]) * stressed
 
 
 class Ranking:
@@ -35,7 +53,7 @@ class Ranking:
     """
 
     def __init__(self, vectors: Floats) -> None:
-        self._vectors = torch.from_numpy(vectors)
+        self._vectors = _with_main_differences_stressed(torch.from_numpy(vectors))
         self._squares = self._vectors.square().sum(1)
         size = min(len(vectors), _GRAPH_SIZE)
         distances = self._distances(slice(size), slice(size)).fill_diagonal_(torch.inf)

@@ -108,7 +108,9 @@ class SignSearch[AnyPage](Pictured):
 def placed(example: Example, candidates: Candidates, views: Sequence[View], tight: bool) -> list[Box]:
     """The candidates' boxes in their pages' stored pixels, with as much air as the example has unless `tight`."""
     centres = candidates.boxes[:, :2] + candidates.boxes[:, 2:] / 2
-    sizes = candidates.boxes[:, 2:] + example.room(tight)
+    sizes = candidates.boxes[:, 2:]
+    # A match that is smaller than the example has often lost a faint stroke.
+    sizes = (sizes if tight else np.maximum(sizes, (sizes + example.size) / 2)) + example.room(tight)
     boxes = dict[int, Box]()
     for page in np.unique(candidates.pages):
         own = np.flatnonzero(candidates.pages == page)
