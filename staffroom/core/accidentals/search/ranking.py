@@ -29,7 +29,7 @@ _SAMPLE, _MAIN_DIRECTIONS, _STRESS = 400, 40, 0.1
 
 
 def _with_main_differences_stressed(vectors: torch.Tensor) -> torch.Tensor:
-    """Stretch the directions in which the nearest candidates differ most. The others are mostly the grain of the ink."""
+    """Stretch the directions in which the nearest candidates differ most. The others are mostly grain."""
     sample = vectors[:_SAMPLE] - vectors[:_SAMPLE].mean(0)
     variances, mixes = (each[..., -_MAIN_DIRECTIONS:] for each in torch.linalg.eigh(sample @ sample.T))
     if len(sample) <= _MAIN_DIRECTIONS or variances[0] < 1e-3:
