@@ -135,7 +135,7 @@ def _described(pages: Sequence[PageFeatures], least_depth: float, boxes: Boxes) 
         "shape": shape,
         "rough shape": rough_shape,
         "all ink": gradient_histograms(as_found * contrast, fine)[0],
-        "surroundings": gradient_histograms(around / np.float32(255), wide_cells)[0],
+        "surroundings": gradient_histograms(np.divide(around, 255, dtype=np.float32), wide_cells)[0],
         "size": np.log(sizes + SMALL_SIZE),
         "overhang": own.overhang / np.tile(margin, 2),
         "amount": np.log(own.ink.sum((1, 2)) * contrast.ravel() * scales.prod(1) + SMALL_SIZE**2),

@@ -60,7 +60,7 @@ def own_ink(crops: Grey, box: NDArray[np.int64], slack: NDArray[np.floating], le
     # The soft rim of a stroke is lighter than what counts as ink.
     with_rim = cv2.dilate(mask.reshape(-1, mask.shape[2]).view(np.uint8), np.ones((3, 3), np.uint8))
     alone = crops * np.asarray(with_rim, np.uint8).reshape(mask.shape)
-    return OwnInk(alone, edges, reach * runs_on, depth * found, unity)
+    return OwnInk(alone, edges, (reach * runs_on).astype(np.float64), depth * found, unity)
 
 
 def _own_blots(inked: NDArray[np.bool_], inside: tuple[slice, ...]) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
@@ -68,8 +68,8 @@ def _own_blots(inked: NDArray[np.bool_], inside: tuple[slice, ...]) -> tuple[NDA
     # With an empty row between them, all crops can be labelled as one tall picture.
     inked[:, -1] = False
     tall = inked.reshape(-1, width).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(tall)
-    labels = labels.reshape(inked.shape)
+    count, numbered, stats, _ = cv2.connectedComponentsWithStats(tall)
+    labels = np.asarray(numbered, np.int32).reshape(inked.shape)
     down, across = (np.exp(-0.5 * (np.linspace(-0.5, 0.5, side) / _MIDDLE) ** 2) for side in labels[inside].shape[1:])
     in_box = inked[inside]
     blots, weights = labels[inside][in_box], np.broadcast_to(np.outer(down, across), in_box.shape)[in_box]

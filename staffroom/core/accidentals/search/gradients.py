@@ -33,7 +33,7 @@ def gradient_map(ink: Grey, cell: int) -> Tensor:
     padded = np.pad(ink, [(0, -side % cell) for side in ink.shape])
     rows, columns = (side // cell for side in padded.shape)
     small = cv2.resize(padded, (columns * _MAP_CELL, rows * _MAP_CELL), interpolation=cv2.INTER_AREA)
-    smooth = cv2.GaussianBlur(small.astype(np.float32) / 255, (0, 0), _STROKE_BLUR)
+    smooth = np.asarray(cv2.GaussianBlur(small.astype(np.float32) / 255, (0, 0), _STROKE_BLUR), np.float32)
     blurred = (cv2.GaussianBlur(each[0].numpy(), (0, 0), _CELL_BLUR * _MAP_CELL) for each in _planes(smooth[None]))
     cells = [cv2.resize(each, (columns, rows), interpolation=cv2.INTER_AREA) for each in blurred]
     return _softened(torch.from_numpy(np.stack(cells)))

@@ -41,7 +41,7 @@ def _with_main_differences_stressed(vectors: torch.Tensor) -> torch.Tensor:
         return torch.cdist(points, points).topk(_FEW_BEST + 1, largest=False).values.mean().clamp(min=1e-6)
 
     # The other settings are distances, so neighbours must stay about as near as they were.
-    return between_neighbours(sample) / between_neighbours(stressed[:_SAMPLE]) * stressed
+    return torch.mul(stressed, between_neighbours(sample) / between_neighbours(stressed[:_SAMPLE]))
 
 
 class Ranking:

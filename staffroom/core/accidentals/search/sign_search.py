@@ -62,7 +62,8 @@ class SignSearch[AnyPage](Pictured):
         scores = self.ranking.scores({number + 1: tick for number, tick in self.ticks.items()})[1:]
         scores[list(self.ticks)] = list(self.ticks.values())
         order = np.argsort(-scores, kind="stable").tolist()
-        return [Match(each, *self.places[each], float(scores[each]), self.ticks.get(each)) for each in order]
+        ranked = ((each, *self.places[each]) for each in order)
+        return [Match(each, page, box, float(scores[each]), self.ticks.get(each)) for each, page, box in ranked]
 
     def with_ticks(
         self, right: Iterable[Match[AnyPage] | int] = (), wrong: Iterable[Match[AnyPage] | int] = ()
@@ -112,7 +113,7 @@ def placed(example: Example, candidates: Candidates, views: Sequence[View], tigh
     # A match that is smaller than the example has often lost a faint stroke.
     sizes = (sizes if tight else np.maximum(sizes, (sizes + example.size) / 2)) + example.room(tight)
     boxes = dict[int, Box]()
-    for page in np.unique(candidates.pages):
+    for page in np.unique(candidates.pages).tolist():
         own = np.flatnonzero(candidates.pages == page)
         boxes.update(zip(own.tolist(), views[page].page_boxes(centres[own], sizes[own]), strict=True))
     return [boxes[index] for index in range(len(candidates))]
@@ -129,8 +130,11 @@ def find_signs(page: Page, box: Sequence[float], pages: Iterable[Page], *, tight
 
 def find_signs_as_json(page: Page, box: Sequence[float], pages: Iterable[Page], tight: bool) -> list[dict[str, Any]]:
     """An object for each page, as `staffroom signs find --json` prints it. No page's pixels are kept meanwhile."""
-    about = {"model": features_name()}
-    objects, places, ranking = _searched(page, box, pages, tight, lambda each: each.to_json() | about | {"symbols": []})
+
+    def empty_object(each: Page) -> dict[str, Any]:
+        return {**each.to_json(), "model": features_name(), "symbols": []}
+
+    objects, places, ranking = _searched(page, box, pages, tight, empty_object)
     scores = ranking.scores({})[1:]
     for index in np.argsort(-scores, kind="stable"):
         symbols, found = places[index][0]["symbols"], places[index][1]

@@ -86,7 +86,8 @@ def sign_targets(
             weights.append(peak[rows, columns])
             labels.append(f"{symbol.label} {symbol.shape}")
     return SignTargets(
-        *(torch.as_tensor(maps, device=device) for maps in (centres, known)),
+        centres=torch.as_tensor(centres, device=device),
+        known=torch.as_tensor(known, device=device),
         cells=torch.as_tensor(np.concatenate(cells), device=device),
         boxes=torch.as_tensor(np.concatenate(boxes), dtype=torch.float32, device=device),
         weights=torch.as_tensor(np.concatenate(weights), dtype=torch.float32, device=device),
@@ -111,7 +112,7 @@ def _seen(
     """The symbols whose centres lie in the crop, each with its centre and its size in the crop's pixels."""
     centres = crop.place(centres_of(symbols))
     inside = np.flatnonzero(((centres >= 0) & (centres < size)).all(1))
-    chosen = [symbols[index] for index in inside]
+    chosen = [symbols[index] for index in inside.tolist()]
     sizes = box_array(chosen)[:, 2:].clip(1) @ (np.abs(crop.matrix[:, :2]) * BOX_GROWTH).T
     return list(zip(chosen, centres[inside], sizes, strict=True))
 
@@ -158,7 +159,7 @@ def bar_line_loss(network: SignNetwork, features: Tensor, crops: Sequence[Crop])
     known = torch.maximum(torch.as_tensor(complete * (1 - unknown), device=device), boxed)
     truth, known = (each.unflatten(1, (-1, STRIDE)).mean(2) for each in (upright, known))
     errors = quality_focal_loss(network.bar_lines(features).flatten(2).float(), truth, known)
-    return _CENTRE_WEIGHT * errors.sum() / (_BAR_LINE_WEIGHT * truth.sum() + 10 * _LEAST_TOTAL)
+    return torch.div(_CENTRE_WEIGHT * errors.sum(), _BAR_LINE_WEIGHT * truth.sum() + 10 * _LEAST_TOTAL)
 
 
 def _bar_line_boxes(crop: Crop, symbols: Sequence[Symbol], size: tuple[int, int]) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from lxml import etree
@@ -86,7 +87,8 @@ def parse(content: bytes) -> etree._Element:
     root = etree.fromstring(content.lstrip(), etree.XMLParser(resolve_entities=False, no_network=True))
     if root.tag not in ("Nodes", "CropObjectList"):
         raise _InvalidError(f"its root is <{root.tag}>, where MuNG has <Nodes> or <CropObjectList>")
-    declarations = root.getroottree().docinfo.internalDTD
+    # The type stubs of lxml lack `iterentities`.
+    declarations: Any = root.getroottree().docinfo.internalDTD
     if next(root.iter(etree.Entity), None) is not None or (declarations and any(declarations.iterentities())):
         raise _InvalidError("it uses entities, which are not loaded")
     if root.tag == "CropObjectList":

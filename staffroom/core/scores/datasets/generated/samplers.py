@@ -99,7 +99,7 @@ def _placed(name: str, height: int, rows: NDArray[np.int64], random: Generator) 
 
 
 def _drawn(drawings: Sequence[Sequence[NDArray[np.float32]]], pen: int, random: Generator) -> Grey:
-    strokes = drawings[random.integers(len(drawings))]
+    strokes = drawings[int(random.integers(len(drawings)))]
     scale = PIXELS_PER_SPACE * random.uniform(0.62, 0.95) * random.uniform(0.9, 1.1, 2)
     low, high = np.concatenate(strokes).min(0), np.concatenate(strokes).max(0)
     ink = np.zeros(((high - low) * scale + 2 * pen).astype(int)[::-1], np.uint8)
@@ -121,15 +121,17 @@ def _made_up_notes(font: str, random: Generator) -> dict[str, Grey]:
         note[: length + (5 if on_axis else height // 2), x : x + thickness] = 255
         if has_flag := random.random() < 0.25:
             flag = cv2.resize(glyph_ink(font, "E240"), (PIXELS_PER_SPACE * 3 // 4, length * 3 // 4))
-            note[: len(flag), x : x + flag.shape[1]] |= flag
+            note[: len(flag), x : x + flag.shape[1]] |= flag.astype(np.uint8)
         notes[f"{code} up {has_flag}"], notes[f"{code} down {has_flag}"] = note, np.rot90(note, 2).copy()
     return notes
 
 
 def _by_hand(glyph: Grey, size: NDArray[np.float64], weight: float, random: Generator) -> Grey:
     """The glyph as one scribe might repeat it: of that `size` and stroke `weight`, and never quite the same."""
-    ink = np.pad(glyph, 16)
-    ink = cv2.resize(ink, np.rint(ink.shape[::-1] * size * np.exp(random.normal(0, 0.07, 2))).astype(int).tolist())
+    padded = np.pad(glyph, 16)
+    ink = cv2.resize(
+        padded, np.rint(padded.shape[::-1] * size * np.exp(random.normal(0, 0.07, 2))).astype(int).tolist()
+    )
     down, across = np.indices(ink.shape, np.float32)
     across += np.float32(random.normal(0, 0.05)) * (down - len(ink) / 2)
     sways = random.normal(0, 2.5, (2, 2 + len(ink) // 50, 2 + ink.shape[1] // 50)).astype(np.float32)
