@@ -175,6 +175,9 @@ class Finder:
                 kind = boxed if symbol.id < len(found.boxed) else suspected
                 kind.append(replace(symbol, id=ids[symbol.id], label=request.names[symbol.label], note_head=head))
             doubts |= {number: found.doubts[old] for old, number in ids.items() if with_doubts}
+        if may_be_illegible and request.threshold != THRESHOLD:
+            # Whether a page can be read must not depend on the sensitivity.
+            basic = list(self.find(parts.views[0]))
         if may_be_illegible and not _mostly_sure(basic):
             return Detection(page, self.name, reason=Reason.TOO_BLURRED, vocabulary=request.vocabulary)
         hints = worth_a_look(suspected, boxed, doubts) if suspected else ()
